@@ -1,0 +1,1 @@
+//! Everything that holds state or does I/O.

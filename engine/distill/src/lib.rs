@@ -1,0 +1,1 @@
+//! A Page or bytes to meaning: main content, Markdown and budgets.

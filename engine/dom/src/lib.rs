@@ -1,0 +1,16 @@
+//! The document tree: parsing, selectors, the cascade and the [`Page`].
+//!
+//! Nothing here does I/O, and no walk of a tree recurses.
+
+pub mod charset;
+mod page;
+pub mod parse;
+pub mod select;
+pub mod serialize;
+pub mod snapshot;
+pub mod style;
+mod tree;
+
+pub use html5ever::{LocalName, Namespace, Prefix, QualName, local_name, ns};
+pub use page::*;
+pub use tree::*;

@@ -1,0 +1,109 @@
+//! The immutable result of loading a document, of which every reading tool is a pure function.
+
+mod report;
+
+use std::sync::Arc;
+
+use html5ever::local_name;
+pub use report::{ConsoleLevel, ConsoleMessage, RenderReport, RequestRecord, ResourceType};
+use url::Url;
+
+use crate::style::{self, Computed, LinkedSheets, Styles};
+use crate::{Composed, Dom, NodeId, Tree, parse};
+
+/// A document as a person would see it, and how it came to be. As a [`Tree`] it is the composed tree.
+pub struct Page {
+    /// Where it came from.
+    pub source: Source,
+    /// What happened while its scripts ran, if they did.
+    pub render: Option<RenderReport>,
+    /// Where the page asked to go next, if that could not be followed.
+    pub pending_navigation: Option<Url>,
+    dom: Dom,
+    composed: Composed,
+    styles: Styles,
+    base_url: Url,
+}
+
+/// The reply that a [`Page`] was made from.
+#[derive(Clone)]
+pub struct Source {
+    /// The address after redirects.
+    pub url: Url,
+    /// The HTTP status.
+    pub status: u16,
+    /// The HTML, decoded.
+    pub html: Arc<str>,
+    /// Whether the tree stops short of the HTML's end, at a limit or a deadline.
+    pub is_cut: bool,
+}
+
+impl Page {
+    /// Composes the tree and decides what is visible. `should_stop` is asked from time to time.
+    pub fn new(source: Source, dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
+        let base_url = dom.base_url(&source.url);
+        let composed = Composed::new(&dom);
+        let styles = style::compute(&dom, &composed, &base_url, sheets, should_stop);
+        Page { source, render: None, pending_navigation: None, dom, composed, styles, base_url }
+    }
+
+    /// A page at `https://example.com/` with no linked sheets and no scripts run.
+    pub fn from_html(html: &str) -> Page {
+        let parse::Parsed { dom, is_cut } = parse::document(html, &|| false);
+        let url = Url::parse("https://example.com/").expect("the address is valid");
+        Page::new(Source { url, status: 200, html: html.into(), is_cut }, dom, &LinkedSheets::default(), &|| false)
+    }
+
+    /// The nodes, with their names, attributes and text.
+    #[inline]
+    pub fn dom(&self) -> &Dom {
+        &self.dom
+    }
+
+    /// How a node of the composed tree is shown.
+    #[inline]
+    pub fn style(&self, node: NodeId) -> Computed {
+        self.styles.of(node)
+    }
+
+    /// What relative addresses start from.
+    pub fn base_url(&self) -> &Url {
+        &self.base_url
+    }
+
+    /// The memory that the page takes, for caches.
+    pub fn bytes(&self) -> usize {
+        self.source.html.len()
+            + self.dom.bytes()
+            + self.composed.bytes()
+            + self.dom.node_count() * size_of::<Computed>()
+    }
+}
+
+impl Tree for Page {
+    #[inline]
+    fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.composed.parent(node)
+    }
+
+    #[inline]
+    fn first_child(&self, node: NodeId) -> Option<NodeId> {
+        self.composed.first_child(node)
+    }
+
+    #[inline]
+    fn next_sibling(&self, node: NodeId) -> Option<NodeId> {
+        self.composed.next_sibling(node)
+    }
+}
+
+impl Dom {
+    /// The base URL of the tab's document, which is at `url`. <https://html.spec.whatwg.org/#document-base-url>
+    pub fn base_url(&self, url: &Url) -> Url {
+        let mut bases = self.subtree(Dom::DOCUMENT).filter(|&node| self.is(node, &local_name!("base")));
+        let href = bases.find_map(|base| self.attribute(base, &local_name!("href")));
+        let base =
+            href.and_then(|href| url.join(href).ok()).filter(|base| !matches!(base.scheme(), "data" | "javascript"));
+        base.unwrap_or_else(|| url.clone())
+    }
+}

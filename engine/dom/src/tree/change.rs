@@ -1,0 +1,72 @@
+//! The record of mutations, from which the script engine runs scripts, reactions and observers.
+
+use html5ever::QualName;
+use smallvec::SmallVec;
+
+use super::{Dom, NodeId, Span};
+
+/// What some mutations did, in order. Act on it once the tree is no longer borrowed.
+pub type Effects = Vec<Change>;
+
+/// One thing that a mutation did.
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// Children came or went.
+    Children(ChildChange),
+    /// An attribute was set or removed.
+    #[expect(missing_docs)]
+    Attribute { element: NodeId, name: QualName, old: Option<Span>, new: Option<Span> },
+    /// A node's character data changed.
+    #[expect(missing_docs)]
+    Data { node: NodeId, old: Span },
+    /// An element that loads something, or may be custom, entered a document.
+    Connected(NodeId),
+    /// Such an element left one.
+    Disconnected(NodeId),
+}
+
+/// The children that one step added and removed, and their neighbours.
+#[derive(Clone, Debug)]
+#[expect(missing_docs)]
+pub struct ChildChange {
+    pub parent: NodeId,
+    pub added: SmallVec<[NodeId; 4]>,
+    pub removed: SmallVec<[NodeId; 4]>,
+    pub previous: Option<NodeId>,
+    pub next: Option<NodeId>,
+}
+
+impl Dom {
+    /// From now on every mutation, the parser's included, is kept for [`Dom::take_effects`].
+    pub fn record_effects(&mut self) {
+        self.journal.get_or_insert_default();
+    }
+
+    /// Hands over what has happened since the last call, and keeps `spare` for what happens next.
+    pub fn take_effects(&mut self, mut spare: Effects) -> Effects {
+        spare.clear();
+        match &mut self.journal {
+            Some(journal) => std::mem::replace(journal, spare),
+            None => spare,
+        }
+    }
+
+    /// Whether [`Dom::take_effects`] has anything to hand over.
+    #[inline]
+    pub fn has_effects(&self) -> bool {
+        self.journal.as_ref().is_some_and(|journal| !journal.is_empty())
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, change: impl FnOnce() -> Change) {
+        self.version += 1;
+        if let Some(journal) = &mut self.journal {
+            journal.push(change());
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_content_change(&mut self, node: NodeId) {
+        self.content_version += u64::from(self.is_connected(node));
+    }
+}

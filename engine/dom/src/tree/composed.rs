@@ -1,0 +1,90 @@
+//! The tree as it is shown: shadow trees in place of their hosts' children, and those children in their slots.
+
+use html5ever::local_name;
+use rustc_hash::FxHashMap;
+
+use super::{Dom, NodeId, Tree};
+
+/// The links of the composed tree. Shadow roots are not in it, nor children that no slot takes.
+#[derive(Clone)]
+pub struct Composed(Vec<Links>);
+
+#[derive(Clone, Copy, Default)]
+struct Links {
+    parent: Option<NodeId>,
+    first_child: Option<NodeId>,
+    next_sibling: Option<NodeId>,
+}
+
+impl Composed {
+    /// Composes the tab's document.
+    pub fn new(dom: &Dom) -> Composed {
+        let mut links = vec![Links::default(); dom.node_count()];
+        let mut assigned: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
+        let mut pending = vec![Dom::DOCUMENT];
+        while let Some(parent) = pending.pop() {
+            let start = pending.len();
+            if let Some(root) = dom.shadow_root(parent) {
+                dom.slot_assignments(parent).for_each(|(child, slot)| assigned.entry(slot).or_default().push(child));
+                pending.extend(dom.children(root));
+            } else if let Some(nodes) = dom.is(parent, &local_name!("slot")).then(|| assigned.remove(&parent)).flatten()
+            {
+                pending.extend(nodes);
+            } else {
+                pending.extend(dom.children(parent));
+            }
+            links[parent.index()].first_child = pending.get(start).copied();
+            for (place, child) in pending.iter().enumerate().skip(start) {
+                links[child.index()].parent = Some(parent);
+                links[child.index()].next_sibling = pending.get(place + 1).copied();
+            }
+        }
+        Composed(links)
+    }
+
+    /// The memory that the links take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.0[..])
+    }
+}
+
+impl Tree for Composed {
+    #[inline]
+    fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.0[node.index()].parent
+    }
+
+    #[inline]
+    fn first_child(&self, node: NodeId) -> Option<NodeId> {
+        self.0[node.index()].first_child
+    }
+
+    #[inline]
+    fn next_sibling(&self, node: NodeId) -> Option<NodeId> {
+        self.0[node.index()].next_sibling
+    }
+}
+
+impl Dom {
+    /// Each child of `host` that a slot takes, with that slot. <https://dom.spec.whatwg.org/#find-a-slot>
+    pub fn slot_assignments(&self, host: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let mut slots: FxHashMap<&str, NodeId> = FxHashMap::default();
+        let inside = self.shadow_root(host).into_iter().flat_map(|root| self.subtree(root));
+        for slot in inside.filter(|&node| self.is(node, &local_name!("slot"))) {
+            slots.entry(self.attribute(slot, &local_name!("name")).unwrap_or_default()).or_insert(slot);
+        }
+        self.children(host).filter(|&child| self.is_element(child) || self.text(child).is_some()).filter_map(
+            move |child| Some((child, *slots.get(self.attribute(child, &local_name!("slot")).unwrap_or_default())?)),
+        )
+    }
+
+    /// The slot that shows the node, if its parent is a shadow host.
+    pub fn assigned_slot(&self, node: NodeId) -> Option<NodeId> {
+        let root = self.shadow_root(self.parent(node)?)?;
+        let name = self.attribute(node, &local_name!("slot")).unwrap_or_default();
+        self.subtree(root).find(|&slot| {
+            self.is(slot, &local_name!("slot"))
+                && self.attribute(slot, &local_name!("name")).unwrap_or_default() == name
+        })
+    }
+}

@@ -1,0 +1,296 @@
+//! Making nodes and changing what they hold.
+
+use std::sync::Arc;
+
+use html5ever::{LocalName, QualName, local_name, ns};
+
+use super::{
+    Change, ControlState, Data, Doctype, DocumentMode, Dom, Flags, NodeId, ShadowInit, Span, StoredAttribute, Tree,
+};
+
+impl Dom {
+    /// Makes a further document, such as `DOMParser` returns.
+    pub fn create_document(&mut self, mode: DocumentMode) -> NodeId {
+        let document = self.allocate(Data::Document(mode), Dom::DOCUMENT);
+        let node = self.node_mut(document);
+        node.document = document;
+        node.flags.set(Flags::CONNECTED | Flags::PINNED, true);
+        document
+    }
+
+    /// Makes an element that is in no tree yet.
+    pub fn create_element(
+        &mut self,
+        document: NodeId,
+        name: QualName,
+        attributes: impl IntoIterator<Item = (QualName, impl AsRef<str>)>,
+    ) -> NodeId {
+        let attributes = self.store_attributes(attributes);
+        self.create_element_with(document, name, attributes)
+    }
+
+    fn create_element_with(&mut self, document: NodeId, name: QualName, attributes: Span) -> NodeId {
+        let is_html = name.ns == ns!(html);
+        let is_template = is_html && name.local == local_name!("template");
+        let has_is = self.attributes[attributes.range()].iter().any(|attribute| &*attribute.name.local == "is");
+        let may_be_custom = is_html && (has_is || name.local.contains('-'));
+        let loads = matches!(
+            name.local,
+            local_name!("script")
+                | local_name!("link")
+                | local_name!("style")
+                | local_name!("img")
+                | local_name!("iframe")
+                | local_name!("base")
+        );
+        let element = self.allocate(Data::Element { name, attributes }, document);
+        let flags = &mut self.node_mut(element).flags;
+        flags.set(Flags::UNDEFINED, may_be_custom);
+        flags.set(Flags::REACTIVE, may_be_custom || loads);
+        if is_template {
+            let owner = self.template_owner.unwrap_or_else(|| self.create_document(DocumentMode::Standard));
+            self.template_owner = Some(owner);
+            let contents = self.allocate(Data::Fragment { template: Some(element) }, owner);
+            self.attached.insert(element, contents);
+        }
+        self.index_id(element);
+        element
+    }
+
+    /// Makes a text node.
+    pub fn create_text(&mut self, document: NodeId, text: &str) -> NodeId {
+        let span = self.store(text);
+        self.allocate(Data::Text(span), document)
+    }
+
+    /// Makes a CDATA section.
+    pub fn create_cdata(&mut self, document: NodeId, text: &str) -> NodeId {
+        let span = self.store(text);
+        self.allocate(Data::Section(span), document)
+    }
+
+    /// Makes a comment.
+    pub fn create_comment(&mut self, document: NodeId, text: &str) -> NodeId {
+        let span = self.store(text);
+        self.allocate(Data::Comment(span), document)
+    }
+
+    /// Makes a processing instruction.
+    pub fn create_instruction(&mut self, document: NodeId, target: &str, text: &str) -> NodeId {
+        let data = self.store(text);
+        self.allocate(Data::Instruction { target: target.into(), data }, document)
+    }
+
+    /// Makes a doctype.
+    pub fn create_doctype(&mut self, document: NodeId, doctype: Doctype) -> NodeId {
+        self.allocate(Data::Doctype(Box::new(doctype)), document)
+    }
+
+    /// Makes an empty fragment.
+    pub fn create_fragment(&mut self, document: NodeId) -> NodeId {
+        self.allocate(Data::Fragment { template: None }, document)
+    }
+
+    /// Gives `host` a shadow root, unless it has one or is not an element that may.
+    pub fn attach_shadow(&mut self, host: NodeId, init: ShadowInit) -> Option<NodeId> {
+        if !self.tag(host).is_some_and(may_host_shadow) || self.shadow_root(host).is_some() {
+            return None;
+        }
+        let root = self.allocate(Data::ShadowRoot { host, init }, self.document_of(host));
+        let is_connected = self.is_connected(host);
+        self.node_mut(root).flags.set(Flags::CONNECTED, is_connected);
+        self.node_mut(host).flags.set(Flags::SHADOW_HOST, true);
+        self.attached.insert(host, root);
+        Some(root)
+    }
+
+    /// Empties a declarative shadow root and hands it to a script, which may happen once.
+    pub fn claim_shadow(&mut self, host: NodeId, closed: bool) -> Option<NodeId> {
+        let root = self.shadow_root(host)?;
+        match &mut self.node_mut(root).data {
+            Data::ShadowRoot { init, .. } if init.declarative && init.closed == closed => init.declarative = false,
+            _ => return None,
+        }
+        self.replace_all(root, None);
+        Some(root)
+    }
+
+    /// Sets the attribute with this namespace and local name.
+    pub fn set_attribute(&mut self, element: NodeId, name: QualName, value: &str) {
+        let (range, value) = (self.attribute_range(element), self.store(value));
+        let old = if let Some(index) = self.attribute_index(element, &name) {
+            Some(std::mem::replace(&mut self.attributes[index].value, value))
+        } else {
+            // An element's attributes lie together, so they move to the end of the buffer to gain one.
+            if range.end != self.attributes.len() {
+                self.attributes.extend_from_within(range.clone());
+            }
+            self.attributes.push(StoredAttribute { name: name.clone(), value });
+            let end = self.attributes.len();
+            self.set_attribute_span(element, Span::new(end - range.len() - 1..end));
+            None
+        };
+        if name.local == local_name!("id") {
+            self.index_id(element);
+        }
+        self.record(|| Change::Attribute { element, name, old, new: Some(value) });
+    }
+
+    /// Removes the attribute with this namespace and local name, if there is one.
+    pub fn remove_attribute(&mut self, element: NodeId, name: &QualName) {
+        let Some(index) = self.attribute_index(element, name) else { return };
+        let range = self.attribute_range(element);
+        let StoredAttribute { name, value } = self.attributes[index].clone();
+        self.attributes[index..range.end].rotate_left(1);
+        self.set_attribute_span(element, Span::new(range.start..range.end - 1));
+        self.record(|| Change::Attribute { element, name, old: Some(value), new: None });
+    }
+
+    fn attribute_index(&self, element: NodeId, name: &QualName) -> Option<usize> {
+        self.attribute_range(element).find(|&index| {
+            let own = &self.attributes[index].name;
+            own.local == name.local && own.ns == name.ns
+        })
+    }
+
+    /// Replaces the data of a text node, comment or processing instruction.
+    pub fn set_data(&mut self, node: NodeId, text: &str) {
+        let Some(old) = self.node(node).data.span() else { return };
+        if self.resolve(old) != text {
+            let new = self.store(text);
+            self.set_data_span(node, new);
+            self.note_content_change(node);
+        }
+        self.record(|| Change::Data { node, old });
+    }
+
+    /// Adds text before `next` as the parser does: to the text node that is there, or as a new one.
+    pub(crate) fn insert_text(&mut self, parent: NodeId, next: Option<NodeId>, text: &str) {
+        /// Copying longer text to join it could be made quadratic, and a second node reads the same.
+        const LONGEST_MOVED: usize = 1024;
+        if let Some(node) = self.child_before(parent, next)
+            && let Data::Text(old) = self.node(node).data
+            && (self.is_last(old) || old.range().len() <= LONGEST_MOVED)
+        {
+            let new = self.extended(old, text);
+            return self.set_data_span(node, new);
+        }
+        let node = self.create_text(self.document_of(parent), text);
+        self.insert(parent, node, next);
+    }
+
+    /// <https://dom.spec.whatwg.org/#concept-node-clone>
+    pub fn clone_node(&mut self, node: NodeId, document: NodeId, deep: bool) -> NodeId {
+        let copy = self.clone_one(node, document);
+        let mut pending = Vec::from_iter(self.clone_shadow(node, copy));
+        if deep {
+            pending.push((node, copy));
+        }
+        while let Some((source, target)) = pending.pop() {
+            pending.extend(self.template_contents(source).zip(self.template_contents(target)));
+            let mut next = self.first_child(source);
+            while let Some(child) = next {
+                let child_copy = self.clone_one(child, self.document_of(target));
+                self.link(target, child_copy, None);
+                let is_connected = self.is_connected(target);
+                self.node_mut(child_copy).flags.set(Flags::CONNECTED, is_connected);
+                pending.extend(self.clone_shadow(child, child_copy));
+                pending.push((child, child_copy));
+                next = self.next_sibling(child);
+            }
+        }
+        copy
+    }
+
+    fn clone_one(&mut self, node: NodeId, document: NodeId) -> NodeId {
+        let copy = match self.node(node).data.clone() {
+            Data::Document(mode) => self.create_document(mode),
+            Data::Fragment { .. } | Data::ShadowRoot { .. } => self.create_fragment(document),
+            Data::Element { name, attributes } => {
+                let start = self.attributes.len();
+                self.attributes.extend_from_within(attributes.range());
+                self.create_element_with(document, name, Span::new(start..self.attributes.len()))
+            }
+            data => self.allocate(data, document),
+        };
+        if self.has_started(node) {
+            self.mark_started(copy);
+        }
+        if let Some(state) = self.controls.get(&node).cloned() {
+            self.controls.insert(copy, state);
+        }
+        copy
+    }
+
+    fn clone_shadow(&mut self, host: NodeId, copy: NodeId) -> Option<(NodeId, NodeId)> {
+        let root = self.shadow_root(host)?;
+        let init = self.shadow_init(root).filter(|init| init.clonable)?;
+        Some((root, self.attach_shadow(copy, init)?))
+    }
+
+    /// Joins neighbouring text nodes under `root`, and drops empty ones.
+    pub fn normalize(&mut self, root: NodeId) {
+        let texts: Vec<_> =
+            self.subtree(root).skip(1).filter(|&node| matches!(self.node(node).data, Data::Text(_))).collect();
+        for node in texts {
+            if self.parent(node).is_none() {
+                continue;
+            }
+            let mut joined = self.data(node).unwrap_or_default().to_owned();
+            if joined.is_empty() {
+                self.remove(node);
+                continue;
+            }
+            let own_length = joined.len();
+            while let Some(next) = self.next_sibling(node)
+                && let Data::Text(span) = self.node(next).data
+            {
+                joined.push_str(self.resolve(span));
+                self.remove(next);
+            }
+            if joined.len() > own_length {
+                self.set_data(node, &joined);
+            }
+        }
+    }
+
+    /// Notes that a script element has had its one chance to run.
+    pub fn mark_started(&mut self, script: NodeId) {
+        self.node_mut(script).flags.set(Flags::STARTED, true);
+    }
+
+    /// Notes that an element has become a custom element.
+    pub fn mark_defined(&mut self, element: NodeId) {
+        let flags = &mut self.node_mut(element).flags;
+        flags.set(Flags::UNDEFINED, false);
+        flags.set(Flags::REACTIVE, true);
+        self.version += 1;
+    }
+
+    /// See [`Dom::control_state`].
+    pub fn control_state_mut(&mut self, control: NodeId) -> &mut ControlState {
+        self.version += 1;
+        self.controls.entry(control).or_default()
+    }
+
+    /// See [`Dom::scripted_sheets`].
+    pub fn set_scripted_sheets(&mut self, owner: NodeId, sheets: Option<Vec<Arc<str>>>) {
+        self.version += 1;
+        match sheets {
+            Some(sheets) => self.scripted_sheets.insert(owner, sheets),
+            None => self.scripted_sheets.remove(&owner),
+        };
+    }
+
+    pub(crate) fn set_mode(&mut self, document: NodeId, mode: DocumentMode) {
+        if let Data::Document(own) = &mut self.node_mut(document).data {
+            *own = mode;
+        }
+    }
+}
+
+/// <https://dom.spec.whatwg.org/#valid-shadow-host-name>
+fn may_host_shadow(tag: &LocalName) -> bool {
+    const BUILT_IN: &str = "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span";
+    tag.contains('-') || BUILT_IN.split(' ').any(|name| name == &**tag)
+}

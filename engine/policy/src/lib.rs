@@ -1,0 +1,1 @@
+//! The rules of the web as pure functions: addresses, origins, cookies and CORS.

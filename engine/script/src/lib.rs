@@ -1,0 +1,8 @@
+//! The script engine, which runs only in workers.
+
+use std::process::ExitCode;
+
+/// Runs this process as a worker on its standard input and output, until the input closes.
+pub fn run_worker() -> ExitCode {
+    ExitCode::FAILURE
+}

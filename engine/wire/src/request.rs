@@ -1,0 +1,79 @@
+//! A page's own requests, in the terms of the Fetch standard. The server enforces all of them.
+
+use bytes::Bytes;
+use gleaner_dom::ResourceType;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+/// Numbers the requests of one worker. It is never reused, so a late reply to an earlier page is harmless.
+pub type RequestId = u64;
+
+/// <https://fetch.spec.whatwg.org/#concept-request>
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub struct Request {
+    pub id: RequestId,
+    /// Workers answer `data:` and `blob:` themselves.
+    pub url: Url,
+    pub method: String,
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Bytes>,
+    pub resource: ResourceType,
+    pub mode: Mode,
+    pub credentials: Credentials,
+    pub redirect: Redirect,
+}
+
+/// <https://fetch.spec.whatwg.org/#concept-request-mode>
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum Mode {
+    SameOrigin,
+    Cors,
+    NoCors,
+}
+
+/// <https://fetch.spec.whatwg.org/#concept-request-credentials-mode>
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum Credentials {
+    Omit,
+    SameOrigin,
+    Include,
+}
+
+/// <https://fetch.spec.whatwg.org/#concept-request-redirect-mode>
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum Redirect {
+    Follow,
+    Error,
+    Manual,
+}
+
+/// A response, already filtered down to what the page may see. <https://fetch.spec.whatwg.org/#concept-response>
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub struct Response {
+    pub kind: ResponseKind,
+    pub url: Url,
+    pub redirected: bool,
+    pub status: u16,
+    pub status_text: String,
+    /// With lower-case names.
+    pub headers: Vec<(String, String)>,
+    pub body: Bytes,
+}
+
+/// <https://fetch.spec.whatwg.org/#concept-response-type>
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ResponseKind {
+    /// From the page's own origin.
+    Basic,
+    /// From another origin, which allows it.
+    Cors,
+    /// From another origin, unasked. Only a script or a style sheet keeps its status, type and body.
+    Opaque,
+    /// A redirect that was not followed.
+    OpaqueRedirect,
+}

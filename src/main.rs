@@ -1,0 +1,3 @@
+//! The browser for AI agents.
+
+fn main() {}
