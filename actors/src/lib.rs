@@ -1,1 +1,23 @@
 //! Everything that holds state or does I/O.
+
+mod budget;
+mod cache;
+mod call;
+mod config;
+mod cpu;
+mod error;
+pub mod fetcher;
+mod profile;
+mod root;
+mod supervisor;
+
+pub use budget::{Budget, Reservation};
+pub use cache::Cache;
+pub use call::{Call, Tenant};
+pub use config::{Config, FetchConfig};
+pub use cpu::Cpu;
+pub use error::{Code, Error};
+pub use fetcher::Fetcher;
+pub use profile::{Credentials, Profile};
+pub use root::Root;
+pub use supervisor::{Address, Backoff, Child};

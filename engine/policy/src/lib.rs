@@ -1,3 +1,12 @@
 //! The rules of the web as pure functions: addresses, origins, cookies and CORS.
 
 pub mod cors;
+
+pub mod address;
+pub mod caching;
+pub mod cookies;
+pub mod hosts;
+pub mod input;
+pub mod mask;
+pub mod refresh;
+pub mod site;

@@ -1,0 +1,78 @@
+//! What the operator chooses. The defaults are the flags' defaults.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use gleaner_policy::hosts::HostPattern;
+
+/// The settings of all actors.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// How to fetch.
+    pub fetch: FetchConfig,
+    /// Bytes for caches, Pages and downloads together.
+    pub max_memory: usize,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config { fetch: FetchConfig::default(), max_memory: 2048 << 20 }
+    }
+}
+
+/// The settings of the Fetcher and its HostLimiters.
+#[derive(Clone, Debug)]
+pub struct FetchConfig {
+    /// Whether documents may come from private addresses.
+    pub allow_private: bool,
+    /// Whether pages' own requests may go to private addresses.
+    pub js_allow_private: bool,
+    /// The hosts that may be contacted. Empty means any.
+    pub only_hosts: Vec<HostPattern>,
+    /// Requests a second for each host. `None` and 0 mean no limit.
+    pub rate_limit: Option<f64>,
+    /// Requests that may go at once before the rate limit applies.
+    pub rate_burst: u32,
+    /// Further tries of a GET or HEAD.
+    pub retries: u32,
+    /// For one fetch, with its redirects and retries.
+    pub timeout: Duration,
+    /// Bytes in one reply, after decoding.
+    pub max_body: usize,
+    /// The URL of an HTTP or SOCKS proxy. Without one, the environment's applies.
+    pub proxy: Option<String>,
+    /// A PEM file of roots to trust beside the system's.
+    pub ca_file: Option<PathBuf>,
+    /// The `User-Agent` header.
+    pub user_agent: String,
+    /// The `Accept-Language` header.
+    pub accept_language: String,
+    /// Whether scripts and style sheets are cached.
+    pub asset_cache: bool,
+}
+
+impl Default for FetchConfig {
+    fn default() -> FetchConfig {
+        FetchConfig {
+            allow_private: false,
+            js_allow_private: false,
+            only_hosts: Vec::new(),
+            rate_limit: None,
+            rate_burst: 10,
+            retries: 2,
+            timeout: Duration::from_secs(30),
+            max_body: 32 << 20,
+            proxy: None,
+            ca_file: None,
+            user_agent: USER_AGENT.to_owned(),
+            accept_language: "en-US,en;q=0.9".to_owned(),
+            asset_cache: true,
+        }
+    }
+}
+
+/// Sites choose their markup and scripts by the browser's tokens; the last one says who we are.
+const USER_AGENT: &str = concat!(
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36 gleaner/",
+    env!("CARGO_PKG_VERSION"),
+);

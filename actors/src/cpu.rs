@@ -1,0 +1,41 @@
+//! Where parsing and distilling run, so that the async threads stay free.
+
+use std::sync::Arc;
+use std::thread::available_parallelism;
+
+use tokio::sync::Semaphore;
+
+use crate::{Call, Error};
+
+/// Even on one core, a few slow pages must leave room for quick ones.
+const MIN_THREADS: usize = 4;
+
+/// A bounded pool of threads, each started when first needed.
+#[derive(Clone)]
+pub struct Cpu(Arc<Semaphore>);
+
+impl Default for Cpu {
+    fn default() -> Cpu {
+        Cpu(Arc::new(Semaphore::new(available_parallelism().map_or(1, usize::from).max(MIN_THREADS))))
+    }
+}
+
+impl Cpu {
+    /// Runs `job` when a thread is free. A thread cannot be stopped: when the call ends first, the job keeps its place
+    /// until it returns, so a long one should watch the deadline itself.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        call: &Call,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let work = async {
+            let permit = self.0.clone().acquire_owned().await.ok()?;
+            let holding_permit = move || {
+                let _permit = permit;
+                job()
+            };
+            tokio::task::spawn_blocking(holding_permit).await.ok()
+        };
+        call.run(work).await?.ok_or_else(|| Error::internal("processing the page crashed"))
+    }
+}

@@ -1,0 +1,132 @@
+//! Failures, worded for the agent that has to act on them.
+
+use std::borrow::Cow;
+use std::fmt;
+
+const MAX_DETAIL_BYTES: usize = 500;
+
+/// A code for programs, then the cause and the fix. It shows only words that the server wrote; whatever a site can
+/// influence, an address too, is kept apart in [`Error::detail`].
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("error [{code}]: {cause}; {fix}")]
+pub struct Error {
+    code: Code,
+    cause: Cow<'static, str>,
+    fix: Cow<'static, str>,
+    detail: Option<String>,
+}
+
+impl Error {
+    /// An error whose `cause` and `fix` hold no text from the web.
+    pub fn new(code: Code, cause: impl Into<Cow<'static, str>>, fix: impl Into<Cow<'static, str>>) -> Error {
+        Error { code, cause: cause.into(), fix: fix.into(), detail: None }
+    }
+
+    /// Adds text that a site may have chosen, cut to a length fit for a reply.
+    pub fn with_detail(mut self, detail: impl Into<String>) -> Error {
+        let mut detail = detail.into();
+        if detail.len() > MAX_DETAIL_BYTES {
+            detail.truncate(detail.floor_char_boundary(MAX_DETAIL_BYTES));
+            detail.push('…');
+        }
+        self.detail = Some(detail);
+        self
+    }
+
+    /// The caller asked for something that makes no sense.
+    pub fn bad_input(cause: impl Into<Cow<'static, str>>, fix: impl Into<Cow<'static, str>>) -> Error {
+        Error::new(Code::BadInput, cause, fix)
+    }
+
+    /// The server has no room for the work just now.
+    pub fn busy(cause: impl Into<Cow<'static, str>>) -> Error {
+        Error::new(Code::Busy, cause, "try again in a moment")
+    }
+
+    /// A bug of ours.
+    pub fn internal(cause: impl Into<Cow<'static, str>>) -> Error {
+        Error::new(Code::Internal, cause, "try again, and report it as a bug in gleaner")
+    }
+
+    /// The call's deadline has passed.
+    pub fn deadline() -> Error {
+        Error::new(Code::Timeout, "the call ran out of time", "try again, or raise --timeout-tool")
+    }
+
+    /// The caller has left.
+    pub fn cancelled() -> Error {
+        Error::new(Code::Timeout, "the call was cancelled", "call again if the result is still wanted")
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// What went wrong.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do about it.
+    pub fn fix(&self) -> &str {
+        &self.fix
+    }
+
+    /// Untrusted text that says more. It must be fenced before an agent sees it.
+    pub fn detail(&self) -> Option<&str> {
+        self.detail.as_deref()
+    }
+}
+
+/// The kinds of failure. Programs match on their names: add codes, never rename one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs)]
+pub enum Code {
+    BadInput,
+    UnknownSession,
+    SessionExpired,
+    NoCurrentPage,
+    JsRequired,
+    NotConfigured,
+    Blocked,
+    RobotsDisallowed,
+    CursorExpired,
+    StaleRef,
+    Timeout,
+    FetchFailed,
+    TooLarge,
+    UnsupportedType,
+    Busy,
+    Internal,
+}
+
+impl Code {
+    /// The name in replies and metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Code::BadInput => "bad_input",
+            Code::UnknownSession => "unknown_session",
+            Code::SessionExpired => "session_expired",
+            Code::NoCurrentPage => "no_current_page",
+            Code::JsRequired => "js_required",
+            Code::NotConfigured => "not_configured",
+            Code::Blocked => "blocked",
+            Code::RobotsDisallowed => "robots_disallowed",
+            Code::CursorExpired => "cursor_expired",
+            Code::StaleRef => "stale_ref",
+            Code::Timeout => "timeout",
+            Code::FetchFailed => "fetch_failed",
+            Code::TooLarge => "too_large",
+            Code::UnsupportedType => "unsupported_type",
+            Code::Busy => "busy",
+            Code::Internal => "internal",
+        }
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}

@@ -1,0 +1,138 @@
+//! What is asked of the Fetcher, and how a redirect changes it.
+
+use bytes::Bytes;
+use gleaner_policy::cookies::Access;
+use gleaner_policy::site::{is_same_origin, is_same_site};
+use reqwest::Method;
+use reqwest::header::{self, HeaderMap};
+use url::Url;
+
+use super::{Response, failure};
+use crate::{Error, Profile};
+
+/// As in the Fetch standard.
+const MAX_REDIRECTS: usize = 20;
+
+/// One resource to fetch.
+#[derive(Clone)]
+pub struct Request {
+    /// Where from. A user name and password in it are never sent: see [`Profile::new`].
+    pub url: Url,
+    /// The HTTP method.
+    pub method: Method,
+    /// Headers beside the Fetcher's own, which they replace. It adds `Accept`, `Referer`, `Cookie` and the like, and
+    /// `Origin` only to a document's POST. They follow redirects, but for `Authorization` to another origin.
+    pub headers: HeaderMap,
+    /// What to send.
+    pub body: Option<Bytes>,
+    /// What it is for.
+    pub purpose: Purpose,
+    /// The page that asks, or `None` if the agent does. `Referer` and SameSite follow from it.
+    pub initiator: Option<Url>,
+    /// Whose cookies and credentials apply.
+    pub profile: Profile,
+    /// Whether to send the profile's cookies and credentials, and to keep the cookies that come back.
+    pub with_credentials: bool,
+    /// Whether to follow redirects. If not, the redirect is the response, and [`Request::follow`] takes the next step.
+    pub follow_redirects: bool,
+    /// The addresses that redirected here, in order.
+    pub(super) trail: Vec<Url>,
+}
+
+/// What a resource is for. It decides which address guard applies, what is accepted and what is cached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// A top-level page, or whatever else the agent asked for.
+    Document,
+    /// A linked or imported style sheet.
+    Stylesheet,
+    /// A classic or module script.
+    Script,
+    /// `fetch`, XHR, a beacon or a preflight. Never cached or merged.
+    Data,
+}
+
+impl Request {
+    /// A GET by the agent, with credentials, that follows redirects.
+    pub fn new(url: Url, purpose: Purpose, profile: &Profile) -> Request {
+        Request {
+            url,
+            method: Method::GET,
+            headers: HeaderMap::new(),
+            body: None,
+            purpose,
+            initiator: None,
+            profile: profile.clone(),
+            with_credentials: true,
+            follow_redirects: true,
+            trail: Vec::new(),
+        }
+    }
+
+    /// If `response` is a redirect, becomes the request for its target and returns true. Fails on a loop, and on a
+    /// target that is not http or https. <https://fetch.spec.whatwg.org/#http-redirect-fetch>
+    pub fn follow(&mut self, response: &Response) -> Result<bool, Error> {
+        let Some(location) = response.location() else { return Ok(false) };
+        let mut target = self.url.join(&location).map_err(|_| failure::bad_redirect(&location))?;
+        if !matches!(target.scheme(), "http" | "https") {
+            return Err(failure::scheme(&target));
+        }
+        if target.fragment().is_none() {
+            target.set_fragment(self.url.fragment());
+        }
+        // Coming back to an address is no loop by itself: cookie checks and sign-ins do it on purpose.
+        if self.trail.len() >= MAX_REDIRECTS {
+            return Err(failure::too_many_redirects(&target, self.trail.contains(&target), MAX_REDIRECTS));
+        }
+
+        let becomes_get = match response.status {
+            301 | 302 => self.method == Method::POST,
+            303 => self.method != Method::HEAD,
+            _ => false,
+        };
+        if becomes_get {
+            self.method = Method::GET;
+            self.body = None;
+            for name in ["content-encoding", "content-language", "content-location", "content-type"] {
+                self.headers.remove(name);
+            }
+        }
+        if !is_same_origin(&self.url, &target) {
+            self.headers.remove(header::AUTHORIZATION);
+        }
+        self.trail.push(std::mem::replace(&mut self.url, target));
+        Ok(true)
+    }
+
+    /// Whether `--js-allow-private` governs it, and not `--allow-private`. A page may send the reader on, as a redirect
+    /// can, but a form that it submits is its own act.
+    pub(super) fn is_pages_own(&self) -> bool {
+        self.purpose != Purpose::Document || (self.initiator.is_some() && !self.is_read())
+    }
+
+    /// Whether sending it twice does no harm.
+    pub(super) fn is_read(&self) -> bool {
+        matches!(self.method, Method::GET | Method::HEAD)
+    }
+
+    /// Every address so far, the current one last.
+    pub(super) fn chain(&self) -> impl Iterator<Item = &Url> {
+        self.trail.iter().chain([&self.url])
+    }
+
+    /// The profile's headers for this hop. Once a redirect has left their origin they stay behind, so that another site
+    /// cannot aim them at a path of its choice.
+    pub(super) fn credentials(&self) -> Option<&HeaderMap> {
+        let applies = self.with_credentials && self.trail.iter().all(|url| is_same_origin(url, &self.url));
+        applies.then(|| self.profile.credentials_for(&self.url))?
+    }
+
+    pub(super) fn cookie_access(&self) -> Access {
+        let is_same_site = self.initiator.as_ref().is_none_or(|page| self.chain().all(|url| is_same_site(page, url)));
+        match self.purpose {
+            _ if is_same_site => Access::SameSite,
+            Purpose::Document => Access::CrossSiteNavigation { is_safe_method: self.is_read() },
+            _ => Access::CrossSite,
+        }
+    }
+}
