@@ -10,13 +10,15 @@ use gleaner_policy::hosts::HostPattern;
 pub struct Config {
     /// How to fetch.
     pub fetch: FetchConfig,
+    /// How to run scripts.
+    pub render: RenderConfig,
     /// Bytes for caches, Pages and downloads together.
     pub max_memory: usize,
 }
 
 impl Default for Config {
     fn default() -> Config {
-        Config { fetch: FetchConfig::default(), max_memory: 2048 << 20 }
+        Config { fetch: FetchConfig::default(), render: RenderConfig::default(), max_memory: 2048 << 20 }
     }
 }
 
@@ -67,6 +69,45 @@ impl Default for FetchConfig {
             user_agent: USER_AGENT.to_owned(),
             accept_language: "en-US,en;q=0.9".to_owned(),
             asset_cache: true,
+        }
+    }
+}
+
+/// The settings of the RendererPool and its Renderers.
+#[derive(Clone, Debug)]
+pub struct RenderConfig {
+    /// Whether no script ever runs.
+    pub disable_js: bool,
+    /// Whether scripts can make no requests. Those that the HTML itself names are still loaded.
+    pub no_network: bool,
+    /// Whether scripts may read other origins' replies without their consent.
+    pub allow_cross_origin: bool,
+    /// For one render.
+    pub timeout: Duration,
+    /// Bytes that one render may send and receive. 0 is no cap.
+    pub max_bytes: usize,
+    /// Requests that one render may make. 0 is no cap.
+    pub max_requests: usize,
+    /// Bytes for one page's scripts and tree. 0 is no cap.
+    pub memory_limit: usize,
+    /// The most idle workers that are kept once scripts have been needed.
+    pub prewarm: usize,
+    /// Renders that compute at once. `None` follows the cores.
+    pub concurrency: Option<usize>,
+}
+
+impl Default for RenderConfig {
+    fn default() -> RenderConfig {
+        RenderConfig {
+            disable_js: false,
+            no_network: false,
+            allow_cross_origin: false,
+            timeout: Duration::from_secs(5),
+            max_bytes: 64 << 20,
+            max_requests: 0,
+            memory_limit: 1024 << 20,
+            prewarm: 4,
+            concurrency: None,
         }
     }
 }

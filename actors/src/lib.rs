@@ -1,5 +1,6 @@
 //! Everything that holds state or does I/O.
 
+mod browser;
 mod budget;
 mod cache;
 mod call;
@@ -11,10 +12,11 @@ mod profile;
 mod root;
 mod supervisor;
 
+pub use browser::{Browser, Content, Open, Opened, Scripts, Source, Wait};
 pub use budget::{Budget, Reservation};
 pub use cache::Cache;
 pub use call::{Call, Tenant};
-pub use config::{Config, FetchConfig};
+pub use config::{Config, FetchConfig, RenderConfig};
 pub use cpu::Cpu;
 pub use error::{Code, Error};
 pub use fetcher::Fetcher;
