@@ -1,6 +1,6 @@
 //! The record of mutations, from which the script engine runs scripts, reactions and observers.
 
-use html5ever::QualName;
+use html5ever::{QualName, local_name};
 use smallvec::SmallVec;
 
 use super::{Dom, NodeId, Span};
@@ -68,5 +68,12 @@ impl Dom {
     #[inline]
     pub(super) fn note_content_change(&mut self, node: NodeId) {
         self.content_version += u64::from(self.is_connected(node));
+    }
+
+    /// Call with any node whose attributes, children or place have changed.
+    #[inline]
+    pub(super) fn note_sheet_change(&mut self, node: NodeId) {
+        let owns_sheet = |name: &QualName| matches!(name.local, local_name!("style") | local_name!("link"));
+        self.sheets_version += u64::from(self.name(node).is_some_and(owns_sheet));
     }
 }

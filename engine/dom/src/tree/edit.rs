@@ -133,6 +133,7 @@ impl Dom {
         if name.local == local_name!("id") {
             self.index_id(element);
         }
+        self.note_sheet_change(element);
         self.record(|| Change::Attribute { element, name, old, new: Some(value) });
     }
 
@@ -143,6 +144,7 @@ impl Dom {
         let StoredAttribute { name, value } = self.attributes[index].clone();
         self.attributes[index..range.end].rotate_left(1);
         self.set_attribute_span(element, Span::new(range.start..range.end - 1));
+        self.note_sheet_change(element);
         self.record(|| Change::Attribute { element, name, old: Some(value), new: None });
     }
 
@@ -160,6 +162,7 @@ impl Dom {
             let new = self.store(text);
             self.set_data_span(node, new);
             self.note_content_change(node);
+            self.note_sheet_change(self.parent(node).unwrap_or(node));
         }
         self.record(|| Change::Data { node, old });
     }
@@ -276,6 +279,7 @@ impl Dom {
     /// See [`Dom::scripted_sheets`].
     pub fn set_scripted_sheets(&mut self, owner: NodeId, sheets: Option<Vec<Arc<str>>>) {
         self.version += 1;
+        self.sheets_version += 1;
         match sheets {
             Some(sheets) => self.scripted_sheets.insert(owner, sheets),
             None => self.scripted_sheets.remove(&owner),

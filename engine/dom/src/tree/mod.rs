@@ -44,8 +44,11 @@ pub struct Dom {
     journal: Option<Vec<Change>>,
     version: u64,
     content_version: u64,
+    sheets_version: u64,
     /// The element that has the focus.
     pub focused: Option<NodeId>,
+    /// The element that the fragment of the address names, for `:target`.
+    pub target: Option<NodeId>,
 }
 
 impl Default for Dom {
@@ -66,7 +69,9 @@ impl Default for Dom {
             journal: None,
             version: 0,
             content_version: 0,
+            sheets_version: 0,
             focused: None,
+            target: None,
         }
     }
 }
@@ -105,6 +110,11 @@ impl Dom {
     /// Rises when connected nodes or their text change. Attributes do not count.
     pub fn content_version(&self) -> u64 {
         self.content_version
+    }
+
+    /// Rises when a style sheet may have come, gone or changed.
+    pub fn sheets_version(&self) -> u64 {
+        self.sheets_version
     }
 
     /// The last of the node's children.

@@ -103,6 +103,7 @@ impl Dom {
             self.rehome(node, document, is_connected);
         }
         self.note_content_change(parent);
+        self.note_sheet_change(parent);
         self.record(|| Change::Children(ChildChange { parent, added, removed, previous, next }));
     }
 
@@ -120,6 +121,10 @@ impl Dom {
             node.flags.set(Flags::CONNECTED, is_connected);
             if was_connected != is_connected && node.flags.has(Flags::REACTIVE) {
                 self.record(|| if is_connected { Change::Connected(id) } else { Change::Disconnected(id) });
+                self.note_sheet_change(id);
+            }
+            if self.host(id).is_some() && self.scripted_sheets(id).is_some() {
+                self.sheets_version += 1;
             }
             if !is_connected && self.focused == Some(id) {
                 self.focused = None;
