@@ -8,6 +8,7 @@ mod config;
 mod cpu;
 mod error;
 pub mod fetcher;
+mod host_limiter;
 mod profile;
 mod root;
 mod supervisor;

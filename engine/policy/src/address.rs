@@ -47,13 +47,25 @@ pub fn classify(address: IpAddr) -> Option<Special> {
     }
 }
 
-/// What `url`'s host shows without a look-up. A name that passes must still be checked on what it resolves to.
-pub fn classify_host(url: &Url) -> Option<Special> {
+/// The same for a URL whose host is an address. A name passes, and must be checked on what it resolves to.
+pub fn classify_literal(url: &Url) -> Option<Special> {
     match url.host()? {
-        Host::Domain(name) => crate::site::is_localhost(name).then_some(Special::Loopback),
+        Host::Domain(_) => None,
         Host::Ipv4(address) => classify_v4(address),
         Host::Ipv6(address) => classify_v6(address),
     }
+}
+
+/// Whether `port` belongs to a protocol, such as mail, that a page could abuse with a well-shaped request.
+/// <https://fetch.spec.whatwg.org/#port-blocking>
+pub fn is_bad_port(port: u16) -> bool {
+    const BAD_PORTS: [u16; 83] = [
+        0, 1, 7, 9, 11, 13, 15, 17, 19, 20, 21, 22, 23, 25, 37, 42, 43, 53, 69, 77, 79, 87, 95, 101, 102, 103, 104,
+        109, 110, 111, 113, 115, 117, 119, 123, 135, 137, 139, 143, 161, 179, 389, 427, 465, 512, 513, 514, 515, 526,
+        530, 531, 532, 540, 548, 554, 556, 563, 587, 601, 636, 989, 990, 993, 995, 1719, 1720, 1723, 2049, 3659, 4045,
+        4190, 5060, 5061, 6000, 6566, 6665, 6666, 6667, 6668, 6669, 6679, 6697, 10080,
+    ];
+    BAD_PORTS.contains(&port)
 }
 
 fn classify_v4(address: Ipv4Addr) -> Option<Special> {

@@ -1,0 +1,95 @@
+//! The HTTP clients, each built on first use.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use reqwest::{Client, Proxy, redirect};
+use url::Url;
+
+use super::Request;
+use super::dns::{self, Reach};
+use super::failure::{self, Failure};
+use super::proxy::Proxies;
+use super::tls::Trust;
+use crate::{Error, FetchConfig};
+
+const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_HEADERS: usize = 500;
+const MAX_HEADER_BYTES: u32 = 256 << 10;
+
+type Lazy = OnceLock<Result<Client, Error>>;
+
+/// A client for each way out. Each has its own pool, so that a connection to a private address is never reused by a
+/// request that could not have opened it.
+pub struct Clients {
+    public: Lazy,
+    any: Lazy,
+    http_proxy: Lazy,
+    https_proxy: Lazy,
+    proxies: Proxies,
+    trust: Arc<Trust>,
+    connect_timeout: Duration,
+}
+
+impl Clients {
+    pub fn new(config: &FetchConfig, proxies: Proxies) -> Result<Clients, Error> {
+        Ok(Clients {
+            public: Lazy::new(),
+            any: Lazy::new(),
+            http_proxy: Lazy::new(),
+            https_proxy: Lazy::new(),
+            proxies,
+            trust: Trust::new(config.ca_file.as_deref())?,
+            connect_timeout: config.timeout,
+        })
+    }
+
+    /// Sends `outgoing`, which was made from `request`, and waits for the reply's headers.
+    pub async fn send(
+        &self,
+        outgoing: reqwest::Request,
+        request: &Request,
+        reach: Reach,
+    ) -> Result<reqwest::Response, Failure> {
+        let url = &request.url;
+        let is_https = url.scheme() == "https";
+        if is_https {
+            self.trust.prepare();
+        }
+        let proxy = self.proxies.for_url(url);
+        if let (Some(_), Reach::Public, Some(name)) = (proxy, reach, url.domain()) {
+            dns::check_for_proxy(name).await.map_err(|refusal| failure::guarded(request, refusal.0))?;
+        }
+        let (client, resolver) = match (proxy, reach) {
+            (Some(_), _) if is_https => (&self.https_proxy, Reach::Any),
+            (Some(_), _) => (&self.http_proxy, Reach::Any),
+            (None, Reach::Public) => (&self.public, reach),
+            (None, Reach::Any) => (&self.any, reach),
+        };
+        let client = client.get_or_init(|| self.build(proxy, resolver)).as_ref().map_err(Error::clone)?;
+        client.execute(outgoing).await.map_err(|error| failure::explain(error, request, proxy.is_some()))
+    }
+
+    fn build(&self, proxy: Option<&Url>, resolver: Reach) -> Result<Client, Error> {
+        let failed =
+            |error: reqwest::Error| Error::internal(format!("no HTTP client could be built ({})", error.without_url()));
+        let mut builder = Client::builder()
+            .no_proxy()
+            .redirect(redirect::Policy::none())
+            .dns_resolver(resolver)
+            .tls_backend_preconfigured(self.trust.client_config()?)
+            .connect_timeout(self.connect_timeout)
+            .pool_idle_timeout(IDLE_CONNECTION_TIMEOUT)
+            // Real servers break these rules, and browsers put up with it.
+            .http1_title_case_headers()
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_allow_spaces_after_header_name_in_responses(true)
+            .http1_ignore_invalid_headers_in_responses(true)
+            .http1_max_headers(MAX_HEADERS)
+            .http2_max_header_list_size(MAX_HEADER_BYTES);
+        if let Some(proxy) = proxy {
+            builder = builder.proxy(Proxy::all(proxy.clone()).map_err(failed)?);
+        }
+        builder.build().map_err(failed)
+    }
+}

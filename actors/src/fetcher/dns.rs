@@ -1,0 +1,63 @@
+//! Name resolution with the address guard in it, so that the address checked is the address connected to.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use gleaner_policy::address::{Special, classify};
+use gleaner_policy::site::is_localhost;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+
+/// Behind a proxy there may be no DNS to answer at all.
+const PROXIED_LOOKUP_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Where a request may go. As a resolver, it hands out only such addresses.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reach {
+    Public,
+    Any,
+}
+
+/// A name that resolves only to addresses out of reach.
+#[derive(Debug, thiserror::Error)]
+#[error("the name resolves to a {0} address")]
+pub struct OutOfReach(pub Special);
+
+impl Resolve for Reach {
+    fn resolve(&self, name: Name) -> Resolving {
+        let reach = *self;
+        Box::pin(async move {
+            let mut addresses = look_up(name.as_str()).await?;
+            if let (Reach::Public, Some(special)) = (reach, first_special(&addresses)) {
+                addresses.retain(|address| classify(address.ip()).is_none());
+                if addresses.is_empty() {
+                    return Err(OutOfReach(special).into());
+                }
+            }
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
+
+/// Checks a name that a proxy will resolve for itself. The proxy may pick any of its addresses, so all must be public.
+pub async fn check_for_proxy(name: &str) -> Result<(), OutOfReach> {
+    match tokio::time::timeout(PROXIED_LOOKUP_TIMEOUT, look_up(name)).await {
+        Ok(Ok(addresses)) => first_special(&addresses).map(OutOfReach).map_or(Ok(()), Err),
+        _ => Ok(()),
+    }
+}
+
+fn first_special(addresses: &[SocketAddr]) -> Option<Special> {
+    addresses.iter().find_map(|address| classify(address.ip()))
+}
+
+/// Special-use names never go to a name server (RFC 6761 and 7686).
+async fn look_up(name: &str) -> io::Result<Vec<SocketAddr>> {
+    if is_localhost(name) {
+        Ok(vec![(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()])
+    } else if matches!(name.trim_end_matches('.').rsplit('.').next(), Some("invalid" | "onion")) {
+        Err(io::ErrorKind::NotFound.into())
+    } else {
+        Ok(tokio::net::lookup_host((name, 0)).await?.collect())
+    }
+}

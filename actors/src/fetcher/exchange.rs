@@ -1,0 +1,181 @@
+//! One request to one server, and its reply.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use gleaner_policy::caching::retry_after;
+use gleaner_policy::mask::masked;
+use metrics::{counter, histogram};
+use reqwest::header::HeaderMap;
+use tokio::time::timeout_at;
+use url::{Position, Url};
+
+use super::actor::Message;
+use super::body::{self, Body, Cut};
+use super::clients::Clients;
+use super::dns::Reach;
+use super::failure::{self, Failure};
+use super::headers::DefaultHeaders;
+use super::store::{Key, Reply, Store};
+use super::{Fetcher, Method, Purpose, Request, Response, ResponseId, response};
+use crate::host_limiter::{Lane, Permit};
+use crate::{Budget, Error, FetchConfig, Tenant};
+
+/// What all exchanges share.
+pub struct Network {
+    pub config: FetchConfig,
+    pub clients: Clients,
+    pub headers: DefaultHeaders,
+    pub store: Store,
+    pub budget: Budget,
+}
+
+/// A request that has passed the guard and is ready to go.
+pub struct Exchange {
+    pub request: Request,
+    /// All that is sent, but for validators.
+    pub headers: HeaderMap,
+    pub reach: Reach,
+    pub tenant: Tenant,
+    pub deadline: Instant,
+    /// Under which the reply may be shared, if at all.
+    pub key: Option<Key>,
+    /// The cached reply to revalidate.
+    pub stale: Option<Arc<Reply>>,
+}
+
+/// How an exchange ended.
+#[derive(Clone)]
+pub struct Outcome {
+    pub result: Result<Arc<Reply>, Error>,
+    pub retry: Retry,
+    pub ran_out_of_time: bool,
+}
+
+/// Whether another try could do better.
+#[derive(Clone, Copy)]
+pub enum Retry {
+    No,
+    /// The factor is drawn once for the exchange, so that callers who shared it come back together and share again.
+    Soon {
+        jitter: f64,
+    },
+    /// As `Retry-After` asks.
+    After(Duration),
+}
+
+impl Retry {
+    fn soon_if(is_worthwhile: bool) -> Retry {
+        if is_worthwhile { Retry::Soon { jitter: 0.5 + fastrand::f64() } } else { Retry::No }
+    }
+}
+
+impl Outcome {
+    pub fn of(reply: Arc<Reply>) -> Outcome {
+        Outcome { result: Ok(reply), retry: Retry::No, ran_out_of_time: false }
+    }
+}
+
+impl From<Failure> for Outcome {
+    fn from(failure: Failure) -> Outcome {
+        let ran_out_of_time = failure.error.code() == crate::Code::Timeout;
+        Outcome { result: Err(failure.error), retry: Retry::soon_if(failure.is_transient), ran_out_of_time }
+    }
+}
+
+/// What a HostLimiter stands for: the value of the `Host` header.
+pub fn host_of(url: &Url) -> String {
+    match url.domain().and_then(|name| name.strip_suffix('.')) {
+        Some(name) => format!("{name}{}", &url[Position::AfterHost..Position::AfterPort]),
+        None => url[Position::BeforeHost..Position::AfterPort].to_owned(),
+    }
+}
+
+impl Exchange {
+    /// Waits for the host's turn, talks to it, and leaves the reply in the cache if it belongs there.
+    pub async fn run(&self, fetcher: &Fetcher) -> Outcome {
+        let _permit = match self.admit(fetcher).await {
+            Ok(permit) => permit,
+            Err(error) => return Failure::from(error).into(),
+        };
+        let start = Instant::now();
+        let (status, outcome) = self.talk(&fetcher.network).await.unwrap_or_else(|failure| (0, failure.into()));
+
+        let class = ["error", "1xx", "2xx", "3xx", "4xx", "5xx"].get(usize::from(status / 100)).unwrap_or(&"error");
+        counter!("gleaner_fetches_total", "status" => *class).increment(1);
+        histogram!("gleaner_fetch_duration_seconds").record(start.elapsed());
+        let error = outcome.result.as_ref().err().map(Error::cause);
+        tracing::debug!(method = %self.request.method, url = masked(&self.request.url), status, error, "fetched");
+        outcome
+    }
+
+    async fn admit(&self, fetcher: &Fetcher) -> Result<Permit, Error> {
+        let start = Instant::now();
+        let lane = if self.request.purpose == Purpose::Document { Lane::Document } else { Lane::Page };
+        let asking =
+            fetcher.address.ask_again_if_lost(|caller| Message::Admit(host_of(&self.request.url), lane, caller));
+        let permit = timeout_at(self.deadline.into(), asking).await;
+        histogram!("gleaner_limiter_wait_seconds").record(start.elapsed());
+        permit.map_err(|_| failure::no_turn(&self.request.url))?
+    }
+
+    /// Gives the status that came over the network too, which for a revalidation is not the reply's.
+    async fn talk(&self, network: &Network) -> Result<(u16, Outcome), Failure> {
+        let url = &self.request.url;
+        let sending = network.clients.send(self.outgoing(), &self.request, self.reach);
+        let mut incoming = timeout_at(self.deadline.into(), sending).await.map_err(|_| failure::timeout(url))??;
+        let status = incoming.status().as_u16();
+        let headers = std::mem::take(incoming.headers_mut());
+        if let (304, Some(stale)) = (status, &self.stale) {
+            return Ok((status, Outcome::of(network.store.keep(self, stale.revalidated(&headers)))));
+        }
+
+        let has_body = self.request.method != Method::HEAD
+            && !matches!(status, 204 | 205 | 304)
+            && response::location(status, &headers).is_none();
+        let Body { bytes, cut } = if has_body {
+            body::read(incoming, &headers, network.config.max_body, &network.budget, self.deadline).await?
+        } else {
+            Body::default()
+        };
+        // The start of a document is worth reading, but half a script or half a JSON reply is worse than none.
+        let is_readable = self.request.purpose == Purpose::Document && !bytes.is_empty();
+        if let Some(cut) = cut.filter(|&cut| cut == Cut::TooLarge || !is_readable) {
+            return Err(failure::body(url, cut, network.config.max_body));
+        }
+
+        let response = Response {
+            id: ResponseId::next(),
+            url: url.clone(),
+            redirected: false,
+            status,
+            headers: Arc::new(headers),
+            body: bytes,
+            is_partial: cut.is_some(),
+            fresh_until: None,
+        };
+        let retry = if cut == Some(Cut::Broken) { Retry::soon_if(true) } else { self.retry_for(&response) };
+        let result = Ok(network.store.keep(self, response));
+        Ok((status, Outcome { result, retry, ran_out_of_time: cut == Some(Cut::Stalled) }))
+    }
+
+    fn outgoing(&self) -> reqwest::Request {
+        let mut outgoing = reqwest::Request::new(self.request.method.clone(), self.request.url.clone());
+        outgoing.url_mut().set_fragment(None);
+        *outgoing.headers_mut() = self.headers.clone();
+        outgoing.headers_mut().extend(self.stale.iter().flat_map(|stale| stale.validators()));
+        *outgoing.body_mut() = self.request.body.clone().map(Into::into);
+        outgoing
+    }
+
+    /// A page's script sees each status as it comes, as in a browser, and retries by its own rules.
+    fn retry_for(&self, response: &Response) -> Retry {
+        let may_pass = matches!(response.status, 429 | 500 | 502..=504 | 506..=599);
+        if !may_pass || self.request.purpose == Purpose::Data {
+            return Retry::No;
+        }
+        let asked = response.header("retry-after");
+        let asked = asked.and_then(|value| retry_after(value, response.header("date"), SystemTime::now()));
+        asked.map_or(Retry::soon_if(true), Retry::After)
+    }
+}

@@ -1,0 +1,1 @@
+//! What only a test inside the crate can cause: crashes, and a second tenant.

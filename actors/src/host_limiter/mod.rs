@@ -1,0 +1,219 @@
+//! Decides when a request may go to one host. There is one for each active host, under the Fetcher.
+
+use std::collections::VecDeque;
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+use governor::clock::Clock;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr};
+
+use crate::{Error, FetchConfig};
+
+/// The handle of one host's actor.
+pub struct HostLimiter(ActorRef<Message>);
+
+impl HostLimiter {
+    /// Starts a limiter that admits nothing before `not_before`.
+    pub async fn start(pace: Pace, not_before: Instant, supervisor: ActorCell) -> Result<HostLimiter, SpawnErr> {
+        let (actor, _) = Actor::spawn_linked(None, HostActor(pace), not_before, supervisor).await?;
+        Ok(HostLimiter(actor))
+    }
+
+    /// Queues a caller for a permit. If the limiter has just stopped, the caller's port closes and it asks again.
+    pub fn admit(&self, lane: Lane, caller: RpcReplyPort<Permit>) {
+        let _ = self.0.cast(Message::Admit(lane, caller));
+    }
+
+    /// Admits nothing until the moment that the host named in `Retry-After`.
+    pub fn pause(&self, until: Instant) {
+        let _ = self.0.cast(Message::Pause(until));
+    }
+
+    /// Whether it has neither stopped nor begun to.
+    pub fn is_running(&self) -> bool {
+        self.0.get_status() <= ractor::ActorStatus::Running
+    }
+
+    /// Names it in supervision events.
+    pub fn id(&self) -> ActorId {
+        self.0.get_id()
+    }
+}
+
+/// The limits that every host gets.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    quota: Option<Quota>,
+    /// Requests at once.
+    slots: usize,
+    /// How many of them pages may hold, so that their long polls cannot shut out documents.
+    page_slots: usize,
+    /// How long a limiter outlives its last request.
+    linger: Duration,
+}
+
+impl Pace {
+    /// The operator's choice.
+    pub fn new(config: &FetchConfig) -> Result<Pace, Error> {
+        let quota = match config.rate_limit.unwrap_or(0.0) {
+            0.0 => None,
+            rate if rate > 0.0 => {
+                // The bounds keep governor's arithmetic, in nanoseconds, from overflowing.
+                let period = Duration::from_secs_f64(rate.recip().clamp(1e-6, 86_400.0));
+                let burst = NonZeroU32::new(config.rate_burst.min(100_000)).unwrap_or(NonZeroU32::MIN);
+                Quota::with_period(period).map(|quota| quota.allow_burst(burst))
+            }
+            _ => return Err(Error::bad_input("--rate-limit is not a positive number", "give requests a second")),
+        };
+        // A new limiter starts with a full burst, so the old one stays until it would have had that too.
+        let refill = quota.map_or(Duration::ZERO, |quota| quota.burst_size_replenished_in());
+        Ok(Pace { quota, slots: 64, page_slots: 48, linger: refill.max(Duration::from_secs(10)) })
+    }
+}
+
+/// Whose request it is. Documents go first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    Document,
+    Page,
+}
+
+/// The right to have one request open. It goes back when dropped.
+pub struct Permit(ActorRef<Message>, Lane);
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        let _ = self.0.cast(Message::Release(self.1));
+    }
+}
+
+enum Message {
+    Admit(Lane, RpcReplyPort<Permit>),
+    Release(Lane),
+    Pause(Instant),
+    /// A pause is over, or the quota has room again.
+    Wake,
+    StopIfIdle,
+}
+
+struct HostActor(Pace);
+
+struct Host {
+    pace: Pace,
+    quota: Option<DefaultDirectRateLimiter>,
+    documents: Queue,
+    pages: Queue,
+    paused_until: Instant,
+    is_wake_due: bool,
+    last_active: Instant,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: VecDeque<RpcReplyPort<Permit>>,
+    running: usize,
+}
+
+impl Actor for HostActor {
+    type Msg = Message;
+    type State = Host;
+    type Arguments = Instant;
+
+    async fn pre_start(&self, myself: ActorRef<Message>, paused_until: Instant) -> Result<Host, ActorProcessingErr> {
+        myself.send_after(self.0.linger, || Message::StopIfIdle);
+        Ok(Host {
+            pace: self.0,
+            quota: self.0.quota.map(RateLimiter::direct),
+            documents: Queue::default(),
+            pages: Queue::default(),
+            paused_until,
+            is_wake_due: false,
+            last_active: Instant::now(),
+        })
+    }
+
+    async fn handle(
+        &self,
+        myself: ActorRef<Message>,
+        message: Message,
+        host: &mut Host,
+    ) -> Result<(), ActorProcessingErr> {
+        match message {
+            Message::Admit(lane, caller) => host.queue(lane).waiting.push_back(caller),
+            Message::Release(lane) => {
+                host.queue(lane).running -= 1;
+                host.last_active = Instant::now();
+            }
+            Message::Pause(until) => host.paused_until = host.paused_until.max(until),
+            Message::Wake => host.is_wake_due = false,
+            Message::StopIfIdle if host.is_idle() => myself.stop(None),
+            Message::StopIfIdle => drop(myself.send_after(self.0.linger, || Message::StopIfIdle)),
+        }
+        host.admit_waiting(&myself);
+        Ok(())
+    }
+}
+
+impl Host {
+    fn admit_waiting(&mut self, myself: &ActorRef<Message>) {
+        while let Some(lane) = self.next_lane() {
+            if let Err(wait) = self.take_turn() {
+                if !std::mem::replace(&mut self.is_wake_due, true) {
+                    myself.send_after(wait, || Message::Wake);
+                }
+                return;
+            }
+            let queue = self.queue(lane);
+            if let Some(caller) = queue.waiting.pop_front() {
+                queue.running += 1;
+                // If the caller has just left, the permit drops here and frees its slot.
+                let _ = caller.send(Permit(myself.clone(), lane));
+            }
+        }
+    }
+
+    /// The lane whose first caller has a free slot.
+    fn next_lane(&mut self) -> Option<Lane> {
+        if self.documents.running + self.pages.running >= self.pace.slots {
+            None
+        } else if self.documents.has_caller() {
+            Some(Lane::Document)
+        } else {
+            (self.pages.has_caller() && self.pages.running < self.pace.page_slots).then_some(Lane::Page)
+        }
+    }
+
+    /// Spends one request of the quota, or says how long until that is possible.
+    fn take_turn(&self) -> Result<(), Duration> {
+        let pause = self.paused_until.saturating_duration_since(Instant::now());
+        match &self.quota {
+            _ if !pause.is_zero() => Err(pause),
+            Some(quota) => quota.check().map_err(|refusal| refusal.wait_time_from(quota.clock().now())),
+            None => Ok(()),
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        [&self.documents, &self.pages].iter().all(|queue| queue.running == 0 && queue.waiting.is_empty())
+            && self.last_active.max(self.paused_until).elapsed() >= self.pace.linger
+    }
+
+    fn queue(&mut self, lane: Lane) -> &mut Queue {
+        match lane {
+            Lane::Document => &mut self.documents,
+            Lane::Page => &mut self.pages,
+        }
+    }
+}
+
+impl Queue {
+    /// Callers that have left are dropped, so that they spend no quota.
+    fn has_caller(&mut self) -> bool {
+        while self.waiting.pop_front_if(|caller| caller.is_closed()).is_some() {}
+        !self.waiting.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests;
