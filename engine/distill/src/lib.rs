@@ -2,35 +2,28 @@
 //!
 //! Everything here is a pure function, and its cost is linear in its input.
 
+mod bytes;
+mod extract;
+mod html;
+mod markdown;
 mod options;
+mod output;
 mod reading;
 pub mod safety;
 mod sniff;
+mod targets;
+mod title;
 pub mod tokens;
+mod view;
 mod wall;
+mod write;
 
-use gleaner_dom::{Dom, Page, charset};
+pub use bytes::read_bytes;
+pub use html::read;
 pub use options::{Format, Mode, ReadOptions};
 pub use reading::{Part, Reading};
 pub use sniff::{Kind, sniff};
-use url::Url;
 pub use wall::Wall;
-
-/// Reads an HTML page.
-pub fn read(page: &Page, _options: &ReadOptions) -> Result<Reading, ReadError> {
-    Ok(Reading::new(page.dom().text_content(Dom::DOCUMENT)))
-}
-
-/// Reads a reply that is not HTML. `kind` is what [`sniff`] made of it.
-pub fn read_bytes(
-    _kind: Kind,
-    bytes: &[u8],
-    content_type: Option<&str>,
-    _url: &Url,
-    _options: &ReadOptions,
-) -> Result<Reading, ReadError> {
-    Ok(Reading::new(charset::decode_text(bytes, content_type).0.into_owned()))
-}
 
 /// Why something cannot be read as asked. It shows as the cause; none of its text comes from the web.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,0 +1,51 @@
+//! Replies that are not HTML.
+
+use gleaner_dom::charset;
+use url::Url;
+
+use crate::reading::Syntax;
+use crate::{Format, Kind, ReadError, ReadOptions, Reading, markdown, safety};
+
+/// Reads a reply that is not HTML. `kind` is what [`sniff`](crate::sniff) made of it.
+pub fn read_bytes(
+    kind: Kind,
+    bytes: &[u8],
+    content_type: Option<&str>,
+    url: &Url,
+    options: &ReadOptions,
+) -> Result<Reading, ReadError> {
+    if matches!(kind, Kind::Pdf | Kind::Image | Kind::Binary) {
+        return Err(ReadError::Unsupported(kind));
+    }
+    if options.selector.is_some() {
+        return Err(ReadError::NeedsHtml(kind));
+    }
+    let (text, _) = charset::decode_text(
+        bytes,
+        declared_by_xml(bytes).as_deref().filter(|_| !names_charset(content_type)).or(content_type),
+    );
+    if options.format == Format::RawHtml || !options.safe && kind != Kind::Markdown {
+        return Ok(Reading::new(text.into_owned(), Syntax::Plain, options));
+    }
+    let text = if options.safe { safety::strip_invisible(&text) } else { text.as_ref().into() };
+    Ok(match kind {
+        Kind::Markdown => {
+            let text = if options.safe { markdown::make_safe(&text, url, options) } else { text.into_owned() };
+            let frames = markdown::frames(&text);
+            Reading::new(text, Syntax::Markdown(frames), options)
+        }
+        Kind::Json => Reading::new(safety::defang_json(text.trim()).into_owned(), Syntax::Plain, options),
+        _ => Reading::new(safety::defang_text(&text).into_owned(), Syntax::Plain, options),
+    })
+}
+
+fn names_charset(content_type: Option<&str>) -> bool {
+    content_type.and_then(charset::labelled).is_some()
+}
+
+/// The encoding of `<?xml … encoding="…"?>`, as a header would give it. What reads as ASCII is not UTF-16.
+fn declared_by_xml(bytes: &[u8]) -> Option<String> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let encoding = charset::labelled(&str::from_utf8(declaration).ok()?.replace("encoding", "charset"))?;
+    Some(format!("charset={}", encoding.output_encoding().name()))
+}

@@ -1,0 +1,72 @@
+//! Where links lead: absolute addresses that survive Markdown.
+
+use std::fmt::Write;
+
+use url::{Position, Url};
+
+/// Schemes that lead somewhere, and neither run nor embed anything.
+const SCHEMES: [&str; 12] =
+    ["http", "https", "mailto", "tel", "sms", "ftp", "file", "geo", "irc", "ircs", "magnet", "xmpp"];
+
+/// Resolves the addresses of one document.
+pub struct Targets<'a> {
+    base: &'a Url,
+    /// The bytes left for targets. A long base would otherwise multiply the document by its number of links.
+    allowance: usize,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(base: &'a Url, document_bytes: usize) -> Targets<'a> {
+        Targets { base, allowance: (1 << 20) + 2 * document_bytes }
+    }
+
+    /// The absolute form of an address, fit to stand in parentheses.
+    pub fn resolve(&mut self, address: &str) -> Option<String> {
+        let address = address.trim_ascii();
+        if matches!(address, "" | "#") {
+            return None;
+        }
+        self.allowance = self.allowance.checked_sub(self.base.as_str().len() + address.len())?;
+        if is_plain_path(address) && self.base.has_host() && self.base.scheme().starts_with("http") {
+            return Some(
+                [self.base.scheme(), "://", &self.base[Position::BeforeHost..Position::AfterPort], address].concat(),
+            );
+        }
+        let mut url = self.base.join(address).ok().filter(|url| SCHEMES.contains(&url.scheme()))?;
+        // They may be the caller's own, from the address that was read.
+        let _ = (url.set_username(""), url.set_password(None));
+        Some(encoded(&url))
+    }
+}
+
+/// Whether the address needs only an origin before it. Most do, and so are never parsed.
+fn is_plain_path(address: &str) -> bool {
+    address.starts_with('/')
+        && address.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.' | b'#'))
+        && !address.as_bytes().windows(2).any(|pair| matches!(pair, b"//" | b"/."))
+}
+
+fn encoded(url: &Url) -> String {
+    let (text, path) = (url.as_str(), url[..Position::BeforePath].len());
+    let depth = text.bytes().try_fold(0, |depth, byte| match (byte, depth) {
+        (b'(', 0) => Some(1),
+        (b')', 1) => Some(0),
+        (b'(' | b')', _) => None,
+        _ => Some(depth),
+    });
+    let mut target = String::with_capacity(text.len());
+    for (at, byte) in text.bytes().enumerate() {
+        let is_reference =
+            || text[at + 1..].bytes().find(|&next| !next.is_ascii_alphanumeric() && next != b'#') == Some(b';');
+        match byte {
+            b'(' | b')' if depth == Some(0) => target.push(char::from(byte)),
+            b'[' | b']' if at < path => target.push(char::from(byte)),
+            b'&' if is_reference() => target.push_str("\\&"),
+            b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'\\' | b'`' | b'|' | b'"' | ..=b' ' => {
+                _ = write!(target, "%{byte:02X}")
+            }
+            _ => target.push(char::from(byte)),
+        }
+    }
+    target
+}
