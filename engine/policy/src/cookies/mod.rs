@@ -213,3 +213,6 @@ fn is_under(path: &str, base: &str) -> bool {
 fn default_path(url: &Url) -> &str {
     url.path().rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty()).unwrap_or("/")
 }
+
+#[cfg(test)]
+mod tests;
