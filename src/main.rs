@@ -1,4 +1,16 @@
 //! The browser for AI agents.
+//!
+//! This crate is the edge. [`cli`] and [`mcp`] are the two ways in, and both hand a tool's name and arguments to the
+//! one [`server`], whose [`tools`] are thin adapters over the actors and the engine.
+
+mod cli;
+mod mcp;
+mod reply;
+mod secrets;
+mod server;
+mod settings;
+mod telemetry;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -10,5 +22,5 @@ fn main() -> ExitCode {
     if std::env::args_os().skip(1).eq([WORKER_ARGUMENT]) {
         return gleaner_script::run_worker();
     }
-    ExitCode::FAILURE
+    cli::run()
 }

@@ -35,7 +35,8 @@ fn push_masked(text: &mut String, parameters: &str, separators: &[char]) {
     }
 }
 
-fn is_secret_name(name: &str) -> bool {
+/// Whether a parameter or a header of this name is likely to hold a credential.
+pub fn is_secret_name(name: &str) -> bool {
     let name = percent_decode_str(name).decode_utf8_lossy().to_ascii_lowercase();
     SECRET_PARTS.iter().any(|part| name.contains(part))
         || name.split(|letter: char| !letter.is_ascii_alphabetic()).any(|word| SECRET_WORDS.contains(&word))

@@ -64,6 +64,16 @@ impl Reading {
         &self.text
     }
 
+    /// Overwrites these byte ranges of the text with as many `*`, so that no position moves.
+    pub fn blank(&mut self, ranges: &[Range<usize>]) {
+        for range in ranges {
+            self.text.replace_range(range.clone(), &"*".repeat(range.len()));
+        }
+        if !ranges.is_empty() {
+            self.total_tokens = tokens::estimate(&self.text);
+        }
+    }
+
     /// The estimated size of all the text.
     pub fn total_tokens(&self) -> usize {
         self.total_tokens

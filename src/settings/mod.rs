@@ -1,0 +1,244 @@
+//! What the operator chooses. Each field of [`Settings`] is a flag, a variable and a key of the config file.
+
+mod layers;
+mod secret_env;
+mod units;
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, Args, Command, ValueEnum, ValueHint, value_parser};
+use gleaner_actors::{Config, FetchConfig, RenderConfig};
+use gleaner_policy::hosts::HostPattern;
+pub use layers::flags_beneath;
+pub use secret_env::SecretEnv;
+use tracing::level_filters::LevelFilter;
+
+use crate::tools::read::Tier;
+
+// The doc comments are the help text.
+#[derive(Args, Clone, Debug)]
+#[group(skip)]
+pub struct Settings {
+    /// A TOML file whose keys are these flags
+    #[arg(long, value_name = "FILE", help_heading = "Server")]
+    pub config: Option<PathBuf>,
+    /// Tools and presets to offer: core, read-only, standard, browser, browser-all, sites, full
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "standard", help_heading = "Server")]
+    pub tools: Vec<String>,
+    /// Tools and presets to leave out
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Server")]
+    pub disable_tools: Vec<String>,
+    /// Time for one call of any tool; a bare number is milliseconds
+    #[arg(long, value_name = "TIME", default_value = "50s", value_parser = units::milliseconds, help_heading = "Server")]
+    pub timeout_tool: Duration,
+    /// Calls that may run or wait at once
+    #[arg(long, value_name = "N", default_value = "1024", value_parser = value_parser!(u32).range(1..), help_heading = "Server")]
+    pub max_in_flight: u32,
+    /// Memory for caches and pages together; a bare number is MiB
+    #[arg(long, value_name = "SIZE", default_value = "2048", value_parser = units::size, help_heading = "Server")]
+    pub max_memory: usize,
+    /// Serve /metrics at this host and port
+    #[arg(long, value_name = "ADDRESS", value_parser = socket_address, help_heading = "Server")]
+    pub metrics_listen: Option<SocketAddr>,
+    /// One of off, error, warn, info, debug, trace
+    #[arg(long, value_name = "LEVEL", default_value = "warn", help_heading = "Server")]
+    pub log_level: LevelFilter,
+    /// The form of the log on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true, help_heading = "Server")]
+    pub log_format: LogFormat,
+
+    /// The budget of a reply, up to 200000 [default: 6000, and none for `gleaner read`]
+    #[arg(long, visible_alias = "max-output-tokens", value_name = "N", help_heading = "Replies")]
+    pub max_tokens: Option<u32>,
+    /// Add every field of a reply as structuredContent
+    #[arg(long, help_heading = "Replies")]
+    pub structured_output: bool,
+    /// Drop the fence, and keep hidden text and live images
+    #[arg(long, help_heading = "Replies")]
+    pub no_safe_output: bool,
+
+    /// Read pages at private addresses, such as localhost
+    #[arg(long, help_heading = "Network")]
+    pub allow_private: bool,
+    /// The only hosts to contact, such as example.com or *.example.com
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',', help_heading = "Network")]
+    pub only_hosts: Vec<HostPattern>,
+    /// A variable that token_env and password_env may name, and where it may be sent
+    #[arg(long, value_name = "NAME[=ORIGIN]", value_delimiter = ',', help_heading = "Network")]
+    pub secret_env: Vec<SecretEnv>,
+    /// Requests a second for each host
+    #[arg(long, value_name = "RATE", default_value = "off", value_parser = units::rate, help_heading = "Network")]
+    pub rate_limit: f64,
+    /// Requests that may go at once before the rate limit applies
+    #[arg(long, value_name = "N", default_value = "10", value_parser = value_parser!(u32).range(1..), help_heading = "Network")]
+    pub rate_burst: u32,
+    /// Further tries after a 429, a 5xx or a broken connection
+    #[arg(long, value_name = "N", default_value = "2", help_heading = "Network")]
+    pub retries: u32,
+    /// Time for one fetch, retries included; a bare number is seconds
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = units::seconds, help_heading = "Network")]
+    pub timeout: Duration,
+    /// The largest response, after decompression; a bare number is MiB
+    #[arg(long, value_name = "SIZE", default_value = "32", value_parser = units::size, help_heading = "Network")]
+    pub max_body: usize,
+    /// An HTTP or SOCKS proxy [default: from HTTPS_PROXY, HTTP_PROXY and NO_PROXY]
+    #[arg(long, value_name = "URL", help_heading = "Network")]
+    pub proxy: Option<String>,
+    /// PEM certificates to trust beside the system's
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Network")]
+    pub ca_file: Option<PathBuf>,
+    /// The User-Agent header [default: Chrome's, followed by gleaner/VERSION]
+    #[arg(long, value_name = "TEXT", help_heading = "Network")]
+    pub user_agent: Option<String>,
+    /// The Accept-Language header, which scripts see too
+    #[arg(long, value_name = "LANGUAGES", default_value = "en-US,en;q=0.9", help_heading = "Network")]
+    pub accept_language: String,
+
+    /// Run scripts, which is the default
+    #[arg(long, default_value = "true", help_heading = "Scripts")]
+    pub js: bool,
+    /// Run no scripts, whatever a call asks for
+    #[arg(long, help_heading = "Scripts")]
+    pub disable_js: bool,
+    /// Run scripts never (1), always (2), or when the HTML looks like an empty shell (auto)
+    #[arg(long, default_value = "2", ignore_case = true, help_heading = "Scripts")]
+    pub tier: Tier,
+    /// Run scripts, but let them make no requests
+    #[arg(long, help_heading = "Scripts")]
+    pub js_no_network: bool,
+    /// Let pages' own requests reach private addresses
+    #[arg(long, help_heading = "Scripts")]
+    pub js_allow_private: bool,
+    /// Let scripts read other origins without CORS
+    #[arg(long, help_heading = "Scripts")]
+    pub js_allow_cross_origin: bool,
+    /// Time for one render; a bare number is seconds
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = units::seconds, help_heading = "Scripts")]
+    pub js_timeout: Duration,
+    /// Traffic for one render; a bare number is MiB, and 0 is no cap
+    #[arg(long, value_name = "SIZE", default_value = "64", value_parser = units::size_or_zero, help_heading = "Scripts")]
+    pub js_max_bytes: usize,
+    /// Requests for one render; 0 is no cap
+    #[arg(long, value_name = "N", default_value = "0", help_heading = "Scripts")]
+    pub js_max_requests: usize,
+    /// Memory for one page; a bare number is MiB, and 0 is no cap
+    #[arg(long, value_name = "SIZE", default_value = "1024", value_parser = units::size_or_zero, help_heading = "Scripts")]
+    pub js_memory_limit: usize,
+    /// The most workers kept ready once scripts have been needed
+    #[arg(long, value_name = "N", default_value = "4", help_heading = "Scripts")]
+    pub js_prewarm: u16,
+    /// Renders at once; auto follows the cores, from 4 to 16
+    #[arg(long, value_name = "N", default_value = "auto", value_parser = units::count_or_auto, help_heading = "Scripts")]
+    pub js_concurrency: u16,
+    /// Cache scripts and style sheets, which is the default
+    #[arg(long, default_value = "true", help_heading = "Scripts")]
+    pub js_asset_cache: bool,
+}
+
+/// How the log is written.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl Settings {
+    /// Adds the flags to `command`.
+    pub fn define(command: Command) -> Command {
+        let is_switch = |flag: &Arg| matches!(flag.get_action(), ArgAction::SetTrue);
+        // A switch takes `=false`, so that a flag can undo what a variable or the file turned on.
+        Settings::augment_args(command).args_override_self(true).mut_args(|flag| match is_switch(&flag) {
+            true => switch(flag.value_parser(BoolishValueParser::new())),
+            false => flag,
+        })
+    }
+
+    /// The part that is the actors' to apply.
+    pub fn actors(&self) -> Config {
+        let fetch = FetchConfig {
+            allow_private: self.allow_private,
+            js_allow_private: self.js_allow_private,
+            only_hosts: self.only_hosts.clone(),
+            rate_limit: Some(self.rate_limit).filter(|&rate| rate > 0.0),
+            rate_burst: self.rate_burst,
+            retries: self.retries,
+            timeout: self.timeout,
+            max_body: self.max_body,
+            proxy: self.proxy.clone(),
+            ca_file: self.ca_file.clone(),
+            user_agent: self.user_agent.clone().unwrap_or_else(|| FetchConfig::default().user_agent),
+            accept_language: self.accept_language.clone(),
+            asset_cache: self.js_asset_cache,
+        };
+        let render = RenderConfig {
+            disable_js: !self.runs_scripts(),
+            no_network: self.js_no_network,
+            allow_cross_origin: self.js_allow_cross_origin,
+            timeout: self.js_timeout,
+            max_bytes: self.js_max_bytes,
+            max_requests: self.js_max_requests,
+            memory_limit: self.js_memory_limit,
+            prewarm: self.js_prewarm.into(),
+            concurrency: Some(self.js_concurrency.into()).filter(|&count| count > 0),
+        };
+        Config { fetch, render, max_memory: self.max_memory }
+    }
+
+    /// Whether any script may run.
+    pub fn runs_scripts(&self) -> bool {
+        self.js && !self.disable_js
+    }
+}
+
+/// Makes `flag` mean true by itself, and take `=true` or `=false`.
+pub fn switch(flag: Arg) -> Arg {
+    let flag = if flag.get_default_values().is_empty() { flag.default_value("false") } else { flag };
+    flag.action(ArgAction::Set)
+        .required(false)
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("true")
+        .value_name("BOOL")
+        .hide_possible_values(true)
+        .hide_default_value(true)
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let first = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    first.ok_or("expected a host and a port, such as 127.0.0.1:9464")
+}
+
+#[cfg(test)]
+pub mod tests {
+    use clap::FromArgMatches;
+
+    use super::*;
+
+    pub fn settings(flags: &[&str]) -> Settings {
+        let command = Settings::define(Command::new("gleaner").no_binary_name(true));
+        Settings::from_arg_matches(&command.try_get_matches_from(flags).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn the_defaults_are_the_actors_own() {
+        assert_eq!(format!("{:#?}", settings(&[]).actors()), format!("{:#?}", Config::default()));
+    }
+
+    #[test]
+    fn the_manual_has_every_flag_with_its_default_and_no_other() {
+        let rows = include_str!("../../docs/configuration.md").lines().filter(|line| line.starts_with("| `--"));
+        let documented: Vec<(&str, &str)> =
+            rows.map(|row| (row[5..].split([' ', '`']).next().unwrap(), row.split(" | ").nth(1).unwrap())).collect();
+        let command = Settings::define(Command::new("gleaner"));
+        let names: Vec<&str> = command.get_arguments().filter_map(Arg::get_long).collect();
+        assert_eq!(documented.iter().map(|(name, _)| *name).collect::<Vec<_>>(), names);
+        for (flag, (name, default)) in command.get_arguments().zip(documented) {
+            if let [value] = flag.get_default_values() {
+                assert_eq!(default, format!("`{}`", value.display()), "the default of --{name}");
+            }
+        }
+    }
+}

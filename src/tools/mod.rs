@@ -1,0 +1,97 @@
+//! The tools. To add one, implement [`Tool`] for the struct of its arguments and put it in [`ALL`].
+
+mod arguments;
+mod auth;
+mod presets;
+pub mod read;
+mod schema;
+
+use std::sync::LazyLock;
+
+pub use arguments::nearest;
+use futures_util::future::BoxFuture;
+use gleaner_actors::{Call, Error};
+use presets::Preset;
+pub use presets::select;
+pub use schema::{Field, Schema, Shape};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::reply::Reply;
+use crate::server::Server;
+
+/// Every tool, in the order in which they are listed.
+static ALL: [Entry; 1] = [Entry::of::<read::Read>()];
+
+/// The arguments of one call of a tool. The doc comments of the struct and its fields are what the agent reads, and it
+/// pays for each word on every turn.
+pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &str;
+    const EFFECT: Effect;
+    /// The narrowest preset that has it.
+    const PRESET: Preset;
+
+    /// Does the work. Admission, the deadline, panics, metrics and the fence are seen to by the caller.
+    fn run(self, server: &Server, call: &Call) -> impl Future<Output = Result<Reply, Error>> + Send;
+}
+
+/// What a tool does to the world, by which clients decide when to ask the user first.
+#[derive(Clone, Copy)]
+pub struct Effect {
+    pub is_read_only: bool,
+    pub is_destructive: bool,
+    pub is_open_world: bool,
+}
+
+impl Effect {
+    const READS_THE_WEB: Effect = Effect { is_read_only: true, is_destructive: false, is_open_world: true };
+}
+
+/// A [`Tool`] with its type erased.
+pub struct Entry {
+    pub name: &'static str,
+    pub effect: Effect,
+    preset: Preset,
+    schema: LazyLock<Schema>,
+    run: for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> BoxFuture<'a, Result<Reply, Error>>,
+}
+
+impl Entry {
+    const fn of<T: Tool>() -> Entry {
+        Entry {
+            name: T::NAME,
+            effect: T::EFFECT,
+            preset: T::PRESET,
+            schema: LazyLock::new(Schema::of::<T>),
+            run: |arguments, server, call| Box::pin(async { parse::<T>(arguments)?.run(server, call).await }),
+        }
+    }
+
+    /// The shape of its arguments, with its description. It is built on first use.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// One call, which does nothing until it is awaited.
+    pub fn run<'a>(
+        &self,
+        arguments: Map<String, Value>,
+        server: &'a Server,
+        call: &'a Call,
+    ) -> BoxFuture<'a, Result<Reply, Error>> {
+        (self.run)(arguments, server, call)
+    }
+}
+
+/// The shape of `T`'s arguments.
+pub fn schema_of<T: Tool>() -> &'static Schema {
+    ALL.iter().find(|entry| entry.name == T::NAME).expect("every tool is listed").schema()
+}
+
+/// Arguments as they were sent, made into a call of `T`.
+pub fn parse<T: Tool>(arguments: Map<String, Value>) -> Result<T, Error> {
+    let arguments = arguments::conform(arguments, schema_of::<T>())?;
+    // Only a number too large for a field with no cap is left to fail here.
+    T::deserialize(Value::Object(arguments)).map_err(|error| Error::bad_input(error.to_string(), "pass a smaller one"))
+}

@@ -1,0 +1,121 @@
+//! Cursors, and the snapshots that they read.
+//!
+//! A cursor is a position and a hash of the whole text. So it does not depend on the budget, and when its snapshot has
+//! gone, a new read of the page can stand in for it exactly if the text is the same.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gleaner_actors::{Budget, Cache, Code, Error, Tenant};
+use url::Url;
+
+use super::snapshot::Snapshot;
+use crate::reply::Reply;
+
+/// From the last use. An agent may do much else between two pages.
+const LIFETIME: Duration = Duration::from_mins(30);
+
+/// Snapshots take at most this share of `--max-memory`.
+const MEMORY_SHARE: usize = 8;
+
+/// A place in one text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cursor {
+    position: usize,
+    fingerprint: u64,
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}-{:016x}", self.position, self.fingerprint)
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Cursor, Error> {
+        let parse = || {
+            let (position, hash) =
+                text.trim().trim_matches('"').split_once('-').filter(|(_, hash)| hash.len() == 16)?;
+            Some(Cursor { position: position.parse().ok()?, fingerprint: u64::from_str_radix(hash, 16).ok()? })
+        };
+        parse().ok_or_else(not_a_cursor)
+    }
+}
+
+fn not_a_cursor() -> Error {
+    Error::bad_input("cursor is not one that read gave", "pass next_cursor as it is, or none for the first page")
+}
+
+/// Who reads what. A snapshot is found only by the tenant that took it, at its address and with its credentials.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Reader(Tenant, blake3::Hash);
+
+impl Reader {
+    /// `identity` is a digest of the credentials.
+    pub fn new(tenant: &Tenant, url: &Url, identity: [u8; 32]) -> Reader {
+        Reader(tenant.clone(), blake3::keyed_hash(&identity, url.as_str().as_bytes()))
+    }
+}
+
+/// The readings that have pages left. They are kept whatever the site says of caching, since only a cursor finds one.
+#[derive(Clone)]
+pub struct Snapshots(Cache<(Reader, u64), Arc<Snapshot>>);
+
+impl Snapshots {
+    /// An empty store within the server's budget of `max_memory` bytes.
+    pub fn new(budget: &Budget, max_memory: usize) -> Snapshots {
+        Snapshots(Cache::new("snapshots", budget, max_memory / MEMORY_SHARE))
+    }
+
+    /// The snapshot that `cursor` points into.
+    pub fn get(&self, reader: &Reader, cursor: Cursor) -> Option<Arc<Snapshot>> {
+        self.0.get(&(reader.clone(), cursor.fingerprint))
+    }
+
+    /// The page of `snapshot` at `cursor`, or its first. The snapshot is kept if a page follows.
+    pub fn turn_page(
+        &self,
+        reader: Reader,
+        snapshot: Arc<Snapshot>,
+        cursor: Option<Cursor>,
+        max_tokens: usize,
+    ) -> Result<Reply, Error> {
+        if let Some(cursor) = cursor {
+            if cursor.fingerprint != snapshot.fingerprint() {
+                let cause =
+                    "there is no snapshot for this cursor, url and credentials, and the page now reads differently";
+                return Err(Error::new(Code::CursorExpired, cause, "read again without cursor"));
+            } else if cursor.position >= snapshot.reading.text().len() {
+                return Err(not_a_cursor());
+            }
+        }
+        let part = snapshot.reading.page(cursor.map_or(0, |cursor| cursor.position), max_tokens);
+        let next = part.next.map(|position| Cursor { position, fingerprint: snapshot.fingerprint() });
+        let reply = snapshot.reply(part, next);
+        if let Some(next) = next {
+            let bytes = snapshot.bytes();
+            self.0.insert((reader, next.fingerprint), snapshot, bytes, LIFETIME);
+        }
+        Ok(reply)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cursor_survives_its_text_form_and_no_shortening_of_it() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let cursor = Cursor { position: random.usize(..1 << 30), fingerprint: random.u64(..) >> random.u32(..64) };
+            let text = cursor.to_string();
+            assert_eq!(text.parse::<Cursor>().unwrap(), cursor);
+            assert!(text[..random.usize(..text.len())].parse::<Cursor>().is_err(), "{text}");
+        }
+    }
+}
