@@ -10,6 +10,8 @@ mod error;
 pub mod fetcher;
 mod host_limiter;
 mod profile;
+mod renderer;
+mod renderer_pool;
 mod root;
 mod supervisor;
 
@@ -22,5 +24,6 @@ pub use cpu::Cpu;
 pub use error::{Code, Error};
 pub use fetcher::Fetcher;
 pub use profile::{Credentials, Profile};
+pub use renderer::WORKER_ARGUMENT;
 pub use root::Root;
 pub use supervisor::{Address, Backoff, Child};

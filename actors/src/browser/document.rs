@@ -1,0 +1,84 @@
+//! A top-level reply, from the web or from the command line.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytes::Bytes;
+use gleaner_distill::{Kind, sniff};
+use gleaner_dom::{Source, charset};
+use url::Url;
+
+use super::Content;
+use crate::fetcher::Response;
+use crate::renderer::Folder;
+
+#[derive(Clone)]
+pub struct Document {
+    pub url: Url,
+    pub status: u16,
+    pub content_type: Option<String>,
+    pub body: Bytes,
+    pub is_partial: bool,
+    /// The `Refresh` header.
+    pub refresh: Option<String>,
+    /// The value of `document.referrer`.
+    pub referrer: String,
+    /// Until when what is made from it may be kept.
+    pub fresh_until: Option<Instant>,
+    /// Whether the command line gave it.
+    pub is_local: bool,
+    /// Where its own files are, if it is a file.
+    pub folder: Option<Folder>,
+}
+
+/// A document's HTML as text.
+#[derive(Clone)]
+pub struct Decoded {
+    pub source: Source,
+    pub encoding: &'static str,
+}
+
+impl Document {
+    pub fn fetched(response: Response) -> Document {
+        Document {
+            content_type: response.content_type().map(str::to_owned),
+            refresh: response.header("refresh").map(str::to_owned),
+            url: response.url,
+            status: response.status,
+            body: response.body,
+            is_partial: response.is_partial,
+            referrer: String::new(),
+            fresh_until: response.fresh_until,
+            is_local: false,
+            folder: None,
+        }
+    }
+
+    /// `max_bytes` bounds each file that it loads.
+    pub fn local(body: Bytes, content_type: Option<String>, url: Url, max_bytes: usize) -> Document {
+        Document {
+            folder: Folder::of(&url, max_bytes),
+            url,
+            status: 200,
+            content_type,
+            body,
+            is_partial: false,
+            refresh: None,
+            referrer: String::new(),
+            fresh_until: None,
+            is_local: true,
+        }
+    }
+
+    /// Its text if it is HTML, or else all that there is to say of it.
+    pub fn decode(&self) -> Result<Decoded, Box<Content>> {
+        let (url, status, is_cut) = (self.url.clone(), self.status, self.is_partial);
+        match sniff(self.content_type.as_deref(), &self.body) {
+            Kind::Html => {
+                let (html, encoding) = charset::decode_html(&self.body, self.content_type.as_deref());
+                Ok(Decoded { source: Source { url, status, html: Arc::from(html), is_cut }, encoding: encoding.name() })
+            }
+            kind => Err(Box::new(Content::Bytes { kind, url, status, body: self.body.clone(), is_cut })),
+        }
+    }
+}

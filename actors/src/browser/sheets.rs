@@ -1,0 +1,162 @@
+//! Gathers a page's linked and imported style sheets, which decide what a person can see.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use data_url::DataUrl;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use gleaner_dom::style::{LinkedSheets, Sheet};
+use gleaner_dom::{DocumentMode, Dom, ResourceType, charset};
+use gleaner_policy::site::is_same_origin;
+use url::Url;
+
+use super::document::Document;
+use super::visit::Visit;
+use crate::fetcher::{Purpose, Request, ResponseId};
+use crate::{Budget, Cache, Call, Code};
+
+const CACHE_BYTES: usize = 32 << 20;
+/// For one page. Real pages stay far below both.
+const MAX_SHEETS: usize = 256;
+const MAX_PARSED_BYTES: usize = 64 << 20;
+/// How long a page waits for its sheets, imports and all.
+const TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a third party's sheet is passed over once it has kept a page waiting in vain.
+const SHUNNED_FOR: Duration = Duration::from_secs(30);
+
+/// What is known about sheets from earlier pages.
+pub struct SheetCache {
+    parsed: Cache<ResponseId, Arc<Sheet>>,
+    /// By the origin of the page that waited, so that no page can have a sheet kept from another.
+    too_slow: Cache<(url::Origin, Url), ()>,
+}
+
+impl SheetCache {
+    pub fn new(budget: &Budget) -> SheetCache {
+        SheetCache {
+            parsed: Cache::new("sheet", budget, CACHE_BYTES),
+            too_slow: Cache::new("slow_sheet", budget, 1 << 20),
+        }
+    }
+}
+
+/// The sheets of one page.
+pub struct Sheets<'a> {
+    loader: Loader<'a>,
+    tried: HashSet<Url>,
+    loaded: LinkedSheets,
+    bytes: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Loader<'a> {
+    visit: &'a Visit<'a>,
+    document: &'a Document,
+    is_quirks: bool,
+}
+
+impl<'a> Sheets<'a> {
+    pub fn new(visit: &'a Visit<'a>, document: &'a Document, dom: &Dom) -> Sheets<'a> {
+        let loader = Loader { visit, document, is_quirks: dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks };
+        Sheets { loader, tried: HashSet::new(), loaded: LinkedSheets::new(), bytes: 0 }
+    }
+
+    /// Loads those of `urls` that have not been tried, and what they import, in parallel. Any of them may fail.
+    pub async fn load(&mut self, urls: &[Url]) {
+        let (loader, call) = (self.loader, &self.loader.visit.loading.within(TIMEOUT));
+        let load = |url: Url| async move { (loader.load(&url, call).await, url) };
+        let mut pending = FuturesUnordered::from_iter(self.untried(urls).into_iter().map(load));
+        while let Some((sheet, url)) = pending.next().await {
+            let Some(sheet) = sheet else { continue };
+            self.bytes += sheet.bytes();
+            if self.bytes > MAX_PARSED_BYTES {
+                break;
+            }
+            pending.extend(self.untried(sheet.imports()).into_iter().map(load));
+            self.loaded.insert(url, sheet);
+        }
+    }
+
+    /// A sheet stays in force when `pushState` changes what its relative address resolves to.
+    pub fn carry_over(&mut self, before: &[Url], after: &[Url]) {
+        for (before, after) in before.iter().zip(after).filter(|_| before.len() == after.len()) {
+            if let Some(sheet) = self.loaded.get(before).cloned() {
+                self.tried.insert(after.clone());
+                self.loaded.insert(after.clone(), sheet);
+            }
+        }
+    }
+
+    pub fn into_loaded(self) -> LinkedSheets {
+        self.loaded
+    }
+
+    fn untried(&mut self, urls: &[Url]) -> Vec<Url> {
+        urls.iter().filter(|&url| self.tried.len() < MAX_SHEETS && self.tried.insert(url.clone())).cloned().collect()
+    }
+}
+
+impl Loader<'_> {
+    async fn load(self, url: &Url, call: &Call) -> Option<Arc<Sheet>> {
+        match url.scheme() {
+            "http" | "https" => self.fetch(url, call).await,
+            "data" => {
+                let data =
+                    DataUrl::process(url.as_str()).ok().filter(|data| data.mime_type().matches("text", "css"))?;
+                let (body, content_type) = (data.decode_to_vec().ok()?.0, data.mime_type().to_string());
+                self.parse(url, Some(&content_type), body.into()).await
+            }
+            _ => {
+                let (content_type, body) =
+                    self.document.folder.as_ref()?.read(url, ResourceType::Stylesheet).await.ok()?;
+                self.parse(url, Some(content_type), body).await
+            }
+        }
+    }
+
+    async fn fetch(self, url: &Url, call: &Call) -> Option<Arc<Sheet>> {
+        let (parts, page) = (self.visit.parts, &self.document.url);
+        let third_party = (!is_same_origin(page, url)).then(|| (page.origin(), url.clone()));
+        if third_party.as_ref().is_some_and(|key| parts.sheets.too_slow.get_uncounted(key).is_some()) {
+            return None;
+        }
+        let mut request = Request::new(url.clone(), Purpose::Stylesheet, &self.visit.profile);
+        request.initiator = Some(page.clone());
+        let started = Instant::now();
+        let response = parts.fetcher.fetch(request, call).await.inspect_err(|error| {
+            if let Some(key) = third_party.filter(|_| error.code() == Code::Timeout && started.elapsed() > TIMEOUT / 2)
+            {
+                parts.sheets.too_slow.insert(key, (), url.as_str().len(), SHUNNED_FOR);
+            }
+        });
+        let response = response.ok().filter(|response| (200..300).contains(&response.status))?;
+        if !self.is_css(&response.url, response.content_type()) {
+            return None;
+        }
+        if let Some(sheet) = parts.sheets.parsed.get(&response.id) {
+            return Some(sheet);
+        }
+        let sheet = self.parse(&response.url, response.content_type(), response.body.clone()).await?;
+        if let Some(lifetime) = response.fresh_for() {
+            parts.sheets.parsed.insert(response.id, sheet.clone(), sheet.bytes(), lifetime);
+        }
+        Some(sheet)
+    }
+
+    /// A sheet that a browser would refuse must not count: it could show an agent what stays hidden from people.
+    fn is_css(self, url: &Url, content_type: Option<&str>) -> bool {
+        let essence = content_type.and_then(|value| value.split(';').next()).unwrap_or_default().trim();
+        essence.is_empty()
+            || essence.eq_ignore_ascii_case("text/css")
+            || (self.is_quirks && is_same_origin(url, &self.document.url))
+    }
+
+    async fn parse(self, url: &Url, content_type: Option<&str>, body: Bytes) -> Option<Arc<Sheet>> {
+        let (url, content_type) = (url.clone(), content_type.map(str::to_owned));
+        let parse = move || Arc::new(Sheet::parse(&charset::decode_text(&body, content_type.as_deref()).0, &url));
+        self.visit.parts.cpu.run(&self.visit.loading, parse).await.ok()
+    }
+}

@@ -1,0 +1,159 @@
+//! One call's way from an address to the document where it ends.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+
+use gleaner_distill::Kind;
+use gleaner_dom::Page;
+use gleaner_policy::cookies::Access;
+use gleaner_policy::cors::is_allowed_without_cors;
+use gleaner_policy::site::referrer;
+use gleaner_wire::Navigation;
+use url::{Position, Url};
+
+use super::document::Document;
+use super::load::{Loaded, Onward};
+use super::pages::{Key, Outcome};
+use super::{Content, Open, Opened, Parts, Scripts, Source, Wait, wipe};
+use crate::fetcher::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
+use crate::fetcher::{Method, Purpose, Request};
+use crate::{Call, Error, Profile};
+
+/// Refreshes and script navigations in one visit.
+const MAX_HOPS: usize = 10;
+/// The most time that is set aside for each later stage.
+const LONGEST_RESERVE: Duration = Duration::from_secs(2);
+
+pub struct Visit<'a> {
+    pub parts: &'a Parts,
+    pub profile: Profile,
+    pub scripts: Scripts,
+    pub wait: Option<Wait>,
+    /// The whole call.
+    pub call: &'a Call,
+    /// Parsing and styling stop here, which leaves time to write the answer.
+    pub building: Call,
+    /// The network and the scripts stop here, which leaves time to build the Page.
+    pub loading: Call,
+}
+
+impl Visit<'_> {
+    pub async fn open(parts: &Parts, open: Open, call: &Call) -> Result<Opened, Error> {
+        let Open { source, scripts, wait, credentials } = open;
+        let (Source::Url(url) | Source::Local { url, .. }) = &source;
+        let (profile, building) = (Profile::new(url, credentials), leaving_time(call));
+        let visit = Visit { parts, profile, scripts, wait, call, loading: leaving_time(&building), building };
+        match source {
+            Source::Url(url) => visit.open_url(url).await,
+            Source::Local { bytes, content_type, url } => {
+                let document = Document::local(bytes, content_type, url, parts.config.fetch.max_body);
+                Ok(visit.follow(document).await?.opened)
+            }
+        }
+    }
+
+    async fn open_url(&self, url: Url) -> Result<Opened, Error> {
+        let request = Request::new(url, Purpose::Document, &self.profile);
+        let response = self.parts.fetcher.fetch(request, &self.loading).await?;
+        let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
+            reply: response.id,
+            url: response.url.clone(),
+            scripts: self.scripts,
+            wait: self.wait.clone(),
+            tenant: self.call.tenant.clone(),
+        });
+        let redirected = response.redirected;
+        let visit = self.follow(Document::fetched(response));
+        let opened = match key {
+            Some(key) => self.call.run(self.parts.pages.get_or_build(key, visit)).await??,
+            None => visit.await?.opened,
+        };
+        Ok(Opened { redirected: redirected || opened.redirected, ..opened })
+    }
+
+    /// Loads `document`, and then each that it sends the reader to. If a step fails, the visit ends on the page before.
+    async fn follow(&self, mut document: Document) -> Result<Outcome, Error> {
+        let (first_url, mut fresh_until) = (document.url.clone(), document.fresh_until);
+        let mut seen = vec![self.fingerprint(&Navigation { url: first_url.clone(), post: None })];
+        let mut loaded = self.load(&document).await?;
+        let (content, is_final) = loop {
+            let (mut page, onward, is_final) = match loaded {
+                Loaded::Other(content) => break (*content, true),
+                Loaded::Page { page, onward, is_final } => (page, onward, is_final),
+            };
+            let Some(onward) = onward else { break (Content::Page(page.into()), is_final) };
+            let fingerprint = self.fingerprint(&onward.navigation);
+            // A mere notice gets one more try, since the site may answer differently for reasons that we cannot see.
+            let tries = if wipe::has_substance(&page) { 1 } else { 2 };
+            let is_loop = seen.iter().filter(|&&earlier| earlier == fingerprint).count() >= tries;
+            // A page that keeps itself up to date is not on its way anywhere.
+            if is_loop && !onward.is_scripted && is_same_document(&onward.navigation.url, &document.url) {
+                break (Content::Page(page.into()), is_final);
+            }
+            seen.push(fingerprint);
+            let arrival = if is_loop || seen.len() > MAX_HOPS + 1 { None } else { self.step(&page, &onward).await };
+            let Some(arrival) = arrival else {
+                self.call.check()?;
+                page.pending_navigation = Some(onward.navigation.url);
+                break (Content::Page(page.into()), false);
+            };
+            (document, loaded) = arrival;
+            fresh_until = fresh_until.min(document.fresh_until);
+        };
+        let opened = Opened { content, redirected: document.url != first_url, content_type: document.content_type };
+        Ok(Outcome { opened, fresh_until, is_final: is_final && self.loading.check().is_ok() })
+    }
+
+    /// Goes where `page` asks, unless that fails or leaves the reader with less than the page itself.
+    async fn step(&self, page: &Page, onward: &Onward) -> Option<(Document, Loaded)> {
+        let Navigation { url, post } = &onward.navigation;
+        if !matches!(url.scheme(), "http" | "https") || (onward.is_scripted && self.parts.config.render.no_network) {
+            return None;
+        }
+        let mut request = Request::new(url.clone(), Purpose::Document, &self.profile);
+        request.initiator = Some(page.source.url.clone());
+        if is_same_document(url, &page.source.url) {
+            request.headers.insert(CACHE_CONTROL, HeaderValue::from_static("max-age=0"));
+        }
+        if let Some((content_type, body)) = post {
+            request.headers.insert(CONTENT_TYPE, HeaderValue::try_from(form_type(content_type)?).ok()?);
+            (request.method, request.body) = (Method::POST, Some(body.clone().into()));
+        }
+        let response = self.parts.fetcher.fetch(request, &self.loading).await.ok()?;
+        // A browser stays where it is for these.
+        if matches!(response.status, 204 | 205) || (response.status >= 400 && wipe::has_substance(page)) {
+            return None;
+        }
+        let referrer = referrer(&page.source.url, &response.url).unwrap_or_default();
+        let document = Document { referrer, ..Document::fetched(response) };
+        let loaded = self.load(&document).await.ok()?;
+        let is_download = |content: &Content| match content {
+            Content::Bytes { kind: Kind::Binary, .. } => true,
+            Content::Bytes { kind: Kind::Pdf | Kind::Image, .. } => wipe::has_substance(page),
+            _ => false,
+        };
+        (!matches!(&loaded, Loaded::Other(content) if is_download(content))).then_some((document, loaded))
+    }
+
+    /// Stands for a navigation and all that the site remembers of the visitor. Only a repeat of both is a loop.
+    fn fingerprint(&self, Navigation { url, post }: &Navigation) -> u64 {
+        let (cookies, storage) = (self.profile.cookie_header(url, Access::SameSite), self.profile.storage(url));
+        let mut hasher = DefaultHasher::new();
+        (&url[..Position::AfterQuery], post, cookies, storage.local, storage.session).hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+fn leaving_time(call: &Call) -> Call {
+    let remaining = call.remaining();
+    call.within(remaining - LONGEST_RESERVE.min(remaining / 10))
+}
+
+fn is_same_document(left: &Url, right: &Url) -> bool {
+    left[..Position::AfterQuery] == right[..Position::AfterQuery]
+}
+
+/// A navigation needs no preflight, so it may carry only what a form can.
+fn form_type(content_type: &str) -> Option<&str> {
+    is_allowed_without_cors("content-type", content_type).then_some(content_type)
+}

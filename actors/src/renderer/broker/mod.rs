@@ -1,0 +1,118 @@
+//! Answers a page's requests. The origin is the one that the server loaded, whatever the worker says.
+
+mod exchange;
+mod folder;
+mod ledger;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use exchange::Exchange;
+pub use folder::Folder;
+use gleaner_dom::{RequestRecord, ResourceType};
+use gleaner_policy::cors::Preflight;
+use gleaner_wire::{Request, StorageArea};
+use ledger::Ledger;
+use parking_lot::Mutex;
+use url::Url;
+
+use crate::{Call, Fetcher, Profile, RenderConfig};
+
+/// The server's side of one page's dealings with the world.
+pub struct Broker {
+    url: Url,
+    profile: Profile,
+    fetcher: Fetcher,
+    /// Cancelled when the page has used up its bytes.
+    call: Call,
+    allows_cross_origin: bool,
+    folder: Option<Folder>,
+    /// If set, these scripts are all that the page may ask for.
+    only_scripts: Option<HashSet<Url>>,
+    ledger: Mutex<Ledger>,
+    /// The preflights that have passed, with the `Origin` and whether the request had credentials.
+    passed: Mutex<HashSet<(Url, Preflight, String, bool)>>,
+}
+
+impl Broker {
+    /// A broker for the document at `url`.
+    pub fn new(url: Url, profile: &Profile, fetcher: &Fetcher, config: &RenderConfig, call: &Call) -> Broker {
+        Broker {
+            url,
+            profile: profile.clone(),
+            fetcher: fetcher.clone(),
+            call: call.within(call.remaining()),
+            allows_cross_origin: config.allow_cross_origin,
+            folder: None,
+            only_scripts: None,
+            ledger: Mutex::new(Ledger::new(config.max_requests, config.max_bytes)),
+            passed: Mutex::default(),
+        }
+    }
+
+    /// Lets a local page load from its folder.
+    pub fn with_folder(self, folder: Option<Folder>) -> Broker {
+        Broker { folder, ..self }
+    }
+
+    /// Refuses every request but those for `scripts`, if there is such a list.
+    pub fn with_only_scripts(self, scripts: Option<HashSet<Url>>) -> Broker {
+        Broker { only_scripts: scripts, ..self }
+    }
+
+    /// The document's address.
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// The value of `document.cookie`, which has no HttpOnly cookie in it.
+    pub fn cookies(&self) -> String {
+        self.profile.script_cookies(&self.url)
+    }
+
+    pub fn set_cookie(&self, cookie: &str) {
+        self.profile.set_script_cookie(&self.url, cookie);
+    }
+
+    pub fn storage(&self) -> StorageArea {
+        self.profile.storage(&self.url)
+    }
+
+    /// Logs a request, and refuses at once what the limits and flags rule out.
+    pub fn admit(self: &Arc<Self>, request: Request) -> Result<Exchange, String> {
+        let mut ledger = self.ledger.lock();
+        let entry = ledger.open(&request);
+        let is_listed = |scripts: &HashSet<Url>| {
+            request.resource == ResourceType::Script
+                && (request.method == "GET" && request.headers.is_empty() && request.body.is_none())
+                && scripts.contains(&request.url)
+        };
+        let verdict = match self.only_scripts.as_ref().is_none_or(is_listed) {
+            true => ledger.charge_request(&request),
+            false => Err("requests from scripts are off (--js-no-network)".to_owned()),
+        };
+        match verdict {
+            Ok(()) => Ok(Exchange::new(self.clone(), entry, request)),
+            Err(refusal) => {
+                ledger.close(entry, Some(&refusal));
+                Err(refusal)
+            }
+        }
+    }
+
+    /// Whether requests are under way, and none has begun or ended for this long.
+    pub fn has_waited(&self, time: Duration) -> bool {
+        self.ledger.lock().has_waited(time)
+    }
+
+    /// Whether a request was refused for the page's budget.
+    pub fn is_over_budget(&self) -> bool {
+        self.ledger.lock().is_over_budget()
+    }
+
+    /// The page's requests, in order.
+    pub fn take_log(&self) -> Vec<RequestRecord> {
+        self.ledger.lock().take_log()
+    }
+}

@@ -1,0 +1,48 @@
+//! A page to render, in the server's terms.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gleaner_policy::site::Site;
+use gleaner_wire::{Limits, Load, Wait};
+
+use super::Broker;
+use crate::{Config, Tenant};
+
+/// Whom a worker serves once it has run a page's code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub tenant: Tenant,
+    pub site: Site,
+}
+
+/// All that is needed to give a page to a worker, and to another if that one turns out to be dead.
+pub struct Job {
+    /// `None` for a page that gets a worker of its own and shares no bytecode: one with credentials, or a local one.
+    pub binding: Option<Binding>,
+    pub broker: Arc<Broker>,
+    pub html: Arc<str>,
+    pub encoding: &'static str,
+    pub referrer: String,
+    pub wait: Option<Wait>,
+}
+
+impl Job {
+    /// The message that starts a render which must end within `time_left`.
+    pub fn load(&self, config: &Config, time_left: Duration) -> Load {
+        let languages = config.fetch.accept_language.split(',').filter_map(|item| item.split(';').next());
+        // Half the largest number is no cap, and leaves the worker room to add to it.
+        let memory = Some(config.render.memory_limit).filter(|&bytes| bytes > 0).unwrap_or(usize::MAX / 2);
+        Load {
+            url: self.broker.url().clone(),
+            referrer: self.referrer.clone(),
+            html: self.html.to_string(),
+            encoding: self.encoding.to_owned(),
+            user_agent: config.fetch.user_agent.clone(),
+            languages: languages.map(|language| language.trim().to_owned()).collect(),
+            storage: self.broker.storage(),
+            wait: self.wait.clone().map(|wait| Wait { time: wait.time.min(time_left), ..wait }),
+            limits: Limits { time: config.render.timeout.min(time_left), memory },
+        }
+    }
+}

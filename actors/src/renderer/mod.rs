@@ -1,0 +1,235 @@
+//! One worker process, and the server's half of the conversation with it.
+//!
+//! The worker is trusted with nothing. It is never told a secret, the [`Broker`] decides what it may fetch, and all
+//! that it says is bounded in size and in rate.
+
+mod broker;
+mod job;
+mod pipes;
+mod process;
+mod vetting;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+pub use broker::{Broker, Folder};
+use bytes::Bytes;
+use gleaner_wire::{Load, Ready, Rendered, RequestId, Response, ScriptHash, ToServer, ToWorker};
+pub use job::{Binding, Job};
+use pipes::{Credit, Outbox};
+pub use process::WORKER_ARGUMENT;
+use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, SpawnErr};
+use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::Cache;
+
+/// A worker that takes longer than this to forget a page is stuck.
+const UNLOAD_TIMEOUT: Duration = Duration::from_secs(3);
+/// A page's requests that may be under way at once.
+const MAX_PENDING_REQUESTS: usize = 2048;
+const BYTECODE_LIFETIME: Duration = Duration::from_hours(1);
+
+/// Compiled scripts. They are as good as native code, so they never leave their tenant and site, and the server never
+/// looks inside them. They die with the server, which keeps builds apart.
+pub type BytecodeCache = Cache<(Binding, ScriptHash), Bytes>;
+
+/// The handle of the actor that owns a worker. The process is killed when the actor stops.
+#[derive(Clone)]
+pub struct Renderer(ActorRef<Message>);
+
+/// Resolves when the page has rendered, and fails if the worker ends first.
+pub type Rendering = oneshot::Receiver<Box<Rendered>>;
+
+impl Renderer {
+    /// Starts a worker without waiting for it.
+    pub fn spawn(supervisor: ActorCell, bytecode: BytecodeCache) -> Result<Renderer, SpawnErr> {
+        Ok(Renderer(ActorRuntime::spawn_linked_instant(None, RendererActor, bytecode, supervisor)?.0))
+    }
+
+    pub fn id(&self) -> ActorId {
+        self.0.get_id()
+    }
+
+    /// Hands the worker a page. `None` means that it died before any of the page's code could run.
+    pub async fn start(&self, load: Load, job: &Job) -> Option<Rendering> {
+        let (caller, started) = oneshot::channel();
+        let (binding, broker) = (job.binding.clone(), job.broker.clone());
+        self.0.cast(Message::Start { load: Box::new(load), binding, broker, caller }).ok()?;
+        started.await.ok()
+    }
+
+    /// Kills the worker. Its supervisor sees an end with no reason, which is no failure.
+    pub fn stop(&self) {
+        self.0.stop(None);
+    }
+}
+
+enum Message {
+    Start {
+        load: Box<Load>,
+        binding: Option<Binding>,
+        broker: Arc<Broker>,
+        caller: oneshot::Sender<Rendering>,
+    },
+    Heard(ToServer, Credit),
+    Answered(RequestId, Box<Result<Response, String>>),
+    /// The worker is of no more use, for this reason.
+    Failed(String),
+}
+
+struct RendererActor;
+
+struct Worker {
+    outbox: Outbox,
+    bytecode: BytecodeCache,
+    /// Whose code it has run. `None` also after a page that shares nothing.
+    binding: Option<Binding>,
+    stage: Stage,
+    /// Fires unless the worker says in time that it has forgotten the last page.
+    unload_timer: Option<AbortOnDropHandle<()>>,
+    /// Owns the process.
+    _pipes: AbortOnDropHandle<()>,
+}
+
+enum Stage {
+    Idle,
+    /// Until the worker says that it has started, what it sends comes from the page before.
+    Starting(Arc<Broker>, oneshot::Sender<Rendering>),
+    Running(Render),
+}
+
+struct Render {
+    broker: Arc<Broker>,
+    requests: HashMap<RequestId, AbortOnDropHandle<()>>,
+    caller: oneshot::Sender<Box<Rendered>>,
+}
+
+impl Actor for RendererActor {
+    type Msg = Message;
+    type State = Worker;
+    type Arguments = BytecodeCache;
+
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Message>,
+        bytecode: BytecodeCache,
+    ) -> Result<Worker, ActorProcessingErr> {
+        let (outbox, _pipes) = pipes::connect(myself);
+        Ok(Worker { outbox, bytecode, binding: None, stage: Stage::Idle, unload_timer: None, _pipes })
+    }
+
+    async fn handle(
+        &self,
+        myself: ActorRef<Message>,
+        message: Message,
+        worker: &mut Worker,
+    ) -> Result<(), ActorProcessingErr> {
+        match message {
+            Message::Start { load, binding, broker, caller } => {
+                (worker.binding, worker.stage) = (binding, Stage::Starting(broker, caller));
+                worker.outbox.send(ToWorker::Load(load));
+            }
+            Message::Heard(message, credit) => worker.hear(message, credit, &myself),
+            Message::Answered(id, answer) => {
+                if worker.running().and_then(|render| render.requests.remove(&id)).is_some() {
+                    worker.outbox.send(ToWorker::Response(id, *answer));
+                }
+            }
+            Message::Failed(reason) => myself.stop(Some(reason)),
+        }
+        Ok(())
+    }
+}
+
+impl Worker {
+    fn running(&mut self) -> Option<&mut Render> {
+        match &mut self.stage {
+            Stage::Running(render) => Some(render),
+            _ => None,
+        }
+    }
+
+    fn hear(&mut self, message: ToServer, credit: Credit, myself: &ActorRef<Message>) {
+        match message {
+            ToServer::Ready(ready) => warn_if_unsealed(&ready),
+            ToServer::Started => self.begin(myself),
+            ToServer::Fetch(request) => self.fetch(request, credit, myself),
+            ToServer::Abort(id) => drop(self.running().and_then(|render| render.requests.remove(&id))),
+            ToServer::GetCookies => {
+                let cookies = self.running().map(|render| render.broker.cookies());
+                self.outbox.answer(ToWorker::Cookies(cookies.unwrap_or_default()), credit);
+            }
+            ToServer::SetCookie(cookie) => {
+                if let Some(render) = self.running() {
+                    render.broker.set_cookie(&cookie);
+                }
+            }
+            ToServer::GetBytecode(hash) => {
+                let bytecode = self.binding.clone().and_then(|binding| self.bytecode.get(&(binding, hash)));
+                self.outbox.answer(ToWorker::Bytecode(bytecode), credit);
+            }
+            ToServer::PutBytecode(hash, bytecode) => {
+                if let Some(binding) = self.binding.clone() {
+                    let bytes = bytecode.len();
+                    self.bytecode.insert((binding, hash), bytecode, bytes, BYTECODE_LIFETIME);
+                }
+            }
+            ToServer::Rendered(rendered) => self.finish(rendered, myself),
+            ToServer::Idle => self.unload_timer = None,
+        }
+    }
+
+    fn begin(&mut self, myself: &ActorRef<Message>) {
+        let Stage::Starting(broker, caller) = std::mem::replace(&mut self.stage, Stage::Idle) else {
+            return myself.stop(Some("the worker spoke out of turn".into()));
+        };
+        let (done, rendering) = oneshot::channel();
+        self.stage = Stage::Running(Render { broker, requests: HashMap::new(), caller: done });
+        self.unload_timer = None;
+        let _ = caller.send(rendering);
+    }
+
+    fn fetch(&mut self, request: gleaner_wire::Request, credit: Credit, myself: &ActorRef<Message>) {
+        let id = request.id;
+        let admitted = match self.running() {
+            None => Err("the page has been closed".to_owned()),
+            Some(render) if render.requests.len() >= MAX_PENDING_REQUESTS => {
+                Err("too many requests at once".to_owned())
+            }
+            Some(render) => render.broker.admit(request).map(|exchange| {
+                let myself = myself.clone();
+                let answer = async move { drop(myself.cast(Message::Answered(id, Box::new(exchange.run().await)))) };
+                render.requests.insert(id, AbortOnDropHandle::new(tokio::spawn(answer)));
+            }),
+        };
+        if let Err(refusal) = admitted {
+            self.outbox.answer(ToWorker::Response(id, Err(refusal)), credit);
+        }
+    }
+
+    fn finish(&mut self, mut rendered: Box<Rendered>, myself: &ActorRef<Message>) {
+        let Stage::Running(render) = std::mem::replace(&mut self.stage, Stage::Idle) else {
+            return myself.stop(Some("the worker spoke out of turn".into()));
+        };
+        vetting::vet(&mut rendered, render.broker.url());
+        self.outbox.send(ToWorker::Unload);
+        let myself = myself.clone();
+        self.unload_timer = Some(AbortOnDropHandle::new(tokio::spawn(async move {
+            tokio::time::sleep(UNLOAD_TIMEOUT).await;
+            myself.stop(Some("the worker did not let go of its page".into()));
+        })));
+        let _ = render.caller.send(rendered);
+    }
+}
+
+fn warn_if_unsealed(ready: &Ready) {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        tracing::debug!(ready.seccomp, ready.landlock, "the first worker is ready");
+        if !ready.seccomp && cfg!(target_os = "linux") {
+            tracing::warn!(ready.landlock, "seccomp is not available, so page scripts run with a weaker sandbox");
+        }
+    });
+}

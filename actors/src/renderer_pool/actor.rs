@@ -1,0 +1,264 @@
+//! Who gets which worker, and how many are kept.
+
+use std::collections::{HashMap, VecDeque};
+use std::thread::available_parallelism;
+use std::time::{Duration, Instant};
+
+use metrics::{counter, gauge};
+use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SupervisionEvent};
+
+use super::lease::Lease;
+use crate::renderer::{Binding, BytecodeCache, Renderer};
+use crate::{Backoff, RenderConfig};
+
+/// Renders that wait for the network do not count against the concurrency, up to this many times as many workers.
+const WORKERS_PER_SLOT: usize = 4;
+/// How long a site's worker waits for that site's next page.
+const BOUND_LIFETIME: Duration = Duration::from_secs(60);
+/// How long idle workers may outnumber `--js-prewarm`, so that a gap in a burst does not cost their warmth.
+const SURPLUS_LIFETIME: Duration = Duration::from_secs(2);
+
+pub enum Message {
+    Lease(Want, RpcReplyPort<Lease>),
+    /// Whether a lent worker is waiting, not computing.
+    SetWaiting(ActorId, bool),
+    /// Sent by a [`Lease`] as it drops.
+    Return(ActorId, Condition),
+    /// The pause after a failure is over.
+    Refill,
+    /// Some idle workers may have had their time.
+    Expire,
+}
+
+#[derive(Clone)]
+pub struct Want {
+    pub binding: Option<Binding>,
+    pub must_be_new: bool,
+}
+
+/// What a loan has made of a worker.
+pub enum Condition {
+    Untouched,
+    /// It has run this site's code, and may serve it again.
+    Bound(Binding),
+    Spent,
+}
+
+pub struct PoolActor;
+
+pub struct Pool {
+    myself: ActorRef<Message>,
+    bytecode: BytecodeCache,
+    concurrency: usize,
+    prewarm: usize,
+    /// Bounded by the calls that the edge admits.
+    callers: VecDeque<(Want, RpcReplyPort<Lease>)>,
+    lent: HashMap<ActorId, Loan>,
+    /// Workers that have run no page, the oldest first.
+    spare: VecDeque<Renderer>,
+    /// Grows by one each time that a new site finds no spare, and falls back to one when the burst is over.
+    spares_wanted: usize,
+    /// Idle workers that belong to a site, the longest idle first.
+    bound: VecDeque<Idle>,
+    backoff: Backoff,
+    /// No spare is started before this. A caller never waits for it.
+    refill_at: Instant,
+    /// When the next [`Message::Expire`] comes.
+    expiry: Option<Instant>,
+}
+
+struct Loan {
+    renderer: Renderer,
+    /// What it was bound to before the loan.
+    binding: Option<Binding>,
+    is_waiting: bool,
+}
+
+struct Idle {
+    renderer: Renderer,
+    binding: Binding,
+    since: Instant,
+}
+
+impl Actor for PoolActor {
+    type Msg = Message;
+    type State = Pool;
+    type Arguments = (RenderConfig, BytecodeCache);
+
+    async fn pre_start(
+        &self,
+        myself: ActorRef<Message>,
+        (config, bytecode): Self::Arguments,
+    ) -> Result<Pool, ActorProcessingErr> {
+        let by_cores = || available_parallelism().map_or(1, usize::from).clamp(4, 16);
+        let pool = Pool {
+            myself,
+            bytecode,
+            concurrency: config.concurrency.filter(|&count| count > 0).unwrap_or_else(by_cores),
+            prewarm: config.prewarm,
+            callers: VecDeque::new(),
+            lent: HashMap::new(),
+            spare: VecDeque::new(),
+            spares_wanted: 0,
+            bound: VecDeque::new(),
+            backoff: Backoff::new("renderer"),
+            refill_at: Instant::now(),
+            expiry: None,
+        };
+        pool.report();
+        Ok(pool)
+    }
+
+    async fn handle(&self, _: ActorRef<Message>, message: Message, pool: &mut Pool) -> Result<(), ActorProcessingErr> {
+        match message {
+            Message::Lease(want, caller) => pool.callers.push_back((want, caller)),
+            Message::SetWaiting(id, is_waiting) => {
+                pool.lent.entry(id).and_modify(|loan| loan.is_waiting = is_waiting);
+            }
+            Message::Return(id, condition) => pool.take_back(id, condition),
+            Message::Refill => {}
+            Message::Expire => pool.expire(),
+        }
+        pool.settle()
+    }
+
+    async fn handle_supervisor_evt(
+        &self,
+        _: ActorRef<Message>,
+        event: SupervisionEvent,
+        pool: &mut Pool,
+    ) -> Result<(), ActorProcessingErr> {
+        match event {
+            SupervisionEvent::ActorFailed(actor, error) => pool.bury(actor.get_id(), &error.to_string()),
+            SupervisionEvent::ActorTerminated(actor, _, Some(reason)) => pool.bury(actor.get_id(), &reason),
+            _ => return Ok(()),
+        }
+        pool.settle()
+    }
+}
+
+impl Pool {
+    /// Serves whoever can be served, then brings the idle workers to their proper number.
+    fn settle(&mut self) -> Result<(), ActorProcessingErr> {
+        while self.has_room() {
+            let Some((want, caller)) = self.callers.pop_front() else { break };
+            if !caller.is_closed() {
+                let loan = self.choose(want)?;
+                let lease = Lease::new(loan.renderer.clone(), self.myself.clone());
+                self.lent.insert(loan.renderer.id(), loan);
+                // If the caller has just left, the lease drops here and comes back.
+                let _ = caller.send(lease);
+            }
+        }
+        let most_bound = if self.prewarm == 0 { 0 } else { self.prewarm.saturating_add(self.concurrency) };
+        while self.bound.len() > most_bound {
+            self.evict_longest_idle();
+        }
+        while self.spare.len() < self.spares_wanted && self.refill_at <= Instant::now() {
+            self.spare.push_back(self.spawn()?);
+        }
+        self.schedule_expiry();
+        self.report();
+        Ok(())
+    }
+
+    fn has_room(&self) -> bool {
+        self.computing() < self.concurrency && self.lent.len() < self.concurrency.saturating_mul(WORKERS_PER_SLOT)
+    }
+
+    fn computing(&self) -> usize {
+        self.lent.values().filter(|loan| !loan.is_waiting).count()
+    }
+
+    /// The site's most recently used worker, or else one that has run nothing.
+    fn choose(&mut self, want: Want) -> Result<Loan, ActorProcessingErr> {
+        let loan = |renderer, binding| Loan { renderer, binding, is_waiting: false };
+        if want.must_be_new {
+            return Ok(loan(self.spawn()?, None));
+        }
+        let place = self.bound.iter().rposition(|idle| want.binding.as_ref() == Some(&idle.binding));
+        if let Some(idle) = place.and_then(|place| self.bound.remove(place)) {
+            return Ok(loan(idle.renderer, Some(idle.binding)));
+        }
+        if let Some(renderer) = self.spare.pop_front() {
+            return Ok(loan(renderer, None));
+        }
+        self.spares_wanted = self.prewarm.min(self.spares_wanted + 1);
+        Ok(loan(self.spawn()?, None))
+    }
+
+    fn spawn(&self) -> Result<Renderer, ActorProcessingErr> {
+        Ok(Renderer::spawn(self.myself.get_cell(), self.bytecode.clone())?)
+    }
+
+    fn take_back(&mut self, id: ActorId, condition: Condition) {
+        let Some(Loan { renderer, binding, .. }) = self.lent.remove(&id) else { return };
+        match (condition, binding) {
+            (Condition::Bound(binding), _) | (Condition::Untouched, Some(binding)) => {
+                self.backoff.reset();
+                self.bound.push_back(Idle { renderer, binding, since: Instant::now() });
+            }
+            (Condition::Untouched, None) if self.spare.len() < self.prewarm => self.spare.push_front(renderer),
+            _ => renderer.stop(),
+        }
+    }
+
+    fn bury(&mut self, id: ActorId, reason: &str) {
+        self.lent.remove(&id);
+        self.spare.retain(|renderer| renderer.id() != id);
+        self.bound.retain(|idle| idle.renderer.id() != id);
+        let delay = self.backoff.failed(reason);
+        self.refill_at = Instant::now() + delay;
+        self.myself.send_after(delay, || Message::Refill);
+    }
+
+    fn has_surplus(&self) -> bool {
+        self.spare.len() + self.bound.len() > self.prewarm
+    }
+
+    /// When the longest idle of the bound workers has had its time.
+    fn next_expiry(&self) -> Option<Instant> {
+        Some(self.bound.front()?.since + if self.has_surplus() { SURPLUS_LIFETIME } else { BOUND_LIFETIME })
+    }
+
+    fn schedule_expiry(&mut self) {
+        if let Some(next) = self.next_expiry().filter(|&next| self.expiry.is_none_or(|set| next < set)) {
+            self.expiry = Some(next);
+            self.myself.send_after(next.saturating_duration_since(Instant::now()), || Message::Expire);
+        }
+    }
+
+    fn expire(&mut self) {
+        let now = Instant::now();
+        self.expiry.take_if(|set| *set <= now);
+        while self.next_expiry().is_some_and(|next| next <= now) {
+            // Further spares are cheaper to lose than a site's compiled scripts.
+            self.spares_wanted = self.spares_wanted.min(1);
+            if self.spare.len() > 1 {
+                self.spare.drain(1..).for_each(|renderer| renderer.stop());
+            } else {
+                self.evict_longest_idle();
+            }
+        }
+    }
+
+    fn evict_longest_idle(&mut self) {
+        if let Some(idle) = self.bound.pop_front() {
+            idle.renderer.stop();
+            counter!("gleaner_evictions_total", "kind" => "renderer").increment(1);
+        }
+    }
+
+    fn report(&self) {
+        let busy = self.computing();
+        let counts = [
+            ("spare", self.spare.len()),
+            ("idle", self.bound.len()),
+            ("busy", busy),
+            ("waiting", self.lent.len() - busy),
+        ];
+        for (state, count) in counts {
+            gauge!("gleaner_renderers", "state" => state).set(count as f64);
+        }
+    }
+}
