@@ -19,9 +19,9 @@ use super::sheets::Sheets;
 use super::survey::{self, Survey};
 use super::visit::Visit;
 use super::{Content, Scripts, wipe};
-use crate::Error;
 use crate::renderer::{Binding, Broker, Job};
 use crate::renderer_pool::Failure;
+use crate::{Error, Reservation};
 
 /// What a document turned out to be.
 pub enum Loaded {
@@ -108,6 +108,7 @@ impl Visit<'_> {
     }
 
     async fn load_static(&self, document: &Document, markup: Markup) -> Result<Loaded, Error> {
+        let _memory = self.reserve_for(&markup)?;
         let mut sheets = Sheets::new(self, document, &markup.dom);
         if self.scripts != Scripts::Declined {
             sheets.load(&markup.survey.sheets).await;
@@ -126,6 +127,7 @@ impl Visit<'_> {
         markup: Markup,
         mut run: Pin<&mut MaybeDone<impl Future<Output = Run>>>,
     ) -> Result<Loaded, Error> {
+        let _memory = self.reserve_for(&markup)?;
         let mut sheets = Sheets::new(self, document, &markup.dom);
         tokio::join!(run.as_mut(), sheets.load(&markup.survey.sheets));
         let Run { outcome, broker } = run.take_output().expect("the join has finished it");
@@ -168,6 +170,11 @@ impl Visit<'_> {
             self.profile.set_storage(url, storage);
         }
         Run { outcome, broker: job.broker }
+    }
+
+    /// A tree may wait a long time for its sheets or its worker, and many calls may wait at once.
+    fn reserve_for(&self, markup: &Markup) -> Result<Reservation, Error> {
+        self.parts.budget.reserve(markup.decoded.source.html.len() + markup.dom.bytes())
     }
 
     /// Runs `job` on the CPU pool, with a function that tells it when to stop.

@@ -17,6 +17,8 @@ const WORKERS_PER_SLOT: usize = 4;
 const BOUND_LIFETIME: Duration = Duration::from_secs(60);
 /// How long idle workers may outnumber `--js-prewarm`, so that a gap in a burst does not cost their warmth.
 const SURPLUS_LIFETIME: Duration = Duration::from_secs(2);
+/// Once the pause after a failure has grown past this, workers are started only for callers.
+const HOPELESS_DELAY: Duration = Duration::from_secs(2);
 
 pub enum Message {
     Lease(Want, RpcReplyPort<Lease>),
@@ -208,6 +210,9 @@ impl Pool {
         self.spare.retain(|renderer| renderer.id() != id);
         self.bound.retain(|idle| idle.renderer.id() != id);
         let delay = self.backoff.failed(reason);
+        if delay > HOPELESS_DELAY {
+            self.spares_wanted = 0;
+        }
         self.refill_at = Instant::now() + delay;
         self.myself.send_after(delay, || Message::Refill);
     }
