@@ -39,3 +39,28 @@ impl Cpu {
         call.run(work).await?.ok_or_else(|| Error::internal("processing the page crashed"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::Code;
+
+    #[tokio::test]
+    async fn a_job_holds_its_thread_until_it_returns_or_panics() {
+        let cpu = Cpu(Arc::new(Semaphore::new(1)));
+        let (brief, patient) = (|| Call::new(Duration::from_millis(10)), Call::new(Duration::from_secs(60)));
+        let (release, held) = mpsc::channel::<()>();
+        assert_eq!(cpu.run(&brief(), move || held.recv()).await.unwrap_err().code(), Code::Timeout);
+        assert_eq!(cpu.run(&brief(), || ()).await.unwrap_err().code(), Code::Timeout);
+
+        drop(release);
+        assert_eq!(
+            cpu.run(&patient, || panic!("as asked")).await.err().map(|error| error.code()),
+            Some(Code::Internal)
+        );
+        assert_eq!(cpu.run(&patient, || 7).await.unwrap(), 7);
+    }
+}

@@ -60,7 +60,7 @@ fn every_offered_coding_is_decoded_however_it_arrives() {
         site.serve("/bytewise", Response::raw(head.bytes().chain(chunks).chain(*b"0\r\n\r\n").collect::<Vec<_>>()));
         for path in ["/whole", "/bytewise"] {
             let url = site.url(&format!("{path}?{number}"));
-            gleaner.read_full(&url).has(str::from_utf8(NEWS).unwrap()).lacks("cut off");
+            gleaner.read_full(&url).has(str::from_utf8(NEWS).unwrap()).lacks("end is missing");
         }
     }
 }
@@ -72,7 +72,7 @@ fn a_truncated_stream_gives_what_could_be_read_and_says_so() {
         let mut body = encode(coding, &long_text());
         body.truncate(body.len() * 3 / 4);
         site.serve(&format!("/{coding}"), coded(coding, body));
-        gleaner.read_full(&site.url(&format!("/{coding}"))).has("south pier").says("cut off");
+        gleaner.read_full(&site.url(&format!("/{coding}"))).has("south pier").says("end is missing");
     }
     site.serve("/", coded("gzip", [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff]));
     gleaner.read_full(&site.url("/")).refused("fetch_failed").says("compression");
@@ -85,10 +85,10 @@ fn a_body_that_keeps_breaking_off_is_read_as_far_as_it_goes_and_not_cached() {
         "/",
         Response::raw("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 999\r\n\r\n<p>The start"),
     );
-    gleaner.read_full(&site.url("/")).has("The start").says("cut off");
+    gleaner.read_full(&site.url("/")).has("The start").says("end is missing");
     assert_eq!(site.hits("/").len(), 2);
     site.serve("/", Response::html("<p>The whole"));
-    gleaner.read_full(&site.url("/")).has("The whole").lacks("cut off");
+    gleaner.read_full(&site.url("/")).has("The whole").lacks("end is missing");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_body_that_drips_for_ever_is_read_up_to_the_timeout() {
         }
     });
     site.serve("/", drip);
-    gleaner.read_full(&site.url("/")).has("Drip").says("cut off");
+    gleaner.read_full(&site.url("/")).has("Drip").says("end is missing");
     eventually("the connection to close", || site.abandoned() == 1);
 }
 

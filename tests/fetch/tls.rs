@@ -100,7 +100,7 @@ fn https_speaks_http_2_on_one_connection_and_falls_back_to_http_1() {
     for path in ["a", "b"] {
         gleaner.read_full(&format!("{modern}{path}")).has("HTTP/2 on connection 0");
     }
-    gleaner.read_full(&url(authority.site("localhost", 2999, "http/1.1"))).has("HTTP/1.1").lacks("cut off");
+    gleaner.read_full(&url(authority.site("localhost", 2999, "http/1.1"))).has("HTTP/1.1").lacks("end is missing");
 }
 
 #[test]

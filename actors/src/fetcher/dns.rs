@@ -1,15 +1,19 @@
 //! Name resolution with the address guard in it, so that the address checked is the address connected to.
 
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use gleaner_policy::address::{Special, classify};
 use gleaner_policy::site::is_localhost;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use tokio::sync::Semaphore;
 
 /// Behind a proxy there may be no DNS to answer at all.
 const PROXIED_LOOKUP_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// A look-up holds a thread and cannot be cancelled, so names that never resolve must not take all of tokio's.
+static LOOKUPS: Semaphore = Semaphore::const_new(128);
 
 /// Where a request may go. As a resolver, it hands out only such addresses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,6 +62,11 @@ async fn look_up(name: &str) -> io::Result<Vec<SocketAddr>> {
     } else if matches!(name.trim_end_matches('.').rsplit('.').next(), Some("invalid" | "onion")) {
         Err(io::ErrorKind::NotFound.into())
     } else {
-        Ok(tokio::net::lookup_host((name, 0)).await?.collect())
+        let (permit, name) = (LOOKUPS.acquire().await, name.to_owned());
+        let holding_permit = move || {
+            let _permit = permit;
+            (name, 0).to_socket_addrs().map(Iterator::collect)
+        };
+        tokio::task::spawn_blocking(holding_permit).await?
     }
 }

@@ -1,4 +1,4 @@
-//! What only a test inside the crate can cause: crashes, a second tenant, and a small budget.
+//! What only a test inside the crate can cause: crashes, a second tenant, a small budget and any method.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -20,11 +20,11 @@ struct Rig {
 }
 
 impl Rig {
-    /// A Fetcher, and a server that answers every request with `headers` and `body`.
-    async fn start(headers: &str, body: &str) -> Rig {
+    /// A Fetcher, and a server that answers every request with `head`, which starts at the status, and `body`.
+    async fn start(head: &str, body: &str) -> Rig {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
-        let reply = format!("HTTP/1.1 200 OK\r\nConnection: close\r\n{headers}\r\n{body}");
+        let reply = format!("HTTP/1.1 {head}\r\nConnection: close\r\n\r\n{body}");
         let hits = Arc::new(AtomicUsize::new(0));
         let counter = hits.clone();
         tokio::spawn(async move {
@@ -34,7 +34,7 @@ impl Rig {
                 let _ = stream.write_all(reply.as_bytes()).await;
             }
         });
-        let config = FetchConfig { allow_private: true, ..FetchConfig::default() };
+        let config = FetchConfig { allow_private: true, js_allow_private: true, ..FetchConfig::default() };
         let budget = Budget::new(1 << 20);
         let (fetcher, child) = Fetcher::with_proxies(config, Proxies::new(None, |_| None).unwrap(), &budget).unwrap();
         Rig { fetcher, url, hits, budget, _root: Root::start(vec![child]).unwrap() }
@@ -52,7 +52,7 @@ impl Rig {
 
 #[tokio::test]
 async fn fetching_goes_on_after_the_actor_or_a_limiter_dies() {
-    let rig = Rig::start("Cache-Control: no-store\r\n", "Hello").await;
+    let rig = Rig::start("200 OK\r\nCache-Control: no-store", "Hello").await;
     rig.id_for("red").await;
 
     let actor = rig.fetcher.address.current().unwrap();
@@ -73,7 +73,7 @@ async fn fetching_goes_on_after_the_actor_or_a_limiter_dies() {
 
 #[tokio::test]
 async fn tenants_share_a_public_reply() {
-    let rig = Rig::start("", "Hello").await;
+    let rig = Rig::start("200 OK", "Hello").await;
     let (red, blue) = tokio::join!(rig.id_for("red"), rig.id_for("blue"));
     assert_eq!([blue, rig.id_for("green").await], [red, red]);
     assert_eq!(rig.hits.load(SeqCst), 1);
@@ -81,7 +81,7 @@ async fn tenants_share_a_public_reply() {
 
 #[tokio::test]
 async fn a_reply_that_sets_cookies_stays_with_its_tenant() {
-    let rig = Rig::start("Set-Cookie: id=1\r\n", "Hello").await;
+    let rig = Rig::start("200 OK\r\nSet-Cookie: id=1", "Hello").await;
     let (red, blue) = tokio::join!(rig.id_for("red"), rig.id_for("blue"));
     let green = rig.id_for("green").await;
     assert!(red != blue && green != red && green != blue);
@@ -93,7 +93,37 @@ async fn a_reply_that_sets_cookies_stays_with_its_tenant() {
 
 #[tokio::test]
 async fn a_download_past_the_memory_budget_is_busy_and_gives_its_bytes_back() {
-    let rig = Rig::start("", &"x".repeat(2 << 20)).await;
+    let rig = Rig::start("200 OK", &"x".repeat(2 << 20)).await;
     assert_eq!(rig.get("red", &Profile::default()).await.unwrap_err().code(), Code::Busy);
     assert_eq!(rig.budget.used(), 0);
+}
+
+#[tokio::test]
+async fn only_reads_are_retried_and_a_script_sees_each_status() {
+    for (method, purpose, tries) in
+        [(Method::HEAD, Purpose::Document, 3), (Method::POST, Purpose::Document, 1), (Method::GET, Purpose::Data, 1)]
+    {
+        let rig = Rig::start("503 Busy\r\nRetry-After: 0", "").await;
+        let request = Request { method, ..Request::new(rig.url.clone(), purpose, &Profile::default()) };
+        assert_eq!(rig.fetcher.fetch(request, &Call::new(PATIENCE)).await.unwrap().status, 503);
+        assert_eq!(rig.hits.load(SeqCst), tries);
+    }
+}
+
+#[tokio::test]
+async fn a_post_survives_only_the_redirects_that_say_so() {
+    for (status, survives) in [(301, false), (302, false), (303, false), (307, true), (308, true)] {
+        let rig = Rig::start(&format!("{status} Moved\r\nLocation: http://other.invalid/"), "").await;
+        let mut request = Request::new(rig.url.clone(), Purpose::Document, &Profile::default());
+        (request.method, request.body, request.follow_redirects) = (Method::POST, Some("a=1".into()), false);
+        request.headers.insert(header::CONTENT_TYPE, "text/plain".parse().unwrap());
+        request.headers.insert(header::AUTHORIZATION, "Bearer made-up".parse().unwrap());
+
+        let response = rig.fetcher.fetch(request.clone(), &Call::new(PATIENCE)).await.unwrap();
+        assert!(request.follow(&response).unwrap());
+        let kept =
+            [request.method == Method::POST, request.body.is_some(), request.headers.contains_key("content-type")];
+        assert_eq!(kept, [survives; 3], "{status}");
+        assert!(!request.headers.contains_key(header::AUTHORIZATION));
+    }
 }
