@@ -1,6 +1,8 @@
 //! The immutable result of loading a document, of which every reading tool is a pure function.
 
+mod noscript;
 mod report;
+mod streaming;
 
 use std::sync::Arc;
 
@@ -8,7 +10,7 @@ use html5ever::local_name;
 pub use report::{ConsoleLevel, ConsoleMessage, RenderReport, RequestRecord, ResourceType};
 use url::Url;
 
-use crate::style::{self, Computed, LinkedSheets, Styles};
+use crate::style::{self, Computed, LinkedSheets, Noscript, Styles};
 use crate::{Composed, Dom, NodeId, Tree, parse};
 
 /// A document as a person would see it, and how it came to be. As a [`Tree`] it is the composed tree.
@@ -23,6 +25,7 @@ pub struct Page {
     composed: Composed,
     styles: Styles,
     base_url: Url,
+    shown_text: usize,
 }
 
 /// The reply that a [`Page`] was made from.
@@ -34,17 +37,29 @@ pub struct Source {
     pub status: u16,
     /// The HTML, decoded.
     pub html: Arc<str>,
-    /// Whether the tree stops short of the HTML's end, at a limit or a deadline.
+    /// Whether the page stops short of the HTML's end, at a limit or a deadline.
     pub is_cut: bool,
 }
 
 impl Page {
-    /// Composes the tree and decides what is visible. `should_stop` is asked from time to time.
-    pub fn new(source: Source, dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
+    /// Composes the tree and decides what is visible. `should_stop` is asked from time to time. If it or a limit
+    /// ends the work early, the rest of the page is hidden and [`Source::is_cut`] is set.
+    pub fn new(mut source: Source, mut dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
         let base_url = dom.base_url(&source.url);
-        let composed = Composed::new(&dom);
-        let styles = style::compute(&dom, &composed, &base_url, sheets, should_stop);
-        Page { source, render: None, pending_navigation: None, dom, composed, styles, base_url }
+        streaming::place_segments(&mut dom, should_stop);
+        dom.target = source.url.fragment().and_then(|id| dom.element_by_id(Dom::DOCUMENT, id));
+        let show = |dom: &Dom, noscript| {
+            let composed = Composed::new(dom);
+            let styles = style::compute(dom, &composed, &base_url, sheets, noscript, should_stop);
+            (composed, styles)
+        };
+        let (mut composed, mut styles) = show(&dom, Noscript::Hidden);
+        let shown_text = styles.shown_letters;
+        if !styles.is_cut && noscript::unfold(&mut dom, shown_text, should_stop) {
+            (composed, styles) = show(&dom, Noscript::Shown);
+        }
+        source.is_cut |= styles.is_cut;
+        Page { source, render: None, pending_navigation: None, dom, composed, styles, base_url, shown_text }
     }
 
     /// A page at `https://example.com/` with no linked sheets and no scripts run.
@@ -64,6 +79,16 @@ impl Page {
     #[inline]
     pub fn style(&self, node: NodeId) -> Computed {
         self.styles.of(node)
+    }
+
+    /// The bytes of text that a person can see or open, without white space and without `<noscript>`.
+    pub fn shown_text(&self) -> usize {
+        self.shown_text
+    }
+
+    /// The same with `<noscript>`, which adds to it only on a page that shows nothing else.
+    pub fn shown_text_with_noscript(&self) -> usize {
+        self.styles.shown_letters
     }
 
     /// What relative addresses start from.

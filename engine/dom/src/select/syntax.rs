@@ -16,6 +16,9 @@ use super::state::State;
 const MOST_COMPOUNDS: usize = 256;
 const MOST_PARTS: usize = 2048;
 
+/// Each `&` costs as much as the whole list that it stands for.
+const LONGEST_NESTED: usize = 16 << 10;
+
 const PSEUDO_ELEMENTS: &str = "backdrop checkmark column cue details-content file-selector-button first-letter \
     first-line grammar-error marker picker-icon placeholder scroll-marker scroll-marker-group search-text selection \
     spelling-error target-text view-transition";
@@ -43,7 +46,10 @@ impl Syntax<'_> {
         let list = Parser::new(source).parse_entirely(|input| List::parse(self, input, relative));
         let mut list = list.map_err(|_| SelectorError::Invalid)?;
         let is_modest = |list: &List| list.slice().iter().all(|complex| complex.visit(&mut Size::default()));
-        if let Some(parent) = self.parent.filter(|_| is_modest(&list)) {
+        if let Some(parent) = self.parent {
+            if parent.len() > MOST_PARTS || source.len() > LONGEST_NESTED || !is_modest(&list) {
+                return Err(SelectorError::TooLarge);
+            }
             list = list.replace_parent_selector(parent);
         }
         if is_modest(&list) { Ok(list) } else { Err(SelectorError::TooLarge) }

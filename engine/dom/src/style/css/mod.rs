@@ -1,0 +1,43 @@
+//! CSS as text: sheets, conditions and the values of the properties that decide what is visible.
+
+mod block;
+mod color;
+mod condition;
+mod effects;
+pub mod keys;
+mod length;
+mod property;
+mod rules;
+mod sheet;
+mod split;
+
+pub use block::{Block, Declaration};
+pub use color::Color;
+pub use condition::{media_matches, supports};
+use cssparser::{ParseError, Parser};
+pub use length::{Length, SCREEN_HEIGHT, SCREEN_WIDTH};
+pub use property::{Grammar, Property, Value};
+pub use sheet::{Entry, Layer, Motion, Sheet};
+pub use split::{DeclarationText, split_declarations, split_rules};
+
+type Parsed<T> = Result<T, ParseError<()>>;
+
+fn invalid<T>() -> Parsed<T> {
+    Err(ParseError::custom(()))
+}
+
+/// Consumes the rest of the input, and returns its text.
+fn rest<'i>(input: &mut Parser<'i>) -> &'i str {
+    let start = input.position();
+    while input.next_including_whitespace_and_comments().is_ok() {}
+    input.slice_from(start)
+}
+
+/// The one of `words`, which are parted by spaces, that is `word` in any case.
+fn find_word(words: &'static str, word: &str) -> Option<&'static str> {
+    words.split(' ').find(|own| own.eq_ignore_ascii_case(word))
+}
+
+fn keyword(input: &mut Parser, words: &'static str) -> Parsed<&'static str> {
+    find_word(words, input.expect_ident()?).map_or_else(invalid, Ok)
+}

@@ -1,0 +1,125 @@
+//! Panels that a visible control points at, and the page behind a dialog.
+
+use std::collections::HashSet;
+use std::iter::successors;
+
+use html5ever::{QualName, local_name};
+use rustc_hash::FxHashSet;
+
+use super::View;
+use crate::style::survey::Closed;
+use crate::{NodeId, Tree};
+
+/// A panel may lie this deep in wrappers that do the hiding, and a control this deep in its heading.
+const MOST_WRAPPERS: usize = 3;
+
+/// This many nodes are searched for the next element, or for a control's label.
+const MOST_NEIGHBOURS: usize = 32;
+
+/// Whether the attribute may make its element a control or a dialog.
+#[inline]
+pub fn is_telling(name: &QualName, value: &str) -> bool {
+    match name.local {
+        local_name!("class") | local_name!("id") => false,
+        local_name!("aria-expanded") => true,
+        local_name!("role") => matches!(value, "tab" | "dialog" | "alertdialog"),
+        _ => targets(name, value).is_some(),
+    }
+}
+
+/// The ids that the attribute points at, parted by spaces or commas, each perhaps with a `#`.
+fn targets<'a>(name: &QualName, value: &'a str) -> Option<&'a str> {
+    let points = match &*name.local {
+        "href" | "data-href" => value.starts_with('#'),
+        "aria-controls" | "popovertarget" | "commandfor" => true,
+        name => name.strip_prefix("data-").is_some_and(|name| {
+            ["target", "toggle", "tab", "tab-id", "controls", "collapse", "panel"].iter().any(|end| name.ends_with(end))
+        }),
+    };
+    points.then_some(value)
+}
+
+impl View<'_> {
+    pub(super) fn pointed_at(&self) -> Vec<NodeId> {
+        let dom = self.dom;
+        let (mut ids, mut tabs, mut followers) = (HashSet::new(), HashSet::new(), FxHashSet::default());
+        for &(control, root) in self.survey.controls.iter().filter(|&&(control, _)| self.can_be_pressed(control)) {
+            let lists = dom.attributes(control).filter_map(|(name, value)| targets(name, value));
+            let words = lists.flat_map(|list| list.split([' ', ',', '\n', '\t']));
+            ids.extend(words.map(|id| (root, id.trim_start_matches('#'))).filter(|(_, id)| !id.is_empty()));
+            let is_collapsed = dom.attribute(control, &local_name!("aria-expanded")) == Some("false");
+            if is_collapsed || dom.attribute(control, &local_name!("role")) == Some("tab") {
+                tabs.extend(dom.attribute(control, &local_name!("id")).map(|id| (root, id)));
+            }
+            if is_collapsed && !dom.has_attribute(control, &local_name!("aria-controls")) {
+                followers.extend(self.follower(control));
+            }
+        }
+        let is_named = |panel, root| {
+            let mut labels = dom.attribute(panel, &local_name!("aria-labelledby")).unwrap_or_default().split(' ');
+            dom.attribute(panel, &local_name!("id")).is_some_and(|id| ids.contains(&(root, id)))
+                || labels.any(|label| tabs.contains(&(root, label)))
+        };
+        let is_pointed_at = |&&Closed { element, root }: &&Closed| {
+            let mut wrapped = successors(Some(element), |&wrapper| self.only_child(wrapper)).take(1 + MOST_WRAPPERS);
+            followers.contains(&element) || wrapped.any(|panel| is_named(panel, root))
+        };
+        self.survey.closed.iter().filter(is_pointed_at).map(|closed| closed.element).collect()
+    }
+
+    /// What a dialog has marked `aria-hidden` while it shows: the siblings of the dialog and of its ancestors.
+    pub(super) fn behind_modal(&self) -> Vec<NodeId> {
+        let is_dialog = |&element: &NodeId| {
+            self.dom.is(element, &local_name!("dialog"))
+                || matches!(self.dom.attribute(element, &local_name!("role")), Some("dialog" | "alertdialog"))
+        };
+        // One that is only openable does not show, unless it is fading in.
+        let shows = |&dialog: &NodeId| self.is_shown(dialog) && !self.note(dialog).is_opened;
+        let mut around = FxHashSet::default();
+        for dialog in self.survey.controls.iter().map(|&(element, _)| element).filter(is_dialog).filter(shows) {
+            self.composed.ancestors(dialog).find(|&ancestor| !around.insert(ancestor));
+        }
+        let is_behind = |&element: &NodeId| {
+            let note = self.note(element);
+            note.concealment.is_none()
+                && note.is_visible != Some(false)
+                && !is_dialog(&element)
+                && self.composed.parent(element).is_some_and(|parent| around.contains(&parent))
+        };
+        self.closed().filter(is_behind).collect()
+    }
+
+    /// An empty link cannot be, though an empty button or an icon can.
+    fn can_be_pressed(&self, control: NodeId) -> bool {
+        let dom = self.dom;
+        let mut inside = self.composed.subtree(control).skip(1).take(MOST_NEIGHBOURS);
+        self.is_shown(control)
+            && match self.note(control).letters {
+                0 => {
+                    inside.any(|node| dom.is_element(node))
+                        || dom.has_attribute(control, &local_name!("class"))
+                        || matches!(dom.tag(control), Some(&local_name!("button") | &local_name!("input")))
+                }
+                _ => inside.any(|node| match dom.is_element(node) {
+                    true => self.note(node).letters == 0,
+                    false => self.note(node).letters > 0 && self.is_shown(node),
+                }),
+            }
+    }
+
+    /// The element after a control, or after the heading that it ends.
+    fn follower(&self, control: NodeId) -> Option<NodeId> {
+        let mut wrappers = std::iter::once(control).chain(self.composed.ancestors(control)).take(MOST_WRAPPERS);
+        wrappers.find_map(|wrapper| {
+            let later = successors(self.composed.next_sibling(wrapper), |&node| self.composed.next_sibling(node));
+            later.take(MOST_NEIGHBOURS).find(|&node| self.dom.is_element(node) && self.note(node).letters > 0)
+        })
+    }
+
+    /// The child element that holds all of an element's text.
+    pub(super) fn only_child(&self, element: NodeId) -> Option<NodeId> {
+        let letters = self.note(element).letters;
+        let mut children = self.composed.children(element).take(MOST_NEIGHBOURS);
+        children.find(|&child| self.dom.is_element(child) && self.note(child).letters == letters)
+    }
+}
