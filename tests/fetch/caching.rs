@@ -126,3 +126,15 @@ fn identical_reads_share_one_fetch_which_outlives_the_caller_who_began_it() {
     }
     assert_eq!(site.log().len(), 1);
 }
+
+#[test]
+fn a_crowd_of_reads_fetches_each_page_once() {
+    let (gleaner, site) = (Gleaner::start(&[]), Site::start());
+    site.route("*", |request| Response::html(format!("<p>Page {}.", request.query)));
+    let read = |number: usize| (number, gleaner.begin("read", json!({ "url": site.url(&format!("/?{number}")) })));
+    let reads: Vec<_> = (0..400).map(|turn| read(turn / 4)).collect();
+    for (number, read) in reads {
+        read.wait().has(&format!("Page {number}."));
+    }
+    assert_eq!(site.log().len(), 100);
+}

@@ -94,6 +94,10 @@ pub fn host_of(url: &Url) -> String {
 impl Exchange {
     /// Waits for the host's turn, talks to it, and leaves the reply in the cache if it belongs there.
     pub async fn run(&self, fetcher: &Fetcher) -> Outcome {
+        // An identical exchange may have ended while this one waited in a mailbox.
+        if let Some(reply) = fetcher.network.store.look_again(self) {
+            return Outcome::of(reply);
+        }
         let _permit = match self.admit(fetcher).await {
             Ok(permit) => permit,
             Err(error) => return Failure::from(error).into(),

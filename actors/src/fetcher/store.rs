@@ -81,6 +81,10 @@ impl Reply {
             && self.varies_by.iter().all(|(name, value)| headers.get(name) == value.as_ref())
     }
 
+    fn is_fresh(&self) -> bool {
+        self.response.fresh_for().is_some()
+    }
+
     /// Makes it the response to `request`, and gives that request's profile the cookies.
     pub fn deliver(&self, request: &Request) -> Response {
         if request.with_credentials {
@@ -130,16 +134,18 @@ impl Store {
     }
 
     pub fn look_up(&self, key: &Key, headers: &HeaderMap, tenant: &Tenant) -> Lookup {
-        let cache = self.cache_for(key);
-        let public = || cache.get_uncounted(&key.without_cookies()?).filter(|reply| reply.is_public);
-        let (result, lookup) =
-            match cache.get_uncounted(key).or_else(public).filter(|reply| reply.suits(headers, tenant)) {
-                Some(reply) if reply.response.fresh_for().is_some() => ("hit", Lookup::Fresh(reply)),
-                Some(reply) if reply.validators().next().is_some() => ("stale", Lookup::Stale(reply)),
-                _ => ("miss", Lookup::Missing),
-            };
-        cache.count_lookup(result);
+        let (result, lookup) = match self.find(key, headers, tenant) {
+            Some(reply) if reply.is_fresh() => ("hit", Lookup::Fresh(reply)),
+            Some(reply) if reply.validators().next().is_some() => ("stale", Lookup::Stale(reply)),
+            _ => ("miss", Lookup::Missing),
+        };
+        self.cache_for(key).count_lookup(result);
         lookup
+    }
+
+    /// A reply that has come since `exchange` missed the cache.
+    pub fn look_again(&self, exchange: &Exchange) -> Option<Arc<Reply>> {
+        self.find(exchange.key.as_ref()?, &exchange.headers, &exchange.tenant).filter(|reply| reply.is_fresh())
     }
 
     /// Works out whom the response to `exchange` is good for and for how long, and caches it if it may.
@@ -186,6 +192,12 @@ impl Store {
             cache.insert(key, reply.clone(), bytes, lifetime);
         }
         reply
+    }
+
+    fn find(&self, key: &Key, headers: &HeaderMap, tenant: &Tenant) -> Option<Arc<Reply>> {
+        let cache = self.cache_for(key);
+        let public = || cache.get_uncounted(&key.without_cookies()?).filter(|reply| reply.is_public);
+        cache.get_uncounted(key).or_else(public).filter(|reply| reply.suits(headers, tenant))
     }
 
     fn cache_for(&self, key: &Key) -> &Cache<Key, Arc<Reply>> {
