@@ -2,5 +2,13 @@
 
 pub mod harness;
 
+mod command_line;
+mod credentials;
+mod cursors;
+mod ecosystem;
 mod fetch;
+mod flags;
+mod protocol;
+mod replies;
+mod settings;
 mod site;

@@ -34,8 +34,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// Also returns the writer, which ends once the transport is dropped and all is written. `hung_up` is cancelled when
-    /// the input ends or the output breaks.
+    /// Also returns the writer, which ends once the transport is dropped and all is written. `hung_up` is cancelled
+    /// when the input ends or the output breaks.
     pub fn new(input: Input, mut output: Output, hung_up: CancellationToken) -> (Lines, JoinHandle<()>) {
         let (queue, mut lines) = mpsc::channel::<Vec<u8>>(QUEUED_LINES);
         let on_exit = hung_up.clone().drop_guard();

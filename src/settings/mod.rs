@@ -26,115 +26,115 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Server")]
     pub config: Option<PathBuf>,
     /// Tools and presets to offer: core, read-only, standard, browser, browser-all, sites, full
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "standard", help_heading = "Server")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "standard")]
     pub tools: Vec<String>,
     /// Tools and presets to leave out
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Server")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub disable_tools: Vec<String>,
     /// Time for one call of any tool; a bare number is milliseconds
-    #[arg(long, value_name = "TIME", default_value = "50s", value_parser = units::milliseconds, help_heading = "Server")]
+    #[arg(long, value_name = "TIME", default_value = "50s", value_parser = units::milliseconds)]
     pub timeout_tool: Duration,
     /// Calls that may run or wait at once
-    #[arg(long, value_name = "N", default_value = "1024", value_parser = value_parser!(u32).range(1..), help_heading = "Server")]
+    #[arg(long, value_name = "N", default_value = "1024", value_parser = value_parser!(u32).range(1..))]
     pub max_in_flight: u32,
     /// Memory for caches and pages together; a bare number is MiB
-    #[arg(long, value_name = "SIZE", default_value = "2048", value_parser = units::size, help_heading = "Server")]
+    #[arg(long, value_name = "SIZE", default_value = "2048", value_parser = units::size)]
     pub max_memory: usize,
     /// Serve /metrics at this host and port
-    #[arg(long, value_name = "ADDRESS", value_parser = socket_address, help_heading = "Server")]
+    #[arg(long, value_name = "ADDRESS", value_parser = socket_address)]
     pub metrics_listen: Option<SocketAddr>,
     /// One of off, error, warn, info, debug, trace
-    #[arg(long, value_name = "LEVEL", default_value = "warn", help_heading = "Server")]
+    #[arg(long, value_name = "LEVEL", default_value = "warn")]
     pub log_level: LevelFilter,
     /// The form of the log on standard error
-    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true, help_heading = "Server")]
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
     pub log_format: LogFormat,
 
     /// The budget of a reply, up to 200000 [default: 6000, and none for `gleaner read`]
     #[arg(long, visible_alias = "max-output-tokens", value_name = "N", help_heading = "Replies")]
     pub max_tokens: Option<u32>,
     /// Add every field of a reply as structuredContent
-    #[arg(long, help_heading = "Replies")]
+    #[arg(long)]
     pub structured_output: bool,
     /// Drop the fence, and keep hidden text and live images
-    #[arg(long, help_heading = "Replies")]
+    #[arg(long)]
     pub no_safe_output: bool,
 
     /// Read pages at private addresses, such as localhost
     #[arg(long, help_heading = "Network")]
     pub allow_private: bool,
     /// The only hosts to contact, such as example.com or *.example.com
-    #[arg(long, value_name = "HOSTS", value_delimiter = ',', help_heading = "Network")]
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     pub only_hosts: Vec<HostPattern>,
     /// A variable that token_env and password_env may name, and where it may be sent
-    #[arg(long, value_name = "NAME[=ORIGIN]", value_delimiter = ',', help_heading = "Network")]
+    #[arg(long, value_name = "NAME[=ORIGIN]", value_delimiter = ',')]
     pub secret_env: Vec<SecretEnv>,
     /// Requests a second for each host
-    #[arg(long, value_name = "RATE", default_value = "off", value_parser = units::rate, help_heading = "Network")]
+    #[arg(long, value_name = "RATE", default_value = "off", value_parser = units::rate)]
     pub rate_limit: f64,
     /// Requests that may go at once before the rate limit applies
-    #[arg(long, value_name = "N", default_value = "10", value_parser = value_parser!(u32).range(1..), help_heading = "Network")]
+    #[arg(long, value_name = "N", default_value = "10", value_parser = value_parser!(u32).range(1..))]
     pub rate_burst: u32,
     /// Further tries after a 429, a 5xx or a broken connection
-    #[arg(long, value_name = "N", default_value = "2", help_heading = "Network")]
+    #[arg(long, value_name = "N", default_value = "2")]
     pub retries: u32,
     /// Time for one fetch, retries included; a bare number is seconds
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = units::seconds, help_heading = "Network")]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = units::seconds)]
     pub timeout: Duration,
     /// The largest response, after decompression; a bare number is MiB
-    #[arg(long, value_name = "SIZE", default_value = "32", value_parser = units::size, help_heading = "Network")]
+    #[arg(long, value_name = "SIZE", default_value = "32", value_parser = units::size)]
     pub max_body: usize,
     /// An HTTP or SOCKS proxy [default: from HTTPS_PROXY, HTTP_PROXY and NO_PROXY]
-    #[arg(long, value_name = "URL", help_heading = "Network")]
+    #[arg(long, value_name = "URL")]
     pub proxy: Option<String>,
     /// PEM certificates to trust beside the system's
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Network")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub ca_file: Option<PathBuf>,
     /// The User-Agent header [default: Chrome's, followed by gleaner/VERSION]
-    #[arg(long, value_name = "TEXT", help_heading = "Network")]
+    #[arg(long, value_name = "TEXT")]
     pub user_agent: Option<String>,
     /// The Accept-Language header, which scripts see too
-    #[arg(long, value_name = "LANGUAGES", default_value = "en-US,en;q=0.9", help_heading = "Network")]
+    #[arg(long, value_name = "LANGUAGES", default_value = "en-US,en;q=0.9")]
     pub accept_language: String,
 
     /// Run scripts, which is the default
     #[arg(long, default_value = "true", help_heading = "Scripts")]
     pub js: bool,
     /// Run no scripts, whatever a call asks for
-    #[arg(long, help_heading = "Scripts")]
+    #[arg(long)]
     pub disable_js: bool,
     /// Run scripts never (1), always (2), or when the HTML looks like an empty shell (auto)
-    #[arg(long, default_value = "2", ignore_case = true, help_heading = "Scripts")]
+    #[arg(long, default_value = "2", ignore_case = true)]
     pub tier: Tier,
     /// Run scripts, but let them make no requests
-    #[arg(long, help_heading = "Scripts")]
+    #[arg(long)]
     pub js_no_network: bool,
     /// Let pages' own requests reach private addresses
-    #[arg(long, help_heading = "Scripts")]
+    #[arg(long)]
     pub js_allow_private: bool,
     /// Let scripts read other origins without CORS
-    #[arg(long, help_heading = "Scripts")]
+    #[arg(long)]
     pub js_allow_cross_origin: bool,
     /// Time for one render; a bare number is seconds
-    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = units::seconds, help_heading = "Scripts")]
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = units::seconds)]
     pub js_timeout: Duration,
     /// Traffic for one render; a bare number is MiB, and 0 is no cap
-    #[arg(long, value_name = "SIZE", default_value = "64", value_parser = units::size_or_zero, help_heading = "Scripts")]
+    #[arg(long, value_name = "SIZE", default_value = "64", value_parser = units::size_or_zero)]
     pub js_max_bytes: usize,
     /// Requests for one render; 0 is no cap
-    #[arg(long, value_name = "N", default_value = "0", help_heading = "Scripts")]
+    #[arg(long, value_name = "N", default_value = "0")]
     pub js_max_requests: usize,
     /// Memory for one page; a bare number is MiB, and 0 is no cap
-    #[arg(long, value_name = "SIZE", default_value = "1024", value_parser = units::size_or_zero, help_heading = "Scripts")]
+    #[arg(long, value_name = "SIZE", default_value = "1024", value_parser = units::size_or_zero)]
     pub js_memory_limit: usize,
     /// The most workers kept ready once scripts have been needed
-    #[arg(long, value_name = "N", default_value = "4", help_heading = "Scripts")]
+    #[arg(long, value_name = "N", default_value = "4")]
     pub js_prewarm: u16,
     /// Renders at once; auto follows the cores, from 4 to 16
-    #[arg(long, value_name = "N", default_value = "auto", value_parser = units::count_or_auto, help_heading = "Scripts")]
+    #[arg(long, value_name = "N", default_value = "auto", value_parser = units::count_or_auto)]
     pub js_concurrency: u16,
     /// Cache scripts and style sheets, which is the default
-    #[arg(long, default_value = "true", help_heading = "Scripts")]
+    #[arg(long, default_value = "true")]
     pub js_asset_cache: bool,
 }
 
@@ -148,11 +148,16 @@ pub enum LogFormat {
 impl Settings {
     /// Adds the flags to `command`.
     pub fn define(command: Command) -> Command {
-        let is_switch = |flag: &Arg| matches!(flag.get_action(), ArgAction::SetTrue);
-        // A switch takes `=false`, so that a flag can undo what a variable or the file turned on.
-        Settings::augment_args(command).args_override_self(true).mut_args(|flag| match is_switch(&flag) {
-            true => switch(flag.value_parser(BoolishValueParser::new())),
-            false => flag,
+        let mut heading = None;
+        Settings::augment_args(command).args_override_self(true).mut_args(|flag| {
+            // A heading holds until the next.
+            heading = flag.get_help_heading().map(str::to_owned).or(heading.take());
+            let flag = flag.help_heading(heading.clone().unwrap_or_default());
+            match flag.get_action() {
+                // A switch takes `=false`, so that a flag can undo what a variable or the file turned on.
+                ArgAction::SetTrue => switch(flag.value_parser(BoolishValueParser::new())),
+                _ => flag,
+            }
         })
     }
 

@@ -2,12 +2,14 @@
 
 mod client;
 mod reply;
+mod run;
 mod site;
 
 use std::time::{Duration, Instant};
 
 pub use client::{Gleaner, LOOPBACK, Pending, command};
 pub use reply::Reply;
+pub use run::Run;
 pub use serde_json::json;
 pub use site::{Request, Response, Site};
 
