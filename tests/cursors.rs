@@ -81,3 +81,12 @@ fn what_is_no_cursor_is_bad_input() {
         gleaner.read(json!({"url": site.url("/"), "cursor": wrong})).refused("bad_input");
     }
 }
+
+#[test]
+fn snapshots_give_way_when_memory_is_short() {
+    let (site, gleaner) = (changing(), Gleaner::start(&["--max-tokens", "300", "--max-memory", "2"]));
+    let urls: Vec<String> = (0..30).map(|number| site.url(&format!("/{number}"))).collect();
+    let cursors: Vec<Value> = urls.iter().map(|url| next(&gleaner.read(json!({"url": url})))).collect();
+    gleaner.read(json!({"url": urls[29], "cursor": cursors[29]})).has("crop29");
+    gleaner.read(json!({"url": urls[0], "cursor": cursors[0]})).refused("cursor_expired");
+}

@@ -109,7 +109,7 @@ impl Credentials {
             return Err(Error::bad_input(format!("there are more than {MAX_HEADERS} headers"), "send fewer"));
         }
         let value = HeaderValue::try_from(value.trim()).map_err(|_| {
-            Error::bad_input(format!("the value of {name} holds a line break or control character"), "remove it")
+            Error::bad_input(format!("the value of {name} holds a character that is not printable ASCII"), "remove it")
         })?;
         self.set(name, value);
         Ok(())

@@ -128,7 +128,7 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, Option<Vec<u8>>> {
         Some(_) if envelope.has_method && !envelope.has_id => return Err(None),
         Some(_) => ErrorData::invalid_request("the line is not a JSON-RPC 2.0 request as MCP defines it", None),
     };
-    tracing::warn!("{}", error.message);
+    tracing::info!("{}", error.message);
     Err(Some(format!("{}\n", serde_json::json!({ "jsonrpc": "2.0", "id": envelope.id, "error": error })).into()))
 }
 

@@ -54,8 +54,11 @@ pub struct Entry {
     pub effect: Effect,
     preset: Preset,
     schema: LazyLock<Schema>,
-    run: for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> BoxFuture<'a, Result<Reply, Error>>,
+    run: for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> Work<'a>,
 }
+
+/// One call of a tool, which does nothing until it is awaited.
+pub type Work<'a> = BoxFuture<'a, Result<Reply, Error>>;
 
 impl Entry {
     const fn of<T: Tool>() -> Entry {
@@ -73,13 +76,8 @@ impl Entry {
         &self.schema
     }
 
-    /// One call, which does nothing until it is awaited.
-    pub fn run<'a>(
-        &self,
-        arguments: Map<String, Value>,
-        server: &'a Server,
-        call: &'a Call,
-    ) -> BoxFuture<'a, Result<Reply, Error>> {
+    /// A call with the arguments as they were sent.
+    pub fn run<'a>(&self, arguments: Map<String, Value>, server: &'a Server, call: &'a Call) -> Work<'a> {
         (self.run)(arguments, server, call)
     }
 }

@@ -15,7 +15,8 @@ pub struct DefaultHeaders {
 impl DefaultHeaders {
     pub fn new(config: &FetchConfig) -> Result<DefaultHeaders, Error> {
         let value = |text: &str, flag| {
-            let invalid = |_| Error::bad_input(format!("{flag} holds a line break or control character"), "remove it");
+            let invalid =
+                |_| Error::bad_input(format!("{flag} holds a character that is not printable ASCII"), "remove it");
             HeaderValue::try_from(text.trim()).map_err(invalid)
         };
         Ok(DefaultHeaders {
