@@ -3,8 +3,7 @@
 //! Scripts remove text for good reasons too: they page a table, or swap a fallback for the real thing. So a page whose
 //! scripts ran cleanly must have lost nearly everything, and one whose scripts were in trouble a good part.
 
-use gleaner_dom::style::Visibility;
-use gleaner_dom::{Dom, Edge, NodeId, Page, RenderReport, Tree, local_name};
+use gleaner_dom::{Dom, Edge, NodeId, Page, RenderReport, RequestRecord, Tree, local_name};
 
 use super::survey::{is_never_shown, letters};
 
@@ -15,7 +14,11 @@ const SENTENCE: usize = 30;
 
 /// What a render has left to read.
 pub struct Remains {
-    text: usize,
+    /// All that it shows, `<noscript>` too.
+    shown: usize,
+    /// What it shows outside links.
+    prose: usize,
+    has_errors: bool,
     was_in_trouble: bool,
     is_as_awaited: bool,
 }
@@ -23,42 +26,48 @@ pub struct Remains {
 impl Remains {
     /// `is_leaving` says that a navigation ended the render.
     pub fn of(page: &Page, report: &RenderReport, is_leaving: bool) -> Remains {
-        let mut requests = report.requests.iter();
-        let was_in_trouble = is_leaving
-            || report.budget_hit
-            || !report.errors.is_empty()
-            || requests.any(|request| request.error.is_some() || request.status.is_some_and(|status| status >= 400));
-        Remains { text: readable_text(page, usize::MAX), was_in_trouble, is_as_awaited: report.wait_met == Some(true) }
+        let has_errors = !report.errors.is_empty();
+        let has_failed = |request: &RequestRecord| request.error.is_some() || request.status >= Some(400);
+        Remains {
+            shown: page.shown_text_with_noscript(),
+            prose: shown_prose(page, usize::MAX),
+            has_errors,
+            was_in_trouble: has_errors || is_leaving || report.budget_hit || report.requests.iter().any(has_failed),
+            is_as_awaited: report.wait_met == Some(true),
+        }
     }
 
     /// Like [`Remains::is_wiped_from`] if all the HTML's text were visible, which saves styling it in most cases.
     pub fn may_be_wiped_from(&self, dom: &Dom) -> bool {
-        self.is_wipe_of(text_outside_links(dom, dom, |node| is_never_shown(dom, node), usize::MAX))
+        let prose = text_outside_links(dom, dom, |node| is_never_shown(dom, node), usize::MAX);
+        self.is_wipe_of(usize::MAX, prose)
     }
 
     pub fn is_wiped_from(&self, plain: &Page) -> bool {
-        self.is_wipe_of(readable_text(plain, usize::MAX))
+        self.is_wipe_of(plain.shown_text_with_noscript(), shown_prose(plain, usize::MAX))
     }
 
-    fn is_wipe_of(&self, before: usize) -> bool {
-        match self.text {
-            _ if self.is_as_awaited => false,
-            0 => before >= SENTENCE,
-            after if self.was_in_trouble => before >= SUBSTANCE && after * 2 < before,
-            after => before >= SUBSTANCE && after < SUBSTANCE && after * 10 < before,
+    fn is_wipe_of(&self, shown_before: usize, prose_before: usize) -> bool {
+        if self.is_as_awaited || self.shown >= shown_before {
+            return false;
         }
+        let fell = |from: usize, factor: usize| prose_before >= from && self.prose * factor < prose_before;
+        (self.shown == 0 && shown_before >= SENTENCE)
+            || (self.prose < SUBSTANCE && fell(SUBSTANCE, 10))
+            || (self.was_in_trouble && fell(SUBSTANCE, 2))
+            || (self.has_errors && fell(SUBSTANCE / 2, 3))
     }
 }
 
 /// Whether the page has something to read, and is not just a notice.
 pub fn has_substance(page: &Page) -> bool {
-    readable_text(page, SUBSTANCE) >= SUBSTANCE
+    shown_prose(page, SUBSTANCE) >= SUBSTANCE
 }
 
-fn readable_text(page: &Page, enough: usize) -> usize {
+fn shown_prose(page: &Page, enough: usize) -> usize {
     let is_skipped = |node| {
         let style = page.style(node);
-        let is_hidden_text = !page.dom().is_element(node) && matches!(style.visibility, Visibility::Hidden(_));
+        let is_hidden_text = !page.dom().is_element(node) && !style.is_shown();
         node != Dom::DOCUMENT && (style.is_blank || is_hidden_text || is_never_shown(page.dom(), node))
     };
     text_outside_links(page, page.dom(), is_skipped, enough)
@@ -94,6 +103,9 @@ mod tests {
         let menu = "<a href=/>A long and winding entry in the menu</a>".repeat(50);
         assert!(is_wiped(&(rows(20) + &menu), &format!("{menu}<h2>Something went wrong.</h2>"), 0));
         assert!(is_wiped(&rows(1), "<script>go()</script>", 0));
+        assert!(is_wiped(&menu, "", 0));
+        assert!(is_wiped(&format!("<body><noscript>{}</noscript>", rows(1)), "", 0));
+        assert!(!is_wiped(&rows(10), &menu, 1));
         assert!(is_wiped(&rows(100), &rows(10), 1));
         assert!(!is_wiped(&rows(100), &rows(10), 0));
         assert!(!is_wiped(&rows(100), &rows(80), 1));
