@@ -14,13 +14,20 @@ pub struct View<'a> {
     pub page: &'a Page,
     pub dom: &'a Dom,
     pub options: &'a ReadOptions,
+    takes_openable: bool,
     /// By node: what the extractor left out. Empty if it did not run.
     left_out: &'a [bool],
 }
 
 impl<'a> View<'a> {
     pub fn new(page: &'a Page, options: &'a ReadOptions) -> View<'a> {
-        View { page, dom: page.dom(), options, left_out: &[] }
+        View {
+            page,
+            dom: page.dom(),
+            options,
+            takes_openable: options.format == Format::Markdown || is_cloaked(page),
+            left_out: &[],
+        }
     }
 
     pub fn without(self, left_out: &'a [bool]) -> View<'a> {
@@ -32,7 +39,7 @@ impl<'a> View<'a> {
     pub fn shows(&self, node: NodeId) -> bool {
         match self.page.style(node).visibility {
             Visibility::Visible => true,
-            Visibility::Openable => self.options.format == Format::Markdown,
+            Visibility::Openable => self.takes_openable,
             Visibility::Hidden(_) => self.takes_hidden(),
         }
     }
@@ -103,6 +110,12 @@ impl<'a> View<'a> {
             _ => None,
         }
     }
+}
+
+/// Whether no text is visible now, as on a page that waits for a script to reveal it.
+fn is_cloaked(page: &Page) -> bool {
+    let has_letters = |node| page.dom().text(node).is_some_and(|text| !text.trim().is_empty());
+    !page.subtree(Dom::DOCUMENT).any(|node| page.style(node).visibility == Visibility::Visible && has_letters(node))
 }
 
 /// Elements whose text is not prose, even for a reader who takes hidden text.

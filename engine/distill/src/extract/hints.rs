@@ -1,6 +1,6 @@
 //! What an element says of itself, by its tag, its role and the words in its class and id.
 
-use gleaner_dom::{LocalName, NodeId, local_name};
+use gleaner_dom::{LocalName, NodeId, Tree, local_name};
 
 use crate::view::View;
 
@@ -14,12 +14,18 @@ pub enum Hint {
     None,
     /// The text of a story, a post or a description.
     Body,
-    /// Bylines, dates, tags, buttons and the like, in or near the content.
+    /// The top of something: of the site, if it comes before the title.
+    Header,
+    /// Who wrote something and when: content in a thread, and not beside a story.
+    Byline,
+    /// Tags, buttons and the like, in or near the content.
     Trimming,
     /// Comments and replies: furniture under a story, and the content of a thread.
     Discussion,
     /// What a site puts around every page.
     Furniture,
+    /// The site's own menus and foot, however much they say.
+    Chrome,
     /// What lies over the page, such as a demand for consent.
     Overlay,
     /// The landmark for the main content.
@@ -32,12 +38,16 @@ impl Hint {
             local_name!("html") | local_name!("body") => return Hint::None,
             local_name!("main") => return Hint::Main,
             local_name!("dialog") => Hint::Overlay,
-            local_name!("nav") | local_name!("footer") | local_name!("aside") | local_name!("search") => {
-                Hint::Furniture
-            }
-            local_name!("select") | local_name!("textarea") | local_name!("label") => Hint::Trimming,
+            local_name!("footer") if parent_is(view, node, &local_name!("blockquote")) => Hint::None,
+            local_name!("aside") if view.has_class(node, is_callout) => return Hint::None,
+            local_name!("nav") | local_name!("footer") => Hint::Chrome,
+            local_name!("aside") | local_name!("search") => Hint::Furniture,
+            local_name!("select") | local_name!("textarea") => Hint::Trimming,
+            local_name!("label") if !parent_is(view, node, &local_name!("li")) => Hint::Trimming,
             local_name!("button") if !is_disclosure(view, node) => Hint::Trimming,
             local_name!("input") if view.attribute(node, local_name!("type")) != "checkbox" => Hint::Trimming,
+            local_name!("form") | local_name!("fieldset") => Hint::Trimming,
+            local_name!("header") => Hint::Header,
             local_name!("article") => Hint::Body,
             _ => Hint::None,
         };
@@ -59,6 +69,14 @@ impl Hint {
     }
 }
 
+fn parent_is(view: View, node: NodeId, tag: &LocalName) -> bool {
+    view.page.parent(node).is_some_and(|parent| view.dom.is(parent, tag))
+}
+
+fn is_callout(class: &str) -> bool {
+    ["note", "tip", "warning", "caution", "callout", "admonition", "example"].iter().any(|word| class.contains(word))
+}
+
 fn is_disclosure(view: View, button: NodeId) -> bool {
     view.dom.has_attribute(button, &local_name!("aria-controls"))
         || view.dom.has_attribute(button, &local_name!("aria-expanded"))
@@ -78,9 +96,8 @@ fn names_section(view: View, node: NodeId, tag: &LocalName) -> bool {
 fn by_role(role: &str) -> Hint {
     match role {
         "dialog" | "alertdialog" => Hint::Overlay,
-        "navigation" | "banner" | "contentinfo" | "complementary" | "search" | "menu" | "menubar" | "toolbar" => {
-            Hint::Furniture
-        }
+        "navigation" | "contentinfo" => Hint::Chrome,
+        "banner" | "complementary" | "search" | "menu" | "menubar" | "toolbar" => Hint::Furniture,
         "article" => Hint::Body,
         _ => Hint::None,
     }
@@ -89,18 +106,21 @@ fn by_role(role: &str) -> Hint {
 /// One class or id, whose words are parted by signs or by capitals.
 fn by_name(name: &str) -> Hint {
     // Utility classes hold any word in their conditions and values.
-    if name.contains([':', '[']) {
+    if name.contains([':', '[', '/']) || name.contains("embed") {
         return Hint::None;
     }
     let (mut hint, mut word, mut length, mut previous) = (Hint::None, [0; LONGEST_WORD], 0, 0u8);
+    let mut is_apart = true;
     for byte in name.bytes().chain([b' ']) {
         if !byte.is_ascii_alphabetic() || byte.is_ascii_uppercase() && previous.is_ascii_lowercase() {
             match word.get(..length).unwrap_or_default() {
                 // What follows is a state or a subject, as in `has-sidebar` and `category-social`.
                 b"has" | b"with" | b"no" | b"not" | b"is" | b"category" | b"tag" if byte == b'-' => return hint,
+                // Two or three letters turn up by chance in generated names.
+                word if word.len() <= 3 && !(is_apart && matches!(byte, b'-' | b'_' | b' ') || word == b"nav") => {}
                 word => hint = hint.max(by_word(word)),
             }
-            length = 0;
+            (length, is_apart) = (0, matches!(byte, b'-' | b'_'));
         }
         if byte.is_ascii_alphabetic() {
             if let Some(slot) = word.get_mut(length) {
@@ -115,19 +135,49 @@ fn by_name(name: &str) -> Hint {
 
 fn by_word(word: &[u8]) -> Hint {
     match word {
-        b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"modal" | b"popup" | b"dialog" | b"drawer" | b"offcanvas" => {
-            Hint::Overlay
-        }
+        b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"modal" | b"popup" | b"dialog" | b"drawer" | b"offcanvas"
+        | b"flyout" | b"minicart" => Hint::Overlay,
         b"nav" | b"navbar" | b"navigation" | b"menu" | b"megamenu" | b"submenu" | b"subnav" | b"topbar"
-        | b"masthead" | b"footer" | b"sidebar" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pager"
-        | b"share" | b"sharing" | b"social" | b"related" | b"recommended" | b"recommendations" | b"popular"
-        | b"trending" | b"newsletter" | b"subscribe" | b"subscription" | b"signup" | b"login" | b"ad" | b"ads"
-        | b"advert" | b"advertisement" | b"promo" | b"toolbar" | b"filter" | b"filters" | b"facets" | b"toc"
-        | b"skip" | b"copyright" | b"upsell" => Hint::Furniture,
-        b"comment" | b"comments" | b"commentlist" | b"respond" | b"reviews" => Hint::Discussion,
-        b"byline" | b"author" | b"meta" | b"tags" | b"bio" | b"signature" | b"actions" | b"credit" | b"tooltip"
-        | b"cta" => Hint::Trimming,
+        | b"masthead" | b"sidebar" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pager" | b"share"
+        | b"sharing" | b"social" | b"related" | b"recommended" | b"recommendations" | b"popular" | b"trending"
+        | b"newsletter" | b"subscribe" | b"signup" | b"login" | b"ad" | b"ads" | b"advert" | b"advertisement"
+        | b"promo" | b"toolbar" | b"filter" | b"filters" | b"facets" | b"toc" | b"copyright" | b"upsell"
+        | b"ticker" | b"latest" | b"widgets" | b"dropdown" | b"mega" | b"mainmenu" | b"hamburger" | b"recent"
+        | b"announcement" | b"optin" | b"nocontent" | b"noprint" | b"sponsored" | b"prev" | b"similar" | b"recirc"
+        | b"cart" => Hint::Furniture,
+        b"comment" | b"comments" | b"commentlist" | b"respond" | b"reviews" | b"review" => Hint::Discussion,
+        b"tags" | b"bio" | b"signature" | b"actions" | b"credit" | b"tooltip" | b"cta" | b"buttons" | b"categories"
+        | b"disclaimer" | b"avatar" | b"votes" | b"feedback" | b"popover" | b"reactions" | b"editsection" | b"logo"
+        | b"form" => Hint::Trimming,
+        b"footer" => Hint::Chrome,
+        b"byline" | b"date" | b"timestamp" | b"dateline" | b"published" | b"author" | b"meta" => Hint::Byline,
+        b"header" => Hint::Header,
         b"article" | b"entry" | b"story" | b"prose" | b"markdown" => Hint::Body,
         _ => Hint::None,
     }
+}
+
+/// Whether the page says that it is a discussion, in its path or in the vocabulary of schema.org.
+pub fn claims_thread(view: View) -> bool {
+    let url = &view.page.source.url;
+    let is_forum_word = |word: &str| {
+        matches!(
+            word,
+            "forum"
+                | "forums"
+                | "thread"
+                | "threads"
+                | "showthread"
+                | "viewtopic"
+                | "comments"
+                | "questions"
+                | "discussion"
+                | "discussions"
+                | "issues"
+                | "pull"
+        )
+    };
+    let html = view.page.source.html.as_bytes();
+    url.path().split(['/', '.']).any(is_forum_word)
+        || ["DiscussionForumPosting", "QAPage"].iter().any(|kind| memchr::memmem::find(html, kind.as_bytes()).is_some())
 }

@@ -1,10 +1,11 @@
-//! Finds a page's main content, in three linear steps: the [`outline`] measures each block, [`score`] says how much
-//! each looks like content, and [`select`] chooses the region to read and what to leave out of it.
+//! Finds a page's main content in three linear steps: the [`outline`] and its [`zones`] are the features of each
+//! block, [`score`] says what each is worth, and [`select`] chooses the region to read and what to leave out of it.
 
 mod hints;
 mod outline;
 mod score;
 mod select;
+mod zones;
 
 use gleaner_dom::NodeId;
 
@@ -14,7 +15,7 @@ use crate::view::View;
 pub struct MainContent {
     /// The element that holds it.
     pub root: NodeId,
-    /// By node: whether it is furniture, with all that is under it.
+    /// By node: whether it is left out, with all that is under it.
     pub left_out: Vec<bool>,
     /// Whether no region stood out, so that more was kept.
     pub is_doubtful: bool,
@@ -22,6 +23,6 @@ pub struct MainContent {
 
 pub fn main_content(view: View, headline: Option<NodeId>) -> MainContent {
     let outline = outline::Outline::of(view, headline);
-    let scores = score::score(&outline);
+    let scores = score::score(&outline, &zones::zones(&outline));
     select::select(&outline, &scores, view.dom.node_count())
 }

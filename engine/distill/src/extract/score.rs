@@ -1,68 +1,59 @@
-//! How much each region's own text looks like main content. The weights are set by hand.
+//! What each region's own text is worth as main content. The weights are set by hand.
 
-use super::hints::Hint;
-use super::outline::{Outline, Region, Shape};
+use super::outline::{Outline, Region};
+use super::zones::{Zone, Zones};
+
+/// With less prose of its own than this, a page is about its comments, or about what it lists.
+const LEAST_STORY_OVER_DISCUSSION: f32 = 300.0;
+const LEAST_STORY_OVER_LISTING: f32 = 1200.0;
+
+/// The worth of a letter, where one of prose is worth 1.
+const RECORD: f32 = 0.5;
+const BEFORE_TITLE: f32 = 0.3;
+const FURNITURE: f32 = -0.1;
+const BARE_LINK: f32 = -0.5;
+
+/// Taken off every letter of prose, so that scraps are worth less than nothing.
+const TOLL: f32 = 0.1;
 
 /// The verdict on one region.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Score {
-    /// The worth of its own text: above zero for content, below for noise, in letters.
+    /// The worth of its own text, in letters: above zero for content, below for noise.
     pub worth: f32,
-    /// Whether it is, or is inside, something that is never content.
+    /// Whether it is not content wherever it stands.
     pub is_furniture: bool,
+    /// Whether it is part of a record in a listing, where links are the content.
+    pub is_record: bool,
 }
 
-pub fn score(outline: &Outline) -> Vec<Score> {
-    let regions = &outline.regions;
-    let mut prose: Vec<f32> = regions.iter().map(prose).collect();
-    let mut holds_main = vec![false; regions.len()];
-    let mut all_prose = prose.clone();
-    for (index, region) in regions.iter().enumerate().skip(1).rev() {
-        all_prose[region.parent] += all_prose[index] * if region.hint == Hint::Overlay { 0.1 } else { 1.0 };
-        holds_main[region.parent] |= holds_main[index] || region.hint == Hint::Main;
-    }
-    let mut talk = vec![false; regions.len()];
-    let (mut story, mut discussion) = (0.0, 0.0);
-    let mut scores = vec![Score::default(); regions.len()];
-    for (index, region) in regions.iter().enumerate().skip(1) {
-        let share = all_prose[index] / all_prose[0].max(1.0);
-        let is_wrapper = holds_main[index] || outline.holds_headline(index) && share > 0.1f32;
-        let is_furniture = !is_wrapper
-            && match region.hint {
-                Hint::Overlay => true,
-                Hint::Furniture | Hint::Trimming => share < 0.6f32,
-                _ => false,
-            };
-        scores[index].is_furniture = is_furniture || scores[region.parent].is_furniture;
-        talk[index] = talk[region.parent] || region.hint == Hint::Discussion && !is_wrapper;
-        if !scores[index].is_furniture {
-            if talk[index] { discussion += prose[index] } else { story += prose[index] }
-        }
-    }
-    let _ = discussion;
-    let is_thread = story < 800.0f32;
-    for (index, region) in regions.iter().enumerate() {
-        scores[index].is_furniture |= talk[index] && !is_thread;
-        let own = region.own;
-        if scores[index].is_furniture {
-            prose[index] = 0.0;
-        }
-        scores[index].worth = if scores[index].is_furniture {
-            -0.1f32 * own.length
-        } else {
-            prose[index] - 0.7f32 * own.linked * (if prose[index] > 0.0 { 0.0 } else { 1.0 }) - 0.1f32 * own.length
+pub fn score(outline: &Outline, zones: &Zones) -> Vec<Score> {
+    let regions = || outline.regions.iter().zip(&zones.by_region);
+    let sum = |zone, measure: fn(&Region) -> f32| -> f32 {
+        regions().filter(|(_, own)| **own == zone).map(|(region, _)| measure(region)).sum()
+    };
+    let (story, teasers) = (sum(Zone::Story, Region::prose), sum(Zone::Teaser, |region| region.own.length));
+    let is_thread = outline.claims_thread || story < LEAST_STORY_OVER_DISCUSSION && zones.article.is_none();
+    let is_listing = story < LEAST_STORY_OVER_LISTING.clamp(0.7 * teasers, 1.5 * teasers);
+    let score = |(index, (region, &zone)): (usize, (&Region, &Zone))| {
+        let is_beside_article = zones.article.is_some_and(|article| !outline.holds(article, index));
+        let is_furniture = match zone {
+            Zone::Story => false,
+            Zone::Teaser => !outline.claims_thread && (is_beside_article || !is_listing && story > teasers),
+            Zone::Byline => !is_thread && (!is_listing || zones.article.is_some()),
+            Zone::Discussion => !is_thread,
+            Zone::Furniture => true,
         };
-    }
-    scores
-}
-
-/// How much of a region's own text is running prose, or as good as it.
-fn prose(region: &Region) -> f32 {
-    let text = region.own;
-    match region.shape {
-        Shape::Code => text.length,
-        _ if text.link_density() > 0.6f32 => 0.0,
-        Shape::Cell | Shape::Heading(_) => text.unlinked() * 0.5f32.max((text.unlinked() / 100.0f32).min(1.0)),
-        _ => text.unlinked() * (text.unlinked() / 100.0f32).min(1.0),
-    }
+        let is_record = zone == Zone::Teaser && is_listing && !is_furniture;
+        let (length, prose) = (region.own.length, region.prose());
+        let worth = match outline.headline {
+            _ if is_furniture => FURNITURE * length,
+            _ if is_record => RECORD * length,
+            _ if prose == 0.0 => BARE_LINK * length,
+            Some(headline) if index < headline => BEFORE_TITLE * prose - TOLL * length,
+            _ => prose - TOLL * length,
+        };
+        Score { worth, is_furniture, is_record }
+    };
+    regions().enumerate().map(score).collect()
 }

@@ -98,7 +98,8 @@ impl Writer<'_> {
 
     pub(super) fn is_copy_button(&self, node: NodeId) -> bool {
         let class = self.view.attribute(node, local_name!("class"));
-        ["copy", "Copy", "clipboard"].iter().any(|word| class.contains(word))
+        let id = self.view.attribute(node, local_name!("id"));
+        ["copy", "Copy", "clipboard"].iter().any(|word| class.contains(word) || id.contains(word))
     }
 }
 

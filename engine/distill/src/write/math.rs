@@ -26,13 +26,13 @@ impl Writer<'_> {
         true
     }
 
-    /// MathJax 2 keeps each formula's source in a script, which shows where its parent does.
+    /// MathJax 2 keeps each formula's source in a script.
     pub(super) fn tex_script(&mut self, node: NodeId) -> Step {
         let view = self.view;
         let kind = view.attribute(node, local_name!("type"));
-        let is_shown = || view.page.parent(node).is_some_and(|parent| view.shows(parent));
+        let is_shown = || view.page.parent(node).is_some_and(|parent| !view.skips(parent));
         if kind.starts_with("math/tex") && self.is_markdown() && is_shown() {
-            self.out.formula(&view.dom.child_text(node), kind.contains("display"));
+            self.out.formula(&shown_text(view, node), kind.contains("display"));
         }
         Step::Skip
     }
@@ -84,13 +84,21 @@ fn source(view: View, root: NodeId) -> Option<(String, bool)> {
         let tex = view.glance(root).take(4).find_map(|node| view.dom.attribute_named(node, "data-latex"))?;
         return Some((tex.to_owned(), false));
     };
+    let first_symbol = view.glance(math).find(|&node| view.dom.text(node).is_some_and(|text| !text.trim().is_empty()));
+    if !view.shows(first_symbol.unwrap_or(math)) {
+        return None;
+    }
     let is_tex = |node: &NodeId| view.attribute(*node, local_name!("encoding")).to_ascii_lowercase().ends_with("tex");
     let annotation = view.page.children(math).flat_map(|semantics| view.page.children(semantics)).find(is_tex);
     let tex = annotation
-        .map(|annotation| view.dom.child_text(annotation))
+        .map(|annotation| shown_text(view, annotation))
         .or_else(|| view.dom.attribute_named(math, "alttext").map(str::to_owned))
-        .unwrap_or_else(|| mathml::to_tex(view, math, math == root));
+        .unwrap_or_else(|| mathml::to_tex(view, math));
     Some((tex, view.attribute(math, local_name!("display")) == "block"))
+}
+
+fn shown_text(view: View, element: NodeId) -> String {
+    view.page.children(element).filter_map(|child| view.text(child)).collect()
 }
 
 fn delimited(text: &str) -> Option<(String, bool)> {

@@ -11,15 +11,14 @@ enum Piece<'a> {
     Text(&'a str),
 }
 
-/// `is_drawn` is false for MathML that is itself hidden, behind a drawing of it.
-pub(super) fn to_tex(view: View, math: NodeId, is_drawn: bool) -> String {
+pub(super) fn to_tex(view: View, math: NodeId) -> String {
     let (mut tex, mut pending) = (String::new(), vec![Piece::Node(math)]);
     while let Some(piece) = pending.pop() {
         match piece {
             Piece::Text(text) => tex.push_str(text),
-            Piece::Node(node) if is_drawn && view.skips(node) => {}
+            Piece::Node(node) if view.skips(node) => {}
             Piece::Node(node) => match view.dom.text(node) {
-                Some(text) if !is_drawn || view.shows(node) => push_symbols(text.trim_ascii(), &mut tex),
+                Some(text) if view.shows(node) => push_symbols(text.trim_ascii(), &mut tex),
                 Some(_) => {}
                 None => {
                     let start = pending.len();
