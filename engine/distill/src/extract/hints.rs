@@ -138,18 +138,20 @@ fn by_word(word: &[u8]) -> Hint {
         b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"modal" | b"popup" | b"dialog" | b"drawer" | b"offcanvas"
         | b"flyout" | b"minicart" => Hint::Overlay,
         b"nav" | b"navbar" | b"navigation" | b"menu" | b"megamenu" | b"submenu" | b"subnav" | b"topbar"
-        | b"masthead" | b"sidebar" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pager" | b"share"
-        | b"sharing" | b"social" | b"related" | b"recommended" | b"recommendations" | b"popular" | b"trending"
-        | b"newsletter" | b"subscribe" | b"signup" | b"login" | b"ad" | b"ads" | b"advert" | b"advertisement"
-        | b"promo" | b"toolbar" | b"filter" | b"filters" | b"facets" | b"toc" | b"copyright" | b"upsell"
-        | b"ticker" | b"latest" | b"widgets" | b"dropdown" | b"mega" | b"mainmenu" | b"hamburger" | b"recent"
-        | b"announcement" | b"optin" | b"nocontent" | b"noprint" | b"sponsored" | b"prev" | b"similar" | b"recirc"
-        | b"cart" => Hint::Furniture,
+        | b"masthead" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pager" | b"share" | b"sharing"
+        | b"social" | b"related" | b"recommended" | b"recommendations" | b"popular" | b"trending" | b"newsletter"
+        | b"subscribe" | b"signup" | b"login" | b"ad" | b"ads" | b"advert" | b"advertisement" | b"promo"
+        | b"toolbar" | b"filter" | b"filters" | b"facets" | b"toc" | b"copyright" | b"upsell" | b"ticker"
+        | b"latest" | b"widgets" | b"dropdown" | b"mega" | b"mainmenu" | b"hamburger" | b"recent" | b"announcement"
+        | b"optin" | b"nocontent" | b"noprint" | b"sponsored" | b"prev" | b"similar" | b"recirc" | b"cart" => {
+            Hint::Furniture
+        }
         b"comment" | b"comments" | b"commentlist" | b"respond" | b"reviews" | b"review" => Hint::Discussion,
         b"tags" | b"bio" | b"signature" | b"actions" | b"credit" | b"tooltip" | b"cta" | b"buttons" | b"categories"
         | b"disclaimer" | b"avatar" | b"votes" | b"feedback" | b"popover" | b"reactions" | b"editsection" | b"logo"
         | b"form" => Hint::Trimming,
-        b"footer" => Hint::Chrome,
+        _ if word == b"navheader" || word.ends_with(b"footer") => Hint::Chrome,
+        _ if word.ends_with(b"sidebar") => Hint::Furniture,
         b"byline" | b"date" | b"timestamp" | b"dateline" | b"published" | b"author" | b"meta" => Hint::Byline,
         b"header" => Hint::Header,
         b"article" | b"entry" | b"story" | b"prose" | b"markdown" => Hint::Body,

@@ -59,6 +59,10 @@ impl Output {
             return;
         }
         self.start_text();
+        // A paragraph that starts with `[…]:` is a definition, even if the colon is in code.
+        if code.contains("]:") && self.text.as_bytes().get(self.paragraph) == Some(&b'[') {
+            return self.text(cleaned.trim_start_matches(is_space));
+        }
         if self.text.ends_with('`') {
             self.text.push(' ');
         }

@@ -68,6 +68,8 @@ pub struct Output {
     last_indent: usize,
     /// Where the text of the current line starts, if one is open.
     line: Option<usize>,
+    /// Where the text of the current paragraph starts.
+    paragraph: usize,
     one_line: Option<OneLine>,
     spans: Vec<Span>,
     markers: Vec<Marker>,
@@ -181,6 +183,9 @@ impl Output {
             self.text.push_str(&self.lead);
             self.lead.clone_from(&self.indent);
             (self.shared_indent, self.last_indent) = (self.indent.len(), self.indent.len());
+        }
+        if self.gap != Gap::Break {
+            self.paragraph = self.text.len();
         }
         self.line = Some(self.text.len());
     }

@@ -53,6 +53,7 @@ fn emphasis_parses_or_is_left_out() {
 #[test]
 fn code_is_exact() {
     check(&[
+        ("[a<code>]: b</code>", "[a]\\: b"),
         ("<code>a`b</code> <kbd>*</kbd><code>`</code>", "``a`b`` `*` `` ` ``"),
         ("<pre>\n\n  a\n\n\tb ```\n</pre>", "````\n  a\n\n\tb ```\n````"),
         ("<pre><code class='hljs language-c++'>a<br>&nbsp;b</code><button>Copy</button></pre>", "```c++\na\n b\n```"),
