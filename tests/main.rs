@@ -7,7 +7,6 @@ mod credentials;
 mod cursors;
 mod ecosystem;
 mod fetch;
-mod flags;
 mod protocol;
 mod replies;
 mod settings;

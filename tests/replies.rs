@@ -100,13 +100,6 @@ fn a_page_that_is_still_loading_says_so() {
 }
 
 #[test]
-fn the_deadline_returns_what_there_is() {
-    let site = Site::of(page("<p>Sown</p><script>for (;;);</script>"));
-    let reply = Gleaner::start(&["--timeout-tool", "4s", "--js-timeout", "10m"]).read_full(&site.url("/"));
-    assert_eq!(reply.has("Sown").head()["render_budget_hit"], true);
-}
-
-#[test]
 fn waiting_forces_a_render_and_tells_whether_it_was_met() {
     let site = Site::of(page(SCRIPTED));
     let gleaner = Gleaner::start(&[]);

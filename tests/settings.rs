@@ -128,3 +128,19 @@ fn a_metrics_port_that_is_taken_is_a_failure() {
     let site = Site::start();
     Run::of(command().args(["--metrics-listen", &site.address().to_string()])).failed(1, "cannot listen on");
 }
+
+#[test]
+fn the_memory_limit_stops_a_script() {
+    let script = "const hoard = new Uint8Array(100e6).fill(1); document.write('Stored ' + hoard.length)";
+    let site = Site::of(page(&format!("<p>Sown</p><script>{script}</script>")));
+    Gleaner::start(&["--js-timeout", "30"]).read_full(&site.url("/")).has("Stored 100000000");
+    Gleaner::start(&["--js-memory-limit", "32"]).read_full(&site.url("/")).has("Sown").lacks("Stored 1");
+}
+
+#[test]
+fn scripts_see_the_user_agent_and_languages_that_the_site_does() {
+    let site = Site::of(page("<script>document.write(navigator.userAgent + ' ' + navigator.languages)</script>"));
+    let gleaner = Gleaner::start(&["--user-agent", "Picker/2", "--accept-language", "de-CH,fr;q=0.5"]);
+    gleaner.read(json!({"url": site.url("/"), "format": "text"})).has("Picker/2 de-CH,fr");
+    assert_eq!(site.hit("/").header("accept-language"), Some("de-CH,fr;q=0.5"));
+}
