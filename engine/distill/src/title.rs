@@ -21,7 +21,9 @@ impl Title {
     pub fn of(view: View) -> Title {
         let mut declared = view.dom.title(Dom::DOCUMENT);
         declared.truncate(declared.floor_char_boundary(LONGEST));
-        let names = [letters(&declared), letters(shared_title(view))];
+        let separator =
+            [" - ", " | ", " – ", " — ", " · "].iter().filter_map(|separator| declared.rfind(separator)).max();
+        let names = [&declared, &declared[..separator.unwrap_or(0)], shared_title(view)].map(letters);
         let (mut best, mut candidates, mut walk) = (None, 0, view.page.walk(Dom::DOCUMENT));
         while let Some(edge) = walk.next().filter(|_| candidates < MOST_CANDIDATES) {
             let Edge::Open(node) = edge else { continue };

@@ -146,7 +146,7 @@ fn by_word(word: &[u8]) -> Hint {
         | b"optin" | b"nocontent" | b"noprint" | b"sponsored" | b"prev" | b"similar" | b"recirc" | b"cart" => {
             Hint::Furniture
         }
-        b"comment" | b"comments" | b"commentlist" | b"respond" | b"reviews" | b"review" => Hint::Discussion,
+        b"comment" | b"comments" | b"commentlist" | b"respond" | b"reviews" => Hint::Discussion,
         b"tags" | b"bio" | b"signature" | b"actions" | b"credit" | b"tooltip" | b"cta" | b"buttons" | b"categories"
         | b"disclaimer" | b"avatar" | b"votes" | b"feedback" | b"popover" | b"reactions" | b"editsection" | b"logo"
         | b"form" => Hint::Trimming,

@@ -17,6 +17,8 @@ pub struct Outline {
     pub regions: Vec<Region>,
     /// The region of the title.
     pub headline: Option<usize>,
+    /// Whether the title is an `h1`, and so less of a guess.
+    pub is_headline_marked: bool,
     /// Whether the page's address or metadata call it a discussion.
     pub claims_thread: bool,
 }
@@ -77,7 +79,12 @@ impl AddAssign for Text {
 
 impl Outline {
     pub fn of(view: View, headline: Option<NodeId>) -> Outline {
-        let mut outline = Outline { regions: Vec::new(), headline: None, claims_thread: claims_thread(view) };
+        let mut outline = Outline {
+            regions: Vec::new(),
+            headline: None,
+            is_headline_marked: headline.is_some_and(|node| view.heading_level(node) == Some(1)),
+            claims_thread: claims_thread(view),
+        };
         outline.open(view, Dom::DOCUMENT, 0, Shape::Other, Hint::None);
         let (mut current, mut link) = (0, None);
         let mut walk = view.page.walk(Dom::DOCUMENT);

@@ -35,11 +35,16 @@ pub fn score(outline: &Outline, zones: &Zones) -> Vec<Score> {
     let (story, teasers) = (sum(Zone::Story, Region::prose), sum(Zone::Teaser, |region| region.own.length));
     let is_thread = outline.claims_thread || story < LEAST_STORY_OVER_DISCUSSION && zones.article.is_none();
     let is_listing = story < LEAST_STORY_OVER_LISTING.clamp(0.7 * teasers, 1.5 * teasers);
+    let mut story_left = story;
     let score = |(index, (region, &zone)): (usize, (&Region, &Zone))| {
         let is_beside_article = zones.article.is_some_and(|article| !outline.holds(article, index));
+        story_left -= if zone == Zone::Story { region.prose() } else { 0.0 };
+        let is_after_story = !is_listing && story > teasers && story_left < 0.3 * story;
         let is_furniture = match zone {
             Zone::Story => false,
-            Zone::Teaser => !outline.claims_thread && (is_beside_article || !is_listing && story > teasers),
+            Zone::Teaser => {
+                !outline.claims_thread && (is_beside_article || is_after_story && !outline.regions[0].is_technical)
+            }
             Zone::Byline => !is_thread && (!is_listing || zones.article.is_some()),
             Zone::Discussion => !is_thread,
             Zone::Furniture => true,

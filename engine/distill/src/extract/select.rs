@@ -150,8 +150,10 @@ impl Selection<'_> {
     fn prune(&self, root: usize, leave_out: &mut impl FnMut(usize)) {
         let Selection { outline, scores, sums } = self;
         let gain = sums[root].gain;
-        let title =
-            outline.headline.filter(|&title| outline.holds(root, title) && self.gain_in(root, title) < 0.5 * gain);
+        let most_before_title = gain * if outline.is_headline_marked { 0.5 } else { 0.1 };
+        let title = outline
+            .headline
+            .filter(|&title| outline.holds(root, title) && self.gain_in(root, title) < most_before_title);
         let (mut index, mut gain_before, mut bare_headings) = (root + 1, scores[root].worth.max(0.0), Vec::new());
         while index < outline.regions[root].end {
             let region = &outline.regions[index];
@@ -189,7 +191,14 @@ impl Selection<'_> {
         let (regions, sum) = (&self.outline.regions, self.sums[index]);
         let (region, is_small) = (&regions[index], self.outline.under(index).len() < 3);
         let can_be_menu = match region.shape {
-            Shape::List => !is_amid_text && !regions[root].is_technical,
+            _ if regions[root].is_technical
+                && (!is_small
+                    || region.shape == Shape::List
+                    || self.outline.under(index).any(|inner| regions[inner].shape == Shape::Heading)) =>
+            {
+                false
+            }
+            Shape::List => !is_amid_text,
             Shape::Other if is_small => {
                 !is_amid_text && !self.outline.claims_thread && regions[region.parent].shape == Shape::Other
             }
@@ -198,7 +207,7 @@ impl Selection<'_> {
         };
         can_be_menu
             && !sum.has_record
-            && !region.is_technical
+            && sum.exhibits == 0
             && region.total.link_density() > 0.6
             && sum.gain < 0.2 * region.total.length
     }

@@ -99,6 +99,7 @@ fn teasers(outline: &Outline) -> Vec<bool> {
             is_teaser[index] = has_linked_title[index]
                 && !outline.holds_headline(index)
                 && !region.is_technical
+                && regions[index + 1].shape != Shape::Cell
                 && region.total.length < LONGEST_TEASER
                 && region.total.link_density() > 0.1;
             let (teasers, all) = counts.entry((region.parent, region.template)).or_default();

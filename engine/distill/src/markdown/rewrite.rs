@@ -116,10 +116,7 @@ impl<'a> Rewriter<'a> {
             "br" => " ".to_owned(),
             "img" => self.converted(tag),
             _ if tag.starts_with("<!") => String::new(),
-            _ if !tag.starts_with("</")
-                && (tag.contains(' ') || matches!(name, "script" | "style"))
-                && self.hides(tag) =>
-            {
+            _ if !tag.starts_with("</") && self.hides(tag) => {
                 let closing = format!("</{name}>");
                 let is_block_end = |event: &Event| {
                     matches!(
@@ -143,7 +140,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn hides(&mut self, tag: &str) -> bool {
-        self.fragments < MOST_FRAGMENTS && self.converted(&format!("{tag}x")).is_empty()
+        let lower = tag.to_ascii_lowercase();
+        ["hidden", "style", "color", "<script", "<template"].iter().any(|word| lower.contains(word))
+            && self.converted(&format!("{tag}x")).is_empty()
     }
 
     fn converted(&mut self, html: &str) -> String {

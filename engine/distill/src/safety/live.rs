@@ -4,10 +4,23 @@ use std::borrow::Cow;
 
 use memchr::{memchr3_iter, memmem};
 
-/// Elements that load or run something, or change how the rest is read, even with no attribute.
-const ACTIVE_TAGS: [&str; 15] = [
-    "audio", "base", "embed", "frame", "iframe", "image", "img", "link", "meta", "object", "picture", "script",
-    "style", "svg", "video",
+/// Elements that are active even with no attribute.
+const ACTIVE_TAGS: [&str; 5] = ["iframe", "img", "script", "style", "svg"];
+
+/// How the names of attributes that load or run something start.
+const ACTIVE_ATTRIBUTES: [&str; 12] = [
+    "action",
+    "background",
+    "code",
+    "data",
+    "formaction",
+    "href",
+    "http-equiv",
+    "on",
+    "poster",
+    "src",
+    "style",
+    "xlink",
 ];
 
 /// Puts a backslash before each image, active tag and script link.
@@ -60,8 +73,42 @@ fn is_active_tag(rest: &str) -> bool {
     if !after.is_empty() && !after.starts_with(|next: char| next.is_ascii_whitespace() || matches!(next, '/' | '>')) {
         return false;
     }
-    ACTIVE_TAGS.iter().any(|tag| name.eq_ignore_ascii_case(tag))
-        || after.bytes().find(|byte| matches!(byte, b'=' | b'>' | b'<')) == Some(b'=')
+    ACTIVE_TAGS.iter().any(|tag| name.eq_ignore_ascii_case(tag)) || has_active_attribute(after)
+}
+
+/// Reads up to the end of the tag. It never passes a `<`, so no text is read twice.
+fn has_active_attribute(tag: &str) -> bool {
+    let (mut quote, mut name_start, mut previous) = (None, 0, b' ');
+    for (at, byte) in tag.bytes().enumerate() {
+        match (quote, byte) {
+            (Some(_), b'<') => return true,
+            (Some(open), _) if byte == open => quote = None,
+            (Some(_), _) => {}
+            (None, b'<' | b'>') => return byte == b'<' && tag[..at].contains('='),
+            (None, b'"' | b'\'') if previous == b'=' => quote = Some(byte),
+            (None, b'=') if previous != b'=' => {
+                let name = &tag.as_bytes()[name_start..at];
+                let starts_with = |start: &&str| {
+                    name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
+                };
+                if ACTIVE_ATTRIBUTES.iter().any(starts_with) {
+                    return true;
+                }
+            }
+            (None, _)
+                if byte.is_ascii_alphabetic()
+                    && at > 0
+                    && matches!(tag.as_bytes()[at - 1], 0..=b' ' | b'/' | b'"' | b'\'') =>
+            {
+                name_start = at
+            }
+            _ => {}
+        }
+        if !byte.is_ascii_whitespace() {
+            previous = byte;
+        }
+    }
+    false
 }
 
 /// Whether a link's destination is, or could be decoded to, an address that runs or embeds something.

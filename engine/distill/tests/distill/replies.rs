@@ -50,10 +50,14 @@ fn json_keeps_its_numbers_order_and_values() {
 
 #[test]
 fn text_changes_only_where_a_viewer_would_load_something() {
-    let exact = "# a\n\n  *b* Vec<T> vec![1]\n";
+    let exact = "# a\n\n  *b* Vec<T> vec![1] <rss version='2'><link>\n";
     check(
         "text/plain",
-        &[(exact, exact), ("![a](b) <IMG\nsrc=c> [d](javascript:e)", "!\\[a](b) \\<IMG\nsrc=c> [d]\\(javascript:e)")],
+        &[
+            (exact, exact),
+            ("<p a='>' STYLE = b>", "\\<p a='>' STYLE = b>"),
+            ("![a](b) <IMG\nsrc=c> [d](javascript:e)", "!\\[a](b) \\<IMG\nsrc=c> [d]\\(javascript:e)"),
+        ],
     );
 }
 
