@@ -86,6 +86,7 @@ impl TokenSink for Prescan {
             local_name!("meta") if self.found.get().is_none() => self.found.set(meta_encoding(&tag)),
             local_name!("script") => return TokenSinkResult::RawData(RawKind::ScriptData),
             local_name!("style") => return TokenSinkResult::RawData(RawKind::Rawtext),
+            local_name!("title") => return TokenSinkResult::RawData(RawKind::Rcdata),
             local_name!("body") => self.is_past_head.set(true),
             _ => {}
         }

@@ -44,7 +44,8 @@ fn segments(dom: &Dom) -> Vec<(NodeId, NodeId, bool)> {
     for template in nodes().filter(|&node| dom.is(node, &local_name!("template"))) {
         let is_pending = matches!(dom.previous_sibling(template).and_then(|own| comment(dom, own)), Some("$?" | "$~"));
         match id_parts(template) {
-            Some(("B", key)) if is_pending => placeholders.insert(key, (template, true)),
+            // Where a minifier has taken the comments out, nothing says how far the fallback goes.
+            Some(("B", key)) => placeholders.insert(key, (template, is_pending)),
             Some(("P", key)) => placeholders.insert(key, (template, false)),
             _ => None,
         };

@@ -106,7 +106,7 @@ impl Guard {
             }
             return true;
         }
-        if depth < MAX_DEPTH + SPARE_DEPTH && is_worth_spare_depth(tag) {
+        if depth < MAX_DEPTH + spare_depth(tag) {
             return true;
         }
         *dropped.entry(tag.name.clone()).or_default() += 1;
@@ -122,7 +122,13 @@ impl TokenSink for Guard {
         match &mut token {
             Token::ParseError(_) => return TokenSinkResult::Continue,
             Token::TagToken(tag) => {
-                tag.attrs.truncate(MAX_ATTRIBUTES);
+                if tag.attrs.len() > MAX_ATTRIBUTES {
+                    // A flood must not push out the attribute that hides the element.
+                    tag.attrs.sort_by_key(|attribute| {
+                        !may_hide(&attribute.name.local) && !is_selectable(&attribute.name.local)
+                    });
+                    tag.attrs.truncate(MAX_ATTRIBUTES);
+                }
                 if !self.admits(tag) {
                     // The words on either side of a dropped tag stay apart.
                     token = Token::CharacterTokens(" ".into());
@@ -143,12 +149,26 @@ impl TokenSink for Guard {
     }
 }
 
-fn is_worth_spare_depth(tag: &Tag) -> bool {
-    let may_hide =
-        |name: &LocalName| matches!(*name, local_name!("hidden") | local_name!("style") | local_name!("aria-hidden"));
-    holds_raw_text(&tag.name)
-        || matches!(tag.name, local_name!("template") | local_name!("br") | local_name!("img"))
-        || tag.attrs.iter().any(|attribute| may_hide(&attribute.name.local))
+fn spare_depth(tag: &Tag) -> usize {
+    let has = |is_kind: fn(&LocalName) -> bool| tag.attrs.iter().any(|attribute| is_kind(&attribute.name.local));
+    if holds_raw_text(&tag.name) || matches!(tag.name, local_name!("template") | local_name!("br") | local_name!("img"))
+    {
+        SPARE_DEPTH
+    } else if has(may_hide) {
+        SPARE_DEPTH * 3 / 4
+    } else if has(is_selectable) {
+        SPARE_DEPTH / 2
+    } else {
+        0
+    }
+}
+
+fn may_hide(attribute: &LocalName) -> bool {
+    matches!(*attribute, local_name!("hidden") | local_name!("style") | local_name!("aria-hidden"))
+}
+
+fn is_selectable(attribute: &LocalName) -> bool {
+    matches!(*attribute, local_name!("class") | local_name!("id"))
 }
 
 fn holds_raw_text(tag: &LocalName) -> bool {

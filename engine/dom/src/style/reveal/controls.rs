@@ -56,7 +56,8 @@ impl View<'_> {
             }
         }
         let is_named = |panel, root| {
-            let mut labels = dom.attribute(panel, &local_name!("aria-labelledby")).unwrap_or_default().split(' ');
+            let labels = dom.attribute(panel, &local_name!("aria-labelledby")).into_iter();
+            let mut labels = labels.flat_map(|list| list.split(' ').chain([list]));
             dom.attribute(panel, &local_name!("id")).is_some_and(|id| ids.contains(&(root, id)))
                 || labels.any(|label| tabs.contains(&(root, label)))
         };

@@ -30,6 +30,7 @@ pub fn styles(dom: &Dom, composed: &Composed, survey: Survey) -> Styles {
         let mut openable = view.pointed_at();
         openable.extend(view.behind_modal());
         openable.extend(view.slides());
+        openable.extend(view.folded_sections());
         openable.extend(view.closed().filter(|&element| view.is_formula_source(element)));
         if openable.is_empty() {
             openable.extend(view.cloaked_root());

@@ -1,6 +1,8 @@
 //! Content that no control points at, and that is there for people all the same.
 
-use html5ever::{local_name, ns};
+use std::iter::successors;
+
+use html5ever::{LocalName, local_name, ns};
 use rustc_hash::FxHashMap;
 
 use super::View;
@@ -12,11 +14,18 @@ const CAROUSEL_WORDS: &[&str] = &["slide", "carousel", "swiper", "slick", "marqu
 /// A carousel that loops has copies of its first and last slides.
 const COPY_WORDS: &[&str] = &["clone", "duplicate"];
 
-/// A page that shows no more than a spinner and a notice may be waiting for its scripts.
-const MOST_LETTERS_WHILE_CLOAKED: usize = 400;
+const TAB_WORDS: &[&str] = &["tabpanel", "tab-pane"];
+const SECTION_WORDS: &[&str] = &["accordion", "faq", "answer", "collaps", "expander"];
+const TRIGGER_WORDS: &[&str] = &["accordion", "question", "toggle", "trigger", "button", "faq"];
+
+/// This many nodes are searched for a neighbour.
+const NEAR: usize = 8;
+
+/// Menus and a footer may show around content that waits for its scripts, but not without end.
+const MOST_SHOWN_FOR_EACH_CLOAKED: usize = 8;
 
 impl View<'_> {
-    /// The slides beside one that shows, and tracks that have moved on from their first slide.
+    /// The slides or tab panels beside one that shows, and tracks that have moved on from their first slide.
     pub(super) fn slides(&self) -> Vec<NodeId> {
         let mut shows_slide = FxHashMap::default();
         let is_slide = |&element: &NodeId| {
@@ -24,21 +33,27 @@ impl View<'_> {
             if self.note(element).concealment == Some(Hidden::OffScreen) && self.is_called(parent, CAROUSEL_WORDS) {
                 return self.dom.child_elements(element).nth(1).is_some() || self.is_called(element, CAROUSEL_WORDS);
             }
-            let is_shown_slide = |sibling| self.is_shown(sibling) && self.is_called(sibling, CAROUSEL_WORDS);
-            self.is_called(element, CAROUSEL_WORDS)
+            // A tab panel with an id is opened by the tab that points at it, or not at all.
+            let is_nameless_tab =
+                !self.dom.has_attribute(element, &local_name!("id")) && self.is_called(element, TAB_WORDS);
+            let words = if is_nameless_tab { TAB_WORDS } else { CAROUSEL_WORDS };
+            let is_shown_slide = |sibling| self.is_shown(sibling) && self.is_called(sibling, words);
+            self.is_called(element, words)
                 && !self.is_called(element, COPY_WORDS)
-                && *shows_slide.entry(parent).or_insert_with(|| self.composed.children(parent).any(is_shown_slide))
+                && *shows_slide
+                    .entry((parent, is_nameless_tab))
+                    .or_insert_with(|| self.composed.children(parent).any(is_shown_slide))
         };
         self.closed().filter(is_slide).collect()
     }
 
     fn is_called(&self, element: NodeId, words: &[&str]) -> bool {
-        let names = [local_name!("class"), local_name!("aria-roledescription")];
-        // The start is enough, and the same element may be asked about for each of its children.
-        let values = names.iter().filter_map(|name| self.dom.attribute(element, name));
-        values
-            .map(|value| &value[..value.floor_char_boundary(256)])
-            .any(|value| words.iter().any(|word| value.contains(word)))
+        let names = [local_name!("class"), local_name!("role"), local_name!("aria-roledescription")];
+        names.iter().filter_map(|name| self.dom.attribute(element, name)).any(|value| {
+            // The start is enough, and the same element may be asked about for each of its children.
+            let start = value[..value.floor_char_boundary(256)].to_ascii_lowercase();
+            words.iter().any(|word| start.contains(word))
+        })
     }
 
     /// MathML that is kept for screen readers beside a drawing of it, which is kept from them.
@@ -56,32 +71,60 @@ impl View<'_> {
         (is_math(element) || self.only_child(element).is_some_and(is_math))
             && dom
                 .parent(element)
-                .is_some_and(|parent| dom.children(parent).take(8).any(|own| own != element && is_drawing(own)))
+                .is_some_and(|parent| dom.children(parent).take(NEAR).any(|own| own != element && is_drawing(own)))
     }
 
-    /// The element that holds the whole page, if that is hidden until scripts have run.
+    /// The element that holds the page, or all its main content, if that is hidden until scripts have run.
     pub(super) fn cloaked_root(&self) -> Option<NodeId> {
-        let shown = self.styles.shown_letters;
-        if shown > MOST_LETTERS_WHILE_CLOAKED {
+        let (dom, shown) = (self.dom, self.styles.shown_letters);
+        let letters = |element| self.note(element).letters as usize;
+        let is_outermost = |&element: &NodeId| self.composed.parent(element).is_some_and(|own| self.is_shown(own));
+        let largest = self.closed().filter(is_outermost).max_by_key(|&element| letters(element))?;
+        if letters(largest) * MOST_SHOWN_FOR_EACH_CLOAKED <= shown {
             return None;
         }
-        let dom = self.dom;
-        let outermost =
-            self.closed().filter(|&element| self.composed.parent(element).is_some_and(|own| self.is_shown(own)));
-        let root = outermost.max_by_key(|&element| self.note(element).letters)?;
-        let is_landmark =
-            |node| matches!(dom.tag(node), Some(&local_name!("main") | &local_name!("article") | &local_name!("h1")));
-        let has_script = dom.subtree(Dom::DOCUMENT).any(|node| dom.is(node, &local_name!("script")));
-        let holds_landmark = self.composed.subtree(root).any(is_landmark);
-        let is_cloaked = match shown {
-            0 => has_script || holds_landmark,
-            _ => {
-                let shows_landmark = |node| {
-                    is_landmark(node) && self.is_shown(node) && !self.composed.ancestors(root).any(|own| own == node)
-                };
-                has_script && holds_landmark && !self.composed.subtree(Dom::DOCUMENT).any(shows_landmark)
-            }
+        let all = |tag| self.composed.subtree(Dom::DOCUMENT).filter(move |&node| dom.is(node, &tag));
+        // The root of the only `main` or `h1` that the page has.
+        let root_of = |tag: LocalName| {
+            let first = all(tag.clone()).find(|&landmark| letters(landmark) > 0)?;
+            let root =
+                std::iter::once(first).chain(self.composed.ancestors(first)).take_while(|&own| !self.is_shown(own));
+            root.last().filter(|_| !all(tag).any(|landmark| self.is_shown(landmark) && letters(landmark) > 0))
         };
-        (is_cloaked && self.note(root).letters as usize > shown * 5).then_some(root)
+        let has_script = || dom.subtree(Dom::DOCUMENT).any(|node| dom.is(node, &local_name!("script")));
+        let main = root_of(local_name!("main")).filter(|&root| letters(root) * MOST_SHOWN_FOR_EACH_CLOAKED > shown);
+        let root = main.or_else(|| root_of(local_name!("h1")).filter(|&root| letters(root) > shown));
+        match root {
+            Some(root) => (shown == 0 || has_script()).then_some(root),
+            None => (shown == 0 && has_script()).then_some(largest),
+        }
+        .filter(|&root| self.note(root).is_closed())
+    }
+
+    /// Sections that their markup calls folded, each just after what unfolds it.
+    pub(super) fn folded_sections(&self) -> impl Iterator<Item = NodeId> {
+        let dom = self.dom;
+        let is_trigger = |node| dom.is(node, &local_name!("button")) || self.is_called(node, TRIGGER_WORDS);
+        self.closed().filter(move |&section| {
+            let note = self.note(section);
+            let is_in_details = dom.parent(section).is_some_and(|parent| dom.is(parent, &local_name!("details")));
+            if is_in_details && note.is_openable && note.concealment.is_none() && note.is_visible.is_none() {
+                // Its script keeps `aria-hidden` in step with the folding.
+                return self.only_sibling_is_summary(section);
+            }
+            let earlier = successors(dom.previous_sibling(section), |&node| dom.previous_sibling(node));
+            self.is_called(section, SECTION_WORDS)
+                && earlier
+                    .take(NEAR)
+                    .find(|&node| dom.is_element(node) && self.note(node).letters > 0)
+                    .is_some_and(|before| self.is_shown(before) && dom.subtree(before).take(NEAR).any(is_trigger))
+        })
+    }
+
+    fn only_sibling_is_summary(&self, element: NodeId) -> bool {
+        let siblings = self.dom.parent(element).into_iter().flat_map(|parent| self.dom.children(parent)).take(NEAR);
+        siblings
+            .filter(|&node| self.note(node).letters > 0)
+            .all(|node| node == element || self.dom.is(node, &local_name!("summary")))
     }
 }

@@ -242,7 +242,8 @@ impl Surveyor<'_> {
             if std::mem::replace(&mut frame.is_backdrop_known, true) {
                 break;
             }
-            self.survey.notes[frame.node.index()].has_backdrop |= self.cascade.has_generated_background(depth);
+            self.survey.notes[frame.node.index()].has_backdrop |=
+                awaits_background(self.dom, frame.node) || self.cascade.has_generated_background(depth);
         }
     }
 
@@ -276,4 +277,12 @@ fn is_formula_source(dom: &Dom, element: NodeId) -> bool {
     let attribute = |name| dom.attribute(element, &name).unwrap_or_default();
     attribute(local_name!("type")).starts_with("math/tex")
         || dom.tag(element).is_none() && matches!(attribute(local_name!("encoding")), "application/x-tex" | "TeX")
+}
+
+/// Whether a script will give the element a picture once it scrolls into view.
+fn awaits_background(dom: &Dom, element: NodeId) -> bool {
+    dom.attributes(element).any(|(name, value)| match name.local.strip_prefix("data-") {
+        Some(name) => name.contains("bg") || name.contains("background"),
+        None => name.local == local_name!("class") && value.contains("lazy") && !dom.is(element, &local_name!("body")),
+    })
 }

@@ -1,0 +1,14 @@
+//! Tests of the tree, the parser, selectors and the cascade, through the crate's public interface.
+
+mod cascade;
+mod charset;
+mod hiding;
+mod limits;
+mod live;
+mod opening;
+mod page;
+mod parsing;
+mod selectors;
+mod snapshot;
+mod support;
+mod tree;
