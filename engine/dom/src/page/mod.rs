@@ -46,7 +46,7 @@ impl Page {
     /// ends the work early, the rest of the page is hidden and [`Source::is_cut`] is set.
     pub fn new(mut source: Source, mut dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
         let base_url = dom.base_url(&source.url);
-        streaming::place_segments(&mut dom, should_stop);
+        streaming::place_segments(&mut dom);
         dom.target = source.url.fragment().and_then(|id| dom.element_by_id(Dom::DOCUMENT, id));
         let show = |dom: &Dom, noscript| {
             let composed = Composed::new(dom);

@@ -4,17 +4,21 @@
 //! comes later, in a hidden element with the id `S:n`.
 
 use std::collections::HashMap;
+use std::iter::successors;
 
 use html5ever::local_name;
 
 use crate::{Dom, NodeId, NodeKind, Tree};
 
-/// Each move walks what it moves, and segments can nest.
-const MOST_SEGMENTS: usize = 1024;
+/// A move walks all that it moves, and segments can nest. So on average a node is walked this often at most.
+const MOST_WALKS: usize = 16;
 
-pub fn place_segments(dom: &mut Dom, should_stop: &dyn Fn() -> bool) {
-    for (count, (segment, placeholder, has_fallback)) in segments(dom).into_iter().enumerate() {
-        if count % 32 == 31 && should_stop() {
+pub fn place_segments(dom: &mut Dom) {
+    let mut walked = 0;
+    for (segment, placeholder, has_fallback) in segments(dom) {
+        walked += dom.subtree_through_shadows(segment).count();
+        walked += successors(Some(placeholder), |&node| dom.parent_or_host(node)).count();
+        if walked > MOST_WALKS * dom.node_count() {
             return;
         }
         let Some(parent) = dom.parent(placeholder).filter(|&parent| !dom.would_cycle(parent, segment)) else {
@@ -57,7 +61,7 @@ fn segments(dom: &Dom) -> Vec<(NodeId, NodeId, bool)> {
         let (_, key) = id_parts(segment).filter(|&(letter, _)| letter == "S")?;
         placeholders.remove(&key).map(|(placeholder, has_fallback)| (segment, placeholder, has_fallback))
     };
-    nodes().filter_map(pair).take(MOST_SEGMENTS).collect()
+    nodes().filter_map(pair).collect()
 }
 
 /// Removes all up to the comment that ends the placeholder's boundary.

@@ -6,7 +6,7 @@ use crate::Dom;
 
 /// What any tree is granted, and what each node adds, so that the worst case is linear.
 const LEAST_STEPS: u64 = 30_000_000;
-const STEPS_PER_NODE: u64 = 2_000;
+const STEPS_PER_NODE: u64 = 1_000;
 
 /// `should_stop` is first asked after this many steps, so that a call past its deadline still gets a short page.
 const STEPS_BETWEEN_POLLS: u64 = 1 << 20;

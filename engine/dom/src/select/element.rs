@@ -158,9 +158,12 @@ impl selectors::Element for Element<'_> {
         operation: &AttrSelectorOperation<&Text>,
     ) -> bool {
         let steps = |length: usize| match operation {
-            AttrSelectorOperation::WithValue { operator: AttrSelectorOperator::Substring, value, .. } => {
-                length.saturating_mul(value.0.len().div_ceil(BYTES_PER_STEP)) / 4
-            }
+            // This search alone is not linear.
+            AttrSelectorOperation::WithValue {
+                operator: AttrSelectorOperator::Substring,
+                case_sensitivity: CaseSensitivity::AsciiCaseInsensitive,
+                value,
+            } => length.saturating_mul(value.0.len().div_ceil(BYTES_PER_STEP)) / BYTES_PER_STEP,
             _ => length / BYTES_PER_STEP,
         };
         let Search { dom, budget, .. } = self.search;

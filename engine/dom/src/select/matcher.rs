@@ -77,7 +77,7 @@ impl<'a> Matcher<'a> {
                 Siblings { selector, last_tilde, context, memo: &mut self.siblings }.matches_from(0, element(node))
             }
         };
-        self.search.budget.spend(1 + selector.len() / 4) && is_match
+        self.search.budget.spend(3 + selector.len() / 4) && is_match
     }
 
     #[inline]

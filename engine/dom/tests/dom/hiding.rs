@@ -182,6 +182,7 @@ fn children_undo_only_what_is_inherited() {
     check("a<p style=color:#fff>b<i style=color:red>c</i><a href=x>d</a><i style=background:red>e", "a c d e");
     check("a<p style=opacity:0><i style=opacity:1>b</i><p style=display:none><i style=display:block>c", "a");
     check("a<p style=opacity:.2>b<i style=opacity:.2>c", "a b");
+    check("<svg font-size=0><text>a</text><text font-size=1>b", "b");
     check("<html style=font-size:100px><p style=font-size:.08rem>a", "a");
 }
 
@@ -195,6 +196,7 @@ fn light_text_may_lie_on_something_dark() {
     check(&hero("<img src=x style=position:absolute><p style='color:#fff;background:#fff'>a</p>b"), "b");
     check(&hero("<img src=x><p style=color:#fff>a</p>b"), "b");
     check(&hero("<div data-bg=x><p style=color:#fff>a</div>"), "a");
+    check("<style>::before{background:transparent}</style>a<p style=color:#fff>b", "a");
     check("<style>:root{color-scheme:dark}</style>a<p style=color:#fff>b", "a b");
 }
 

@@ -67,9 +67,19 @@ fn a_cascade_that_is_cut_hides_the_rest_and_says_so() {
 }
 
 #[test]
+fn segments_that_nest_without_end_stay_hidden() {
+    let segment = |id: usize| format!("<div hidden id=S:{id}><template id=P:{}></template><b>b</b></div>", id - 1);
+    check(&format!("a<template id=P:5000></template>{}", (1..=5000).map(segment).collect::<String>()), "a");
+}
+
+#[test]
 fn doubling_ends_at_a_limit() {
     let page = Page::from_html(&format!("a<style>p{{{}display:none</style><p>b", "&&{".repeat(60)));
     assert_eq!((&*shown(&page), page.source.is_cut), ("a", true));
+
+    let runs = format!("<style>{}{{{}}}p{{display:none}}</style><p>b", ["q"; 500].join(","), "top:0;a{}".repeat(500));
+    let page = Page::from_html(&runs);
+    assert_eq!((&*shown(&page), page.source.is_cut), ("", true));
 
     let doubled: String = (0..50).map(|level| format!("--v{}:var(--v{level}) var(--v{level});", level + 1)).collect();
     check(&format!("<p style='--v0:a;{doubled}color:var(--v50)'>a"), "a");

@@ -71,10 +71,7 @@ fn a_cloaked_page_is_content() {
     check("<div id=app style=display:none>a</div><script></script>", "[a]");
     check("<i>…</i><div hidden><h1>The harbour at night</h1></div><script></script>", "… [The harbour at night]");
     check("<h1>a</h1><div hidden><h1>The harbour at night</h1></div><script></script>", "a");
-    check(
-        "<nav>Boats and fares</nav><main style=opacity:0>Timetable</main><script></script>",
-        "Boats and fares [Timetable]",
-    );
+    check("<nav>Boats and fares</nav><main style=opacity:0>Timetable</main>", "Boats and fares [Timetable]");
     check("<p hidden>a", "");
 }
 

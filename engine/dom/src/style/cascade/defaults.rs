@@ -48,7 +48,9 @@ pub fn is_never_rendered(dom: &Dom, element: NodeId, name: &QualName) -> bool {
             name!("base") | name!("basefont") | name!("datalist") | name!("head") | name!("link") | name!("meta")
             | name!("noembed") | name!("noframes") | name!("param") | name!("rp") | name!("script") | name!("style")
             | name!("template") | name!("title") => true,
-            name!("input") => dom.attribute(element, &name!("type")).is_some_and(|own| own.eq_ignore_ascii_case("hidden")),
+            name!("input") => {
+                dom.attribute(element, &name!("type")).is_some_and(|own| own.eq_ignore_ascii_case("hidden"))
+            }
             _ => false,
         },
         // SVG draws only the elements that it knows.
@@ -103,7 +105,11 @@ pub fn hints(dom: &Dom, element: NodeId, name: &QualName) -> Option<Block> {
             name!("color") if name.local == name!("font") => (Property::Color, Some(Color::from_attribute(value))),
             name!("width") if has_size => (Property::Width, pixels()),
             name!("height") if has_size => (Property::Height, pixels()),
-            name!("font-size") if name.ns == ns!(svg) => (Property::FontSize, pixels()),
+            // A `viewBox` can scale any other size up.
+            name!("font-size") if name.ns == ns!(svg) => (
+                Property::FontSize,
+                pixels().filter(|&size| size == Value::Length(Length::ZERO)).or(Some(Value::Initial)),
+            ),
             name!("fill-opacity") if matches!(name.local, name!("text") | name!("tspan")) => {
                 (Property::FilterOpacity, value.parse().ok().map(Value::Number))
             }

@@ -161,7 +161,7 @@ impl<'a> Builder<'a> {
     fn add(&mut self, sheet: &'a Arc<Sheet>, outer: u32) {
         let size = 1 + sheet.entries.len() + sheet.layers.len() + sheet.animations.len() + sheet.imports().len();
         self.scopes.filed += size;
-        if self.scopes.filed > MOST_FILED {
+        if self.scopes.filed > MOST_FILED || sheet.is_cut {
             self.budget.exhaust();
         }
         if !self.budget.spend(size * 2) || self.importers.iter().any(|importer| Arc::ptr_eq(importer, sheet)) {

@@ -199,7 +199,17 @@ impl<'a> Cascade<'a> {
         let own_matches = self.matches.len();
         self.match_key(lookup, open.element, keys::generated(keys::ANY));
         (open.first_key..end).for_each(|key| self.match_key(lookup, open.element, keys::generated(self.keys[key])));
-        self.matches.drain(own_matches..).next().is_some()
+        let paints = |declaration: &Declaration| match (declaration.property, declaration.value) {
+            (Property::BackgroundColor, Value::Color(color)) => color.alpha > 0.0,
+            (Property::BackgroundColor | Property::HasBackgroundImage, value) => {
+                matches!(value, Value::Flag(true) | Value::Pending(_) | Value::Keyword(_) | Value::Other)
+            }
+            _ => false,
+        };
+        let budget = &self.matcher.search.budget;
+        self.matches
+            .drain(own_matches..)
+            .any(|own| own.block.declarations.iter().any(|own| budget.spend(1) && paints(own)))
     }
 
     fn locate(&mut self, element: NodeId) -> Open<'a> {

@@ -122,7 +122,9 @@ fn screen_feature(name: &str) -> Option<Feature> {
         "hover" | "any-hover" => Feature::Word("hover"),
         "pointer" | "any-pointer" => Feature::Word("fine"),
         "prefers-color-scheme" => Feature::Word("light"),
-        "prefers-reduced-motion" | "prefers-reduced-transparency" | "prefers-contrast" => Feature::Word("no-preference"),
+        "prefers-reduced-motion" | "prefers-reduced-transparency" | "prefers-contrast" => {
+            Feature::Word("no-preference")
+        },
         "forced-colors" => Feature::Word("none"),
         "color-gamut" => Feature::Word("srgb"),
         "dynamic-range" => Feature::Word("standard"),

@@ -140,7 +140,10 @@ pub fn scan(input: &mut Parser, parent: &[Keys]) -> KeyList {
                 _ => keys.never_matches |= colons == ';',
             },
             (_, Token::Function(name)) => match_ignore_ascii_case! { name,
-                "is" | "where" => keys.include(&input.parse_nested_block(|input| Parsed::Ok(scan(input, parent))).unwrap_or_default()),
+                "is" | "where" => {
+                    let inner = input.parse_nested_block(|input| Parsed::Ok(scan(input, parent)));
+                    keys.include(&inner.unwrap_or_default());
+                },
                 "host" => keys.need(HOST, 5),
                 "slotted" => keys.need(SLOTTED, 6),
                 "part" => keys.need(PART, 6),

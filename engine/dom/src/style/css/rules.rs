@@ -98,6 +98,8 @@ impl Reader<'_> {
                 let (subject, ancestors) = (keys.subject(), keys.ancestors);
                 sheet.entries.push(Entry { subject, ancestors, rule, layer, place_in_list });
             }
+        } else {
+            sheet.is_cut = true;
         }
         if sheet.entries.len() == before {
             return sheet.text.truncate(start);
@@ -203,7 +205,9 @@ impl<'i> AtRuleParser<'i> for Reader<'_> {
                 rest(input);
                 Ok(AtRule::Scope(text, keys))
             },
-            "keyframes" | "-webkit-keyframes" => Ok(AtRule::Keyframes(keys::animation(input.expect_ident_or_string()?))),
+            "keyframes" | "-webkit-keyframes" => {
+                Ok(AtRule::Keyframes(keys::animation(input.expect_ident_or_string()?)))
+            },
             "import" if !self.is_begun => self.read_import(input).map(|()| AtRule::Done),
             "namespace" if !self.is_begun && self.sheet.namespaces.len() < MOST_NAMESPACES => {
                 self.read_namespace(input).map(|()| AtRule::Done)

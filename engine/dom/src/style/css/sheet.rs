@@ -27,6 +27,8 @@ pub struct Sheet {
     pub(crate) layers: Vec<Layer>,
     /// Each `@keyframes`, by the key of its name.
     pub(crate) animations: Vec<(u32, Motion)>,
+    /// Whether rules were left out at a limit.
+    pub(crate) is_cut: bool,
 }
 
 /// The selectors of a style rule.

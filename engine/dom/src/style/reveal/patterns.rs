@@ -93,12 +93,10 @@ impl View<'_> {
         };
         let has_script = || dom.subtree(Dom::DOCUMENT).any(|node| dom.is(node, &local_name!("script")));
         let main = root_of(local_name!("main")).filter(|&root| letters(root) * MOST_SHOWN_FOR_EACH_CLOAKED > shown);
-        let root = main.or_else(|| root_of(local_name!("h1")).filter(|&root| letters(root) > shown));
-        match root {
-            Some(root) => (shown == 0 || has_script()).then_some(root),
-            None => (shown == 0 && has_script()).then_some(largest),
-        }
-        .filter(|&root| self.note(root).is_closed())
+        let titled =
+            || root_of(local_name!("h1")).filter(|&root| letters(root) > shown && (shown == 0 || has_script()));
+        let only = || (shown == 0 && has_script()).then_some(largest);
+        main.or_else(titled).or_else(only).filter(|&root| self.note(root).is_closed())
     }
 
     /// Sections that their markup calls folded, each just after what unfolds it.

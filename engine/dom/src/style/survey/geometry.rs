@@ -9,6 +9,9 @@ use crate::style::css::{Length, SCREEN_HEIGHT, SCREEN_WIDTH, Value};
 const HAIRLINE: f32 = 1.5;
 const LEAST_SCALE: f32 = 0.05;
 
+/// A box that is moved no further than this does not get onto another.
+const NUDGE: f32 = 16.0;
+
 /// No layout moves a box this far left or up and means it to be read.
 pub const FAR_BEFORE: f32 = -999.0;
 
@@ -56,9 +59,10 @@ impl Geometry<'_> {
             || self.is_set(HasGridPlace)
             || [MarginTop, MarginBottom]
                 .into_iter()
-                .any(|margin| self.pixels(margin, SCREEN_WIDTH) < Some(-16.0) && self.length(margin).is_some())
-            || self.offset(Top, Bottom, SCREEN_HEIGHT).abs() > 16.0
-            || self.translation(TransformY, TranslateY).estimate().abs() > 16.0
+                .filter_map(|side| self.pixels(side, SCREEN_WIDTH))
+                .any(|px| px < -NUDGE)
+            || self.offset(Top, Bottom, SCREEN_HEIGHT).abs() > NUDGE
+            || self.translation(TransformY, TranslateY).estimate().abs() > NUDGE
     }
 
     /// Whether a transform holds the box a little way from its place, as before an entrance.
