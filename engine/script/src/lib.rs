@@ -1,10 +1,17 @@
 //! The script engine, which runs only in workers.
+//!
+//! `quickjs` makes the interpreter safe to call, `bridge` joins Rust functions to it, and `web` declares the web APIs
+//! over that bridge, one folder a standard. `loader` parses a document and runs its scripts, and `page` turns the event
+//! loop until the document has settled.
 
+mod bridge;
+mod link;
+mod loader;
+mod page;
+mod quickjs;
+mod realm;
 pub mod sandbox;
+mod web;
+mod worker;
 
-use std::process::ExitCode;
-
-/// Runs this process as a worker on its standard input and output, until the input closes.
-pub fn run_worker() -> ExitCode {
-    ExitCode::FAILURE
-}
+pub use worker::run_worker;

@@ -154,7 +154,7 @@ impl Parser {
         let queue = BufferQueue::default();
         let is_whole = loop {
             match self.feed(&queue, should_stop) {
-                Pause::Script(script) => self.tokenizer.sink.dom().borrow_mut().mark_started(script),
+                Pause::Script(script) => self.tokenizer.sink.dom().borrow_mut().set_started(script, true),
                 Pause::Cut => break false,
                 Pause::Drained => {
                     let Some(chunk) = first_chunk(html) else { break true };

@@ -117,7 +117,7 @@ impl TreeSink for Sink {
     }
 
     fn mark_script_already_started(&self, script: &NodeId) {
-        self.dom.borrow_mut().mark_started(*script);
+        self.dom.borrow_mut().set_started(*script, true);
     }
 
     fn get_template_contents(&self, template: &NodeId) -> NodeId {

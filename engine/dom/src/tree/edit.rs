@@ -29,6 +29,11 @@ impl Dom {
         self.create_element_with(document, name, attributes)
     }
 
+    /// As [`Dom::create_element`], with no attributes.
+    pub fn create_bare_element(&mut self, document: NodeId, name: QualName) -> NodeId {
+        self.create_element_with(document, name, Span::default())
+    }
+
     fn create_element_with(&mut self, document: NodeId, name: QualName, attributes: Span) -> NodeId {
         let is_html = name.ns == ns!(html);
         let is_template = is_html && name.local == local_name!("template");
@@ -217,7 +222,7 @@ impl Dom {
             data => self.allocate(data, document),
         };
         if self.has_started(node) {
-            self.mark_started(copy);
+            self.set_started(copy, true);
         }
         if let Some(state) = self.controls.get(&node).cloned() {
             self.controls.insert(copy, state);
@@ -257,9 +262,9 @@ impl Dom {
         }
     }
 
-    /// Notes that a script element has had its one chance to run.
-    pub fn mark_started(&mut self, script: NodeId) {
-        self.node_mut(script).flags.set(Flags::STARTED, true);
+    /// See [`Dom::has_started`].
+    pub fn set_started(&mut self, script: NodeId, has_started: bool) {
+        self.node_mut(script).flags.set(Flags::STARTED, has_started);
     }
 
     /// Notes that an element has become a custom element.

@@ -43,6 +43,7 @@ pub struct Dom {
     ids: Option<ids::IdIndex>,
     journal: Option<Vec<Change>>,
     version: u64,
+    structure_version: u64,
     content_version: u64,
     sheets_version: u64,
     /// The element that has the focus.
@@ -68,6 +69,7 @@ impl Default for Dom {
             ids: None,
             journal: None,
             version: 0,
+            structure_version: 0,
             content_version: 0,
             sheets_version: 0,
             focused: None,
@@ -105,6 +107,11 @@ impl Dom {
     /// Rises with every mutation, so that what is derived from the tree can be cached.
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// Rises when any node gains or loses children.
+    pub fn structure_version(&self) -> u64 {
+        self.structure_version
     }
 
     /// Rises when connected nodes or their text change. Attributes do not count.

@@ -72,6 +72,9 @@ impl Dom {
     }
 
     pub(super) fn replace_all(&mut self, parent: NodeId, node: Option<NodeId>) {
+        if self.data(parent).is_some() || self.doctype(parent).is_some() {
+            return;
+        }
         let added = node.map(|node| self.take_for_insertion(node)).unwrap_or_default();
         self.splice(parent, added, self.children(parent).collect(), None);
     }
@@ -102,6 +105,7 @@ impl Dom {
             self.link(parent, node, next);
             self.rehome(node, document, is_connected);
         }
+        self.structure_version += 1;
         self.note_content_change(parent);
         self.note_sheet_change(parent);
         self.record(|| Change::Children(ChildChange { parent, added, removed, previous, next }));

@@ -27,6 +27,12 @@ pub trait Tree: Sized {
         successors(self.parent(node), |&ancestor| self.parent(ancestor))
     }
 
+    /// The node, then its ancestors.
+    #[inline]
+    fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        successors(Some(node), |&node| self.parent(node))
+    }
+
     /// `root` and all under it, in tree order.
     #[inline]
     fn subtree(&self, root: NodeId) -> impl Iterator<Item = NodeId> {

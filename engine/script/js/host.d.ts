@@ -1,0 +1,96 @@
+// The native functions that only the library may call. They are defined in `src/web/host` and `src/web/cssom`.
+
+export interface HostRequest {
+  url: string;
+  method: string;
+  headers: Pair[];
+  body: Uint8Array | null;
+  resource: "fetch" | "xhr" | "beacon";
+  mode: string;
+  credentials: string;
+  redirect: string;
+}
+
+export interface HostResponse {
+  type: string;
+  url: string;
+  redirected: boolean;
+  status: number;
+  statusText: string;
+  headers: Pair[];
+  body: ArrayBuffer;
+}
+
+/** A web global, whatever the page has assigned to its name. */
+export function global(name: string): any;
+/** Calls the page's code. What it throws is reported, and microtasks follow unless a script is running. */
+export function invoke(callback: Function, receiver: unknown, ...rest: unknown[]): unknown;
+/** Runs source as the page's own, and gives its value. */
+export function evaluate(source: string): unknown;
+export function queueTask(task: () => void): void;
+/** A timer on the page's clock. */
+export function later(callback: () => void, milliseconds: number): number;
+export function cancelLater(id: number): void;
+/** Milliseconds on the page's clock since `timeOrigin`. */
+export function now(): number;
+export function timeOrigin(): number;
+export function log(level: string, text: string): void;
+export function random(length: number): ArrayBuffer;
+
+export function isNode(value: unknown): value is Node;
+/** The nodes from `target` up, each with the target as it is seen from there. */
+export function eventPath(target: Node, isComposed: boolean): [Node, Node][];
+/** Null for anything but an element that has it. */
+export function attribute(target: unknown, name: string): string | null;
+export function attributeNames(element: Element): [namespace: string | null, name: string][];
+/** Rises when the document's nodes or text change. */
+export function contentVersion(): number;
+export function focused(): HTMLElement | null;
+export function setFocused(element: Element | null): void;
+export function formEntries(form: Element, submitter?: Element | null): Pair[];
+export function resetForm(form: Element): void;
+/** Its scripts run when they are inserted. */
+export function parseFragment(context: Node, html: string): DocumentFragment;
+
+export function userAgent(): string;
+export function languages(): string[];
+export function url(): string;
+export function setUrl(url: string): void;
+/** An address as the document means it. */
+export function resolve(address: string): string | null;
+export function navigate(url: string, contentType?: string, body?: Uint8Array): void;
+
+export function storageKeys(isLocal: boolean): string[];
+export function storageGet(isLocal: boolean, key: string): string | null;
+/** Null removes the item. False if the quota has no room. */
+export function storageSet(isLocal: boolean, key: string, value: string | null): boolean;
+
+export function parseUrl(address: string, base?: string): string | null;
+export function urlPart(url: string, part: string): string;
+export function withUrlPart(url: string, part: string, value: string): string;
+export function parseQuery(query: string): Pair[];
+export function encodeQuery(text: string): string;
+export function encode(text: string): ArrayBuffer;
+export function encodingName(label: string): string | null;
+/** By the byte order mark, the label, or else as UTF-8. */
+export function decode(bytes: Uint8Array, label?: string): string;
+export function newDecoder(label: string, keepsMark: boolean): object;
+export function decodeMore(decoder: object, bytes: Uint8Array, isLast: boolean): [text: string, hadErrors: boolean];
+
+/** The callback gets null for a network error. */
+export function fetch(request: HostRequest, callback: (response: HostResponse | null) => void): number;
+export function fetchNow(request: HostRequest): HostResponse | null;
+export function abortFetch(id: number): void;
+/** With no content, forgets the URL. */
+export function setBlob(url: string, contentType?: string, bytes?: Uint8Array): void;
+
+export function mediaMatches(query: string): boolean;
+export function supports(condition: string): boolean;
+export function splitRules(css: string): string[];
+export function splitDeclarations(css: string): [name: string, [value: string, isImportant: boolean]][];
+/** Null for a property that the cascade does not compute. */
+export function computedKeyword(element: Element, property: string): string | null;
+export function size(element: Element): [width: number, height: number];
+/** Text that any number of owners can share. */
+export function sheetText(css: string): object;
+export function setSheets(owner: Node, sheets: object[]): void;

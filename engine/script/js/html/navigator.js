@@ -1,0 +1,48 @@
+// https://html.spec.whatwg.org/#the-navigator-object
+
+const host = require("../host");
+const { attributes, expose } = require("../webidl.js");
+
+class Navigator {
+  javaEnabled() {
+    return false;
+  }
+
+  /**
+   * @param {Input} address
+   * @param {Input} [data]
+   */
+  sendBeacon(address, data) {
+    const { Headers, combined } = require("../fetch/headers.js");
+    const [url, headers] = [host.resolve(address), new Headers()];
+    if (!url) throw new TypeError("Invalid URL");
+    const body = require("../fetch/body.js").extractBody(data, headers);
+    const terms = { mode: "no-cors", credentials: "include", redirect: "follow" };
+    host.fetch({ url, method: "POST", headers: combined(headers), body, resource: "beacon", ...terms }, () => {});
+    return true;
+  }
+}
+
+/** @type {Record<string, unknown>} */
+const facts = {
+  appCodeName: "Mozilla",
+  appName: "Netscape",
+  appVersion: host.userAgent().replace(/^Mozilla\//, ""),
+  cookieEnabled: true,
+  doNotTrack: null,
+  hardwareConcurrency: 4,
+  language: host.languages()[0] ?? "en-US",
+  languages: Object.freeze(host.languages()),
+  maxTouchPoints: 0,
+  mimeTypes: Object.freeze([]),
+  onLine: true,
+  platform: "Linux x86_64",
+  plugins: Object.freeze([]),
+  product: "Gecko",
+  userAgent: host.userAgent(),
+  vendor: "",
+};
+
+attributes(Navigator.prototype, Object.keys(facts), (_, name) => facts[name]);
+expose(Navigator);
+module.exports = { Navigator, navigator: new Navigator() };

@@ -1,0 +1,190 @@
+// What makes a class look like a web interface. https://webidl.spec.whatwg.org/
+
+/**
+ * Tags each class with its name, and makes its members enumerable.
+ * @param {Function[]} classes
+ */
+function expose(...classes) {
+  for (const { name, prototype } of classes) {
+    for (const key of Object.getOwnPropertyNames(prototype)) {
+      if (key !== "constructor") Object.defineProperty(prototype, key, { enumerable: true });
+    }
+    Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
+  }
+}
+
+/**
+ * Declares attributes that share one getter, and one setter if it is given.
+ * @param {object} prototype
+ * @param {Iterable<string>} names
+ * @param {(self: Input, name: string) => unknown} get
+ * @param {(self: Input, name: string, value: Input) => void} [set]
+ */
+function attributes(prototype, names, get, set) {
+  for (const name of names) {
+    /** @type {PropertyDescriptor} */
+    const descriptor = {
+      configurable: true,
+      enumerable: true,
+      get() {
+        return get(this, name);
+      },
+    };
+    if (set)
+      descriptor.set = function (value) {
+        set(this, name, value);
+      };
+    Object.defineProperty(prototype, name, descriptor);
+  }
+}
+
+/**
+ * Numbers the names from 0, on the class and its instances.
+ * @param {Function} Class
+ * @param {string[]} names
+ */
+function constants(Class, names) {
+  for (const holder of [Class, Class.prototype]) {
+    names.forEach((name, value) => Object.defineProperty(holder, name, { value, enumerable: true }));
+  }
+}
+
+/**
+ * Gives a class the methods of an iterable of pairs.
+ * @param {Function} Class
+ * @param {(self: Input) => [string, unknown][]} pairsOf
+ */
+function pairIterable({ prototype }, pairsOf) {
+  /** @type {Members<object>} */
+  const methods = {
+    entries() {
+      return pairsOf(this)
+        .map(([name, value]) => [name, value])
+        .values();
+    },
+    keys() {
+      return pairsOf(this)
+        .map(([name]) => name)
+        .values();
+    },
+    values() {
+      return pairsOf(this)
+        .map(([, value]) => value)
+        .values();
+    },
+    /**
+     * @param {Function} callback
+     * @param {unknown} [receiver]
+     */
+    forEach(callback, receiver) {
+      for (const [name, value] of [...pairsOf(this)]) callback.call(receiver, value, name, this);
+    },
+  };
+  Object.assign(prototype, methods, { [Symbol.iterator]: methods.entries });
+}
+
+/**
+ * The pairs of a sequence of pairs, or of a record.
+ * @param {Input} init
+ * @returns {Pair[]}
+ */
+function toPairs(init) {
+  return Array.from(init[Symbol.iterator] ? init : Object.entries(init), (/** @type {Input} */ item) => {
+    const pair = [...item];
+    if (pair.length !== 2) throw new TypeError("Each item must be a name and a value.");
+    return [`${pair[0]}`, `${pair[1]}`];
+  });
+}
+
+/**
+ * The list with the first pair of this name replaced and the rest gone, or with the pair added.
+ * @template T
+ * @param {[string, T][]} pairs
+ * @param {[string, T]} pair
+ */
+function withPair(pairs, pair) {
+  const first = pairs.findIndex(([name]) => name === pair[0]);
+  const others = pairs.filter(([name]) => name !== pair[0]);
+  others.splice(first < 0 ? others.length : first, 0, pair);
+  return others;
+}
+
+/**
+ * A view of a buffer's bytes, or null for anything else.
+ * @param {Input} source
+ */
+function bytesOf(source) {
+  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  return source instanceof ArrayBuffer ? new Uint8Array(source) : null;
+}
+
+/**
+ * An object whose other properties are looked up by name. Those of its prototypes come first.
+ * @template {object} T
+ * @param {T} target
+ * @param {object} named
+ * @param {() => string[]} named.keys
+ * @param {(name: string) => unknown} named.get Null or undefined if there is none.
+ * @param {(name: string, value: Input) => void} [named.set]
+ * @param {(name: string) => void} [named.remove]
+ * @returns {T}
+ */
+function withNamedProperties(target, { keys, get, set, remove }) {
+  /**
+   * @param {string | symbol} key
+   * @returns {key is string}
+   */
+  const isNamed = (key) => typeof key === "string" && !(key in target);
+  const lookUp = (/** @type {string | symbol} */ key) => (isNamed(key) ? (get(key) ?? undefined) : undefined);
+  return new Proxy(target, {
+    get: (_, key, receiver) => (isNamed(key) ? lookUp(key) : Reflect.get(target, key, receiver)),
+    has: (_, key) => key in target || lookUp(key) !== undefined,
+    ownKeys: () => [...new Set([...keys(), ...Reflect.ownKeys(target)])],
+    set(_, key, value, receiver) {
+      if (!set || !isNamed(key)) return Reflect.set(target, key, value, receiver);
+      set(key, value);
+      return true;
+    },
+    deleteProperty(_, key) {
+      if (isNamed(key)) remove?.(key);
+      return Reflect.deleteProperty(target, key);
+    },
+    getOwnPropertyDescriptor(_, key) {
+      const value = lookUp(key);
+      if (value === undefined) return Reflect.getOwnPropertyDescriptor(target, key);
+      return { value, writable: true, enumerable: true, configurable: true };
+    },
+  });
+}
+
+/**
+ * A function that makes its result once for each object.
+ * @template T
+ * @param {(owner: Input) => T} make
+ * @returns {(owner: object) => T}
+ */
+function perObject(make) {
+  const made = new WeakMap();
+  return (owner) => {
+    if (!made.has(owner)) made.set(owner, make(owner));
+    return made.get(owner);
+  };
+}
+
+/** The constructor of an interface that only the engine may instantiate. */
+function refuseConstruction() {
+  throw new TypeError("Illegal constructor");
+}
+
+module.exports = {
+  attributes,
+  bytesOf,
+  constants,
+  expose,
+  pairIterable,
+  perObject,
+  refuseConstruction,
+  toPairs,
+  withNamedProperties,
+  withPair,
+};

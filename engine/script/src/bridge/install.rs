@@ -1,0 +1,137 @@
+//! Turns tables into objects, each on first use.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::interface::Member;
+use super::{Global, Interface, Native, Table};
+use crate::quickjs::{Attributes, Exception, Result, Value};
+use crate::realm::Realm;
+use crate::web;
+
+pub(super) struct Installed {
+    constructor: Value,
+    prototype: Value,
+}
+
+struct Entry {
+    global: Global,
+    /// Both getter and setter of the name, until the first use makes it a plain property.
+    on_first_use: Native,
+}
+
+thread_local! {
+    static ENTRIES: FxHashMap<&'static str, Entry> = entries();
+    static ILLEGAL_CONSTRUCTOR: Native = Native::new(0, |_, _, _| Err(Exception::type_error("Illegal constructor")));
+}
+
+fn entries() -> FxHashMap<&'static str, Entry> {
+    let mut entries = FxHashMap::default();
+    for global in web::globals() {
+        let names = match &global {
+            Global::Native(interface) => std::slice::from_ref(&interface.name),
+            Global::Library(_, names) => names,
+            Global::Instance(name, _) => std::slice::from_ref(name),
+        };
+        for &name in names {
+            let on_first_use = Native::new(0, move |realm, _, assigned| {
+                let value = assigned.first().cloned().map_or_else(|| realm.global(name), Ok)?;
+                Value::global().define(name, value.clone(), attributes_of(name))?;
+                Ok(value)
+            });
+            entries.insert(name, Entry { global, on_first_use });
+        }
+    }
+    entries
+}
+
+/// Interfaces are not enumerable; `fetch` and `navigator` are.
+fn attributes_of(name: &str) -> Attributes {
+    if name.starts_with(char::is_uppercase) { Attributes::HIDDEN } else { Attributes::PLAIN }
+}
+
+impl Realm {
+    /// Puts every name on the global object.
+    pub fn declare_globals(&self) -> Result<()> {
+        let global = Value::global();
+        ENTRIES.with(|entries| {
+            entries.iter().try_for_each(|(name, entry)| {
+                let accessor = self.function(name, entry.on_first_use)?;
+                global.define_accessor(name, accessor.clone(), accessor, attributes_of(name))
+            })
+        })
+    }
+
+    /// What a global name stands for, whatever the page has assigned to it since.
+    pub fn global(&self, name: &str) -> Result<Value> {
+        match ENTRIES.with(|entries| entries.get(name).map(|entry| entry.global)) {
+            Some(Global::Library(file, _)) => self.require(file)?.get(name),
+            Some(Global::Instance(_, interface)) => self.instance(interface, ()),
+            Some(Global::Native(interface)) => {
+                let installed =
+                    self.bridge.interfaces.borrow().get(name).map(|installed| installed.constructor.clone());
+                installed.map_or_else(|| self.install(interface), Ok)
+            }
+            None => Err(Exception::type_error(&format!("{name} is not an interface."))),
+        }
+    }
+
+    /// The prototype of an interface's instances.
+    #[inline]
+    pub fn prototype(&self, name: &str) -> Result<Value> {
+        let installed = self.bridge.interfaces.borrow().get(name).map(|installed| installed.prototype.clone());
+        installed.map_or_else(|| self.global(name)?.get("prototype"), Ok)
+    }
+
+    /// An instance of a native interface, whose bindings get `data` as `this`.
+    pub fn instance(&self, interface: &str, data: impl Any) -> Result<Value> {
+        Value::with_data(&self.prototype(interface)?, Rc::new(data), false)
+    }
+
+    /// As [`Realm::instance`], for an object with indexed or named properties.
+    pub fn exotic_instance(&self, interface: &str, data: impl Any) -> Result<Value> {
+        Value::with_data(&self.prototype(interface)?, Rc::new(data), true)
+    }
+
+    /// Puts a table's members on `object` itself.
+    pub fn define_members(&self, object: &Value, name: &'static str, define: fn(&mut Table)) -> Result<()> {
+        Table::of(name, define).members.iter().try_for_each(|&(name, member)| match member {
+            Member::Method(method) => object.define(name, self.function(name, method)?, Attributes::PLAIN),
+            Member::Constant(value) => object.define(name, Value::number(value.into()), Attributes::FIXED),
+            Member::Accessor(getter, setter) => {
+                let setter = setter.map_or(Ok(Value::UNDEFINED), |setter| self.function(name, setter))?;
+                object.define_accessor(name, self.function(name, getter)?, setter, Attributes::PLAIN)
+            }
+        })
+    }
+
+    fn install(&self, Interface { name, parent, define }: Interface) -> Result<Value> {
+        let table = Table::of(name, define);
+        let constructor = table.constructor.unwrap_or_else(|| ILLEGAL_CONSTRUCTOR.with(|native| *native));
+        let (constructor, prototype) = (constructor.to_constructor(name)?, Value::object()?);
+        if !parent.is_empty() {
+            constructor.set_prototype(&self.global(parent)?)?;
+            prototype.set_prototype(&self.prototype(parent)?)?;
+        }
+        self.define_members(&prototype, name, define)?;
+        for &(name, member) in &table.members {
+            if let Member::Constant(value) = member {
+                constructor.define(name, Value::number(value.into()), Attributes::FIXED)?;
+            }
+        }
+        let symbols = self.primordial("Symbol");
+        prototype.define_key(&symbols.get("toStringTag")?, Value::string(name)?, Attributes::HIDDEN)?;
+        if table.is_iterable {
+            let arrays = self.primordial("Array").get("prototype")?;
+            prototype.define_key(&symbols.get("iterator")?, arrays.get("values")?, Attributes::HIDDEN)?;
+            for method in ["entries", "keys", "values", "forEach"] {
+                prototype.define(method, arrays.get(method)?, Attributes::PLAIN)?;
+            }
+        }
+        constructor.set_instance_prototype(&prototype)?;
+        self.bridge.interfaces.borrow_mut().insert(name, Installed { constructor: constructor.clone(), prototype });
+        Ok(constructor)
+    }
+}

@@ -1,0 +1,89 @@
+//! The web APIs that are written in JavaScript: the CommonJS files in `js/`, compiled by the build script.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{Native, record};
+use crate::quickjs::{Exception, Result, Script, Value};
+use crate::realm::Realm;
+use crate::web;
+
+include!(concat!(env!("OUT_DIR"), "/library.rs"));
+
+/// What the library calls the native functions that only it may use. `js/host.d.ts` describes them.
+const HOST: &str = "host";
+
+thread_local! {
+    static REQUIRE: Native = Native::new(1, |realm, _, list| {
+        let path = list.first().unwrap_or(&Value::UNDEFINED).to_text()?;
+        // File names are unique, so the folders in a path need not be followed.
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let file = FILES.iter().map(|(file, _)| *file).find(|file| file.rsplit('/').next() == Some(name));
+        realm.require(file.unwrap_or(HOST))
+    });
+}
+
+pub(super) struct Library {
+    primordials: Vec<Value>,
+    /// The `module` object of each file that has been loaded.
+    modules: RefCell<FxHashMap<&'static str, Value>>,
+}
+
+impl Library {
+    pub fn new() -> Library {
+        let primordials = PRIMORDIALS.iter().map(|name| Value::global().get(name).unwrap_or(Value::UNDEFINED));
+        Library { primordials: primordials.collect(), modules: RefCell::default() }
+    }
+}
+
+impl Realm {
+    /// What a file of the library exports. The first call runs it.
+    pub fn require(&self, file: &'static str) -> Result<Value> {
+        let library = &self.bridge.library;
+        let loaded = library.modules.borrow().get(file).cloned();
+        if let Some(module) = loaded {
+            return module.get("exports");
+        }
+        let module = record([("exports", Value::object()?)])?;
+        library.modules.borrow_mut().insert(file, module.clone());
+        let outcome = self.load(file, &module);
+        if outcome.is_err() {
+            library.modules.borrow_mut().remove(file);
+        }
+        outcome.and_then(|()| module.get("exports"))
+    }
+
+    /// Calls a function that a file of the library exports.
+    pub fn call_library(&self, file: &'static str, function: &str, arguments: &[Value]) -> Result<Value> {
+        self.require(file)?.get(function)?.call(&Value::UNDEFINED, arguments)
+    }
+
+    /// One of the language's own globals, as it was before any page script ran.
+    pub fn primordial(&self, name: &str) -> &Value {
+        let index = PRIMORDIALS.iter().position(|own| *own == name).expect("the build script lists it");
+        &self.bridge.library.primordials[index]
+    }
+
+    fn load(&self, file: &str, module: &Value) -> Result<()> {
+        if file == HOST {
+            return self.define_members(&module.get("exports")?, HOST, web::define_host);
+        }
+        let missing = || Exception::type_error(&format!("The library has no {file}."));
+        let (_, bytecode) = FILES.iter().find(|(name, _)| *name == file).ok_or_else(missing)?;
+        let mut arguments = vec![self.function("require", REQUIRE.with(|native| *native))?, module.clone()];
+        arguments.extend_from_slice(&self.bridge.library.primordials);
+        Script::from_bytecode(bytecode)?.run()?.call(&Value::UNDEFINED, &arguments).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    #[test]
+    fn file_names_are_unique() {
+        let names: HashSet<_> = super::FILES.iter().map(|(file, _)| file.rsplit('/').next()).collect();
+        assert_eq!(names.len(), super::FILES.len());
+    }
+}

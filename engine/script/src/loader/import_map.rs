@@ -1,0 +1,66 @@
+//! What a module specifier means. <https://html.spec.whatwg.org/#import-maps>
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use url::Url;
+
+/// In reverse order, a longer key comes before its prefixes. `None` forbids the specifier.
+type Specifiers = BTreeMap<String, Option<Url>>;
+
+/// All of a document's import maps, merged.
+#[derive(Default)]
+pub(super) struct ImportMap {
+    imports: Specifiers,
+    scopes: BTreeMap<String, Specifiers>,
+}
+
+#[derive(Deserialize)]
+struct Source {
+    #[serde(default)]
+    imports: BTreeMap<String, serde_json::Value>,
+    #[serde(default)]
+    scopes: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
+}
+
+impl ImportMap {
+    /// Rules that are already there win.
+    pub fn add(&mut self, json: &str, base: &Url) -> serde_json::Result<()> {
+        let merge = |into: &mut Specifiers, rules: BTreeMap<String, serde_json::Value>| {
+            for (key, address) in rules {
+                let key = url_like(&key, base).map_or(key, String::from);
+                into.entry(key).or_insert(address.as_str().and_then(|address| url_like(address, base)));
+            }
+        };
+        let Source { imports, scopes } = serde_json::from_str(json)?;
+        merge(&mut self.imports, imports);
+        for (scope, rules) in scopes {
+            if let Ok(scope) = base.join(&scope) {
+                merge(self.scopes.entry(scope.into()).or_default(), rules);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn resolve(&self, specifier: &str, referrer: &Url) -> Option<Url> {
+        let url = url_like(specifier, referrer);
+        let specifier = url.as_ref().map_or(specifier, Url::as_str);
+        let scopes =
+            self.scopes.iter().rev().filter(|(scope, _)| covers(scope, referrer.as_str())).map(|(_, rules)| rules);
+        let mut rules = scopes.chain([&self.imports]).flat_map(|rules| rules.iter().rev());
+        match rules.find(|(key, _)| covers(key, specifier)) {
+            Some((key, address)) if key == specifier => address.clone(),
+            Some((key, address)) => address.as_ref()?.join(&specifier[key.len()..]).ok(),
+            None => url,
+        }
+    }
+}
+
+fn covers(key: &str, text: &str) -> bool {
+    key == text || key.ends_with('/') && text.starts_with(key)
+}
+
+fn url_like(specifier: &str, base: &Url) -> Option<Url> {
+    let is_relative = ["/", "./", "../"].iter().any(|start| specifier.starts_with(start));
+    if is_relative { base.join(specifier).ok() } else { Url::parse(specifier).ok() }
+}

@@ -1,0 +1,210 @@
+//! Drives the parser between scripts, and takes what they write. <https://html.spec.whatwg.org/#parsing>
+
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
+use gleaner_dom::parse::{Input, Parser, Pause, Scripting};
+use gleaner_dom::{Dom, Tree};
+
+use crate::page::Author;
+use crate::quickjs::{Result, Value};
+use crate::realm::Realm;
+
+/// As in Chromium, writes nested deeper than this are ignored.
+const DEEPEST_WRITE: usize = 21;
+
+/// How long the rest of the HTML may take to parse once a limit has stopped the scripts.
+const GRACE: Duration = Duration::from_millis(150);
+
+#[derive(Default)]
+pub(super) struct Parsing {
+    parser: RefCell<Option<Parser>>,
+    /// The document's own text, then what each script wrote. The last is read first.
+    inputs: RefCell<Vec<Input>>,
+    /// For each running script that may write, which of the inputs is its own.
+    insertion_points: RefCell<Vec<usize>>,
+    /// Whether a script must be fetched and run before the parser goes on.
+    is_blocked: Cell<bool>,
+    /// Between `document.open` and `document.close`.
+    is_held_open: Cell<bool>,
+    stage: Cell<Stage>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Parsing,
+    Deferring,
+    /// `DOMContentLoaded` has been fired.
+    AwaitingScripts,
+    Complete,
+}
+
+impl Realm {
+    pub fn load_document(&self, html: &str) -> Result<()> {
+        self.preload_scripts(html);
+        self.start_parser(html);
+        self.parse(0)
+    }
+
+    fn start_parser(&self, html: &str) {
+        let (parsing, mut input) = (&self.loader.parsing, Input::default());
+        input.push(html);
+        parsing.inputs.replace(vec![input]);
+        parsing.parser.replace(Some(Parser::for_document(self.tree.clone(), Dom::DOCUMENT, Scripting::On)));
+        parsing.stage.set(Stage::Parsing);
+    }
+
+    /// Parses until the input at `floor` is used up, or a script has to be waited for.
+    fn parse(&self, floor: usize) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        while !parsing.is_blocked.get() && !self.environment.is_leaving() && !self.must_stop() {
+            let Some(pause) = self.run_parser(&|| self.must_stop()) else { break };
+            let top = parsing.inputs.borrow().len() - 1;
+            self.run_effects(Author::Parser)?;
+            match pause {
+                Pause::Script(script) => {
+                    self.checkpoint();
+                    self.prepare_parsed_script(script)?;
+                }
+                Pause::Drained if top > floor => parsing.inputs.borrow_mut().truncate(top),
+                Pause::Cut if self.must_stop() => break,
+                Pause::Drained | Pause::Cut => {
+                    return if parsing.insertion_points.borrow().is_empty() { self.end_parsing() } else { Ok(()) };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_parser(&self, should_stop: &dyn Fn() -> bool) -> Option<Pause> {
+        let parsing = &self.loader.parsing;
+        Some(parsing.parser.borrow_mut().as_mut()?.run(parsing.inputs.borrow_mut().last_mut()?, should_stop))
+    }
+
+    /// A script that looped, or was never delivered, must not cost the text that follows it.
+    pub fn finish_parsing_without_scripts(&self) {
+        let (parsing, deadline) = (&self.loader.parsing, Instant::now() + GRACE);
+        while let Some(pause) = self.run_parser(&|| self.link.is_unloading() || Instant::now() > deadline) {
+            if !matches!(pause, Pause::Script(_)) {
+                parsing.inputs.borrow_mut().pop();
+            }
+        }
+        parsing.parser.take().into_iter().for_each(Parser::finish);
+    }
+
+    /// Makes the parser wait for [`Realm::resume_parser`].
+    pub(super) fn block_parser(&self) {
+        self.loader.parsing.is_blocked.set(true);
+    }
+
+    /// Runs the script that the parser waited for, and parses on.
+    pub(super) fn resume_parser(&self, script: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.loader.parsing.is_blocked.set(false);
+        self.with_insertion_point(script)?;
+        self.parse(0)
+    }
+
+    /// Runs a script whose writes land where the parser stands.
+    pub(super) fn with_insertion_point(&self, script: impl FnOnce() -> Result<()>) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        parsing.insertion_points.borrow_mut().push(parsing.inputs.borrow().len());
+        parsing.inputs.borrow_mut().push(Input::default());
+        let result = script();
+        parsing.insertion_points.borrow_mut().pop();
+        result
+    }
+
+    /// <https://html.spec.whatwg.org/#dom-document-write>
+    pub fn write_document(&self, html: &str) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        self.charge_tree(html.len())?;
+        if !self.is_running_external_script() {
+            self.open_document()?;
+        }
+        let points = parsing.insertion_points.borrow();
+        let Some(&point) = points.last().filter(|_| points.len() <= DEEPEST_WRITE) else { return Ok(()) };
+        drop(points);
+        parsing.inputs.borrow_mut().get_mut(point).into_iter().for_each(|input| input.push(html));
+        self.parse(point)
+    }
+
+    /// <https://html.spec.whatwg.org/#dom-document-open>
+    pub fn open_document(&self) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        if parsing.parser.borrow().is_some() {
+            return Ok(());
+        }
+        self.start_parser("");
+        parsing.insertion_points.replace(vec![0]);
+        parsing.is_held_open.set(true);
+        self.edit(|dom| dom.children(Dom::DOCUMENT).collect::<Vec<_>>().into_iter().for_each(|child| dom.remove(child)))
+    }
+
+    /// <https://html.spec.whatwg.org/#dom-document-close>
+    pub fn close_document(&self) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        if parsing.insertion_points.borrow().len() != 1 || !parsing.is_held_open.replace(false) {
+            return Ok(());
+        }
+        parsing.insertion_points.take();
+        self.parse(0)
+    }
+
+    /// <https://html.spec.whatwg.org/#the-end>
+    fn end_parsing(&self) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        let Some(parser) = parsing.parser.take() else { return Ok(()) };
+        parser.finish();
+        parsing.inputs.take();
+        self.run_effects(Author::Parser)?;
+        parsing.stage.set(Stage::Deferring);
+        self.fire(self.wrap(Dom::DOCUMENT)?, "readystatechange", false)?;
+        self.advance_loading()
+    }
+
+    /// Runs the deferred scripts that have come, and fires the events whose time it is.
+    pub(super) fn advance_loading(&self) -> Result<()> {
+        let stage = &self.loader.parsing.stage;
+        if stage.get() == Stage::Deferring && self.run_deferred_scripts()? && stage.get() == Stage::Deferring {
+            stage.set(Stage::AwaitingScripts);
+            self.queue_task(|realm| realm.fire(realm.wrap(Dom::DOCUMENT)?, "DOMContentLoaded", true));
+        }
+        self.queue_task(|realm| {
+            if !realm.awaits_scripts() {
+                realm.hasten_load_event();
+            }
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// Queues the `load` event without waiting for more scripts. False if it is not the next thing to come.
+    pub fn hasten_load_event(&self) -> bool {
+        let stage = &self.loader.parsing.stage;
+        if stage.get() != Stage::AwaitingScripts {
+            return false;
+        }
+        stage.set(Stage::Complete);
+        self.queue_task(|realm| {
+            realm.fire(realm.wrap(Dom::DOCUMENT)?, "readystatechange", false)?;
+            realm.fire(Value::global(), "load", false)?;
+            realm.fire(Value::global(), "pageshow", false)
+        });
+        true
+    }
+
+    /// Whether `DOMContentLoaded` is still to come.
+    pub fn is_parsing_or_deferring(&self) -> bool {
+        matches!(self.loader.parsing.stage.get(), Stage::Parsing | Stage::Deferring)
+            && !self.loader.parsing.is_held_open.get()
+    }
+
+    pub fn ready_state(&self) -> &'static str {
+        match self.loader.parsing.stage.get() {
+            Stage::Parsing => "loading",
+            Stage::Deferring | Stage::AwaitingScripts => "interactive",
+            Stage::Complete => "complete",
+        }
+    }
+}

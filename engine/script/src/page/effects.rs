@@ -1,0 +1,102 @@
+//! The one door for mutation. The tree records what happened; observers, custom elements, scripts and loads hear of it
+//! here, once the borrow has ended.
+
+use gleaner_dom::{Change, Dom, NodeId, QualName, local_name, ns};
+
+use crate::quickjs::Result;
+use crate::realm::Realm;
+
+/// Who changed the tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Script,
+    /// It runs its own script elements, as it reaches their ends.
+    Parser,
+}
+
+/// What a batch of changes leaves to do that runs the page's code.
+#[derive(Default)]
+struct Followups {
+    scripts: Vec<NodeId>,
+    reacting: Vec<NodeId>,
+}
+
+impl Realm {
+    /// Changes the tree, and then runs what follows from that.
+    #[inline]
+    pub fn edit<T>(&self, change: impl FnOnce(&mut Dom) -> T) -> Result<T> {
+        self.charge_tree(0)?;
+        let result = change(&mut self.tree.borrow_mut());
+        self.run_effects(Author::Script)?;
+        Ok(result)
+    }
+
+    #[inline]
+    pub fn run_effects(&self, author: Author) -> Result<()> {
+        if !self.dom().has_effects() {
+            return Ok(());
+        }
+        let Followups { scripts, reacting } = self.absorb_effects(author)?;
+        scripts.into_iter().try_for_each(|script| self.prepare_inserted_script(script))?;
+        self.run_reactions(reacting)
+    }
+
+    /// Runs none of the page's code, so the spans and ids in the effects stay valid throughout.
+    fn absorb_effects(&self, author: Author) -> Result<Followups> {
+        let effects = self.tree.borrow_mut().take_effects(self.event_loop.spare_effects.take());
+        let mut followups = Followups::default();
+        for change in &effects {
+            self.queue_mutation_records(change)?;
+            followups.reacting.extend(self.queue_reactions(change));
+            let script = match change {
+                Change::Connected(element) => self.element_connected(*element, author),
+                Change::Attribute { element, name, new: Some(_), .. } => self.attribute_set(*element, name),
+                Change::Children(change) => {
+                    Some(change.parent).filter(|&parent| self.dom().is(parent, &local_name!("script")))
+                }
+                Change::Disconnected(element) if self.dom().is(*element, &local_name!("base")) => {
+                    self.environment.forget_base_url();
+                    None
+                }
+                _ => None,
+            };
+            followups.scripts.extend(script.filter(|_| author == Author::Script));
+        }
+        let mut dom = self.tree.borrow_mut();
+        followups.scripts.iter().chain(&followups.reacting).for_each(|&node| dom.pin(node));
+        for change in &effects {
+            if let Change::Children(change) = change {
+                // New text makes a new sheet, without the rules that scripts inserted in the old one.
+                if dom.is(change.parent, &local_name!("style")) && dom.scripted_sheets(change.parent).is_some() {
+                    dom.set_scripted_sheets(change.parent, None);
+                }
+                change.removed.iter().for_each(|&removed| dom.reclaim(removed));
+            }
+        }
+        dom.compact();
+        self.event_loop.spare_effects.set(effects);
+        Ok(followups)
+    }
+
+    /// Gives the element back if it is a script.
+    fn element_connected(&self, element: NodeId, author: Author) -> Option<NodeId> {
+        let tag = self.dom().name(element)?.local.clone();
+        match tag {
+            _ if self.dom().document_of(element) != Dom::DOCUMENT => {}
+            local_name!("script") => return Some(element),
+            local_name!("base") => self.environment.forget_base_url(),
+            _ => self.start_loading(element, author),
+        }
+        None
+    }
+
+    /// Gives the element back if it is a script that may now have something to run.
+    fn attribute_set(&self, element: NodeId, name: &QualName) -> Option<NodeId> {
+        if name.ns != ns!() || !matches!(name.local, local_name!("src") | local_name!("href")) {
+            return None;
+        }
+        // Only an image loads while it is in no document.
+        let loads = self.dom().is_connected(element) || self.dom().is(element, &local_name!("img"));
+        loads.then(|| self.element_connected(element, Author::Script))?
+    }
+}

@@ -1,0 +1,149 @@
+//! Where a page is, and what it may know of its browser.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+
+use gleaner_dom::charset::Encoding;
+use gleaner_wire::{Load, Navigation, StorageArea, ToServer, ToWorker};
+use url::Url;
+
+use crate::realm::Realm;
+
+/// For the keys and values of one storage area.
+const STORAGE_QUOTA: usize = 5 << 20;
+
+#[derive(Default)]
+pub struct Environment {
+    load: OnceCell<Load>,
+    url: RefCell<Option<Url>>,
+    base_url: RefCell<Option<Url>>,
+    navigation: RefCell<Option<Navigation>>,
+    /// Good until the page sets one or a reply arrives.
+    cookies: RefCell<Option<String>>,
+    local_storage: RefCell<Storage>,
+    session_storage: RefCell<Storage>,
+    is_storage_changed: Cell<bool>,
+}
+
+/// The items of `localStorage` or `sessionStorage`.
+#[derive(Default)]
+pub struct Storage {
+    pub items: BTreeMap<String, String>,
+    bytes: usize,
+}
+
+impl Storage {
+    /// False if the quota has no room for it. `None` removes the item.
+    pub fn set(&mut self, key: String, value: Option<String>) -> bool {
+        let size = |value: Option<&String>| value.map_or(0, |value| key.len() + value.len());
+        let bytes = self.bytes - size(self.items.get(&key)) + size(value.as_ref());
+        if bytes > STORAGE_QUOTA {
+            return false;
+        }
+        self.bytes = bytes;
+        match value {
+            Some(value) => self.items.insert(key, value),
+            None => self.items.remove(&key),
+        };
+        true
+    }
+}
+
+impl Environment {
+    pub(super) fn adopt(&self, mut load: Load) {
+        let StorageArea { local, session } = std::mem::take(&mut load.storage);
+        for (storage, items) in [(&self.local_storage, local), (&self.session_storage, session)] {
+            for (key, value) in items {
+                storage.borrow_mut().set(key, Some(value));
+            }
+        }
+        self.load.get_or_init(|| load);
+    }
+
+    pub fn load(&self) -> &Load {
+        self.load.get().expect("no script runs before there is a page")
+    }
+
+    pub fn encoding(&self) -> &'static Encoding {
+        Encoding::for_label(self.load().encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8)
+    }
+
+    pub fn url(&self) -> Url {
+        self.url.borrow().as_ref().unwrap_or(&self.load().url).clone()
+    }
+
+    /// Changes the address without leaving the document.
+    pub fn set_url(&self, url: Url) {
+        self.url.replace(Some(url));
+        self.forget_base_url();
+    }
+
+    pub(super) fn forget_base_url(&self) {
+        self.base_url.take();
+    }
+
+    /// Asks for another document. The render ends with the current task, and the last request wins.
+    pub fn navigate(&self, navigation: Navigation) {
+        if matches!(navigation.url.scheme(), "http" | "https") {
+            self.navigation.replace(Some(navigation));
+        }
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.navigation.borrow().is_some()
+    }
+
+    pub(super) fn take_navigation(&self) -> Option<Navigation> {
+        self.navigation.take()
+    }
+
+    pub(super) fn forget_cookies(&self) {
+        self.cookies.take();
+    }
+
+    pub fn storage(&self, is_local: bool) -> &RefCell<Storage> {
+        if is_local { &self.local_storage } else { &self.session_storage }
+    }
+
+    /// As [`Environment::storage`], for a change that the server should keep.
+    pub fn storage_to_change(&self, is_local: bool) -> &RefCell<Storage> {
+        self.is_storage_changed.set(true);
+        self.storage(is_local)
+    }
+
+    pub(super) fn changed_storage(&self) -> Option<StorageArea> {
+        let items = |is_local| self.storage(is_local).borrow().items.clone().into_iter().collect();
+        self.is_storage_changed.get().then(|| StorageArea { local: items(true), session: items(false) })
+    }
+}
+
+impl Realm {
+    pub fn base_url(&self) -> Url {
+        let mut cached = self.environment.base_url.borrow_mut();
+        cached.get_or_insert_with(|| self.dom().base_url(&self.environment.url())).clone()
+    }
+
+    /// An address as the document means it.
+    pub fn resolve(&self, address: &str) -> Option<Url> {
+        self.base_url().join(address).ok()
+    }
+
+    /// The cookies that scripts may see. The jar itself stays in the server.
+    pub fn cookies(&self) -> String {
+        let ask = || {
+            self.link.send(&ToServer::GetCookies);
+            let pick = |message| if let ToWorker::Cookies(cookies) = message { Ok(cookies) } else { Err(message) };
+            self.link.receive(self.budget.time_left(), pick).unwrap_or_default()
+        };
+        self.environment.cookies.borrow_mut().get_or_insert_with(ask).clone()
+    }
+
+    pub fn set_cookie(&self, cookie: String) {
+        /// No cookie that a browser would keep is longer, attributes and all.
+        const LONGEST: usize = 16 << 10;
+        if cookie.len() <= LONGEST {
+            self.link.send(&ToServer::SetCookie(cookie));
+            self.environment.forget_cookies();
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The page's clock, which can be wound forward, and its timers. <https://html.spec.whatwg.org/#timers>
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant, SystemTime};
+
+use gleaner_dom::NodeId;
+use rustc_hash::FxHashMap;
+
+use crate::quickjs::{Result, Value};
+use crate::realm::Realm;
+
+const FRAME: Duration = Duration::from_millis(16);
+
+/// As in browsers, a chain of timers this long is slowed to `LEAST_NESTED_DELAY`.
+const CLAMPED_DEPTH: u32 = 5;
+const LEAST_NESTED_DELAY: Duration = Duration::from_millis(4);
+
+/// A timer this far down a chain, or an interval that has fired this often, is taken to repeat.
+const REPEATING_DEPTH: u32 = 3;
+
+/// A repeating timer with a shorter delay is work cut into slices; with a longer one, an animation or a poll.
+const PACED: Duration = Duration::from_millis(10);
+
+/// Repeating timers hold a page open until they have used this much real time: paced ones that changed nothing, all
+/// paced ones, and slices of work.
+const IDLE_ALLOWANCE: Duration = Duration::from_millis(25);
+const PACED_ALLOWANCE: Duration = Duration::from_millis(400);
+const WORK_ALLOWANCE: Duration = Duration::from_millis(1500);
+
+/// Past this many timers, new ones are dropped.
+const MOST_TIMERS: usize = 100_000;
+
+/// When a timer is due, and its id, which orders those that are due together.
+type Slot = (Duration, i32);
+
+#[derive(Default)]
+pub struct Timers {
+    origin: Cell<Option<(Instant, SystemTime)>>,
+    skipped: Cell<Duration>,
+    queue: RefCell<BTreeMap<Slot, Timer>>,
+    due_by_id: RefCell<FxHashMap<i32, Duration>>,
+    last_id: Cell<i32>,
+    /// The depth of the timer that is running, or 0.
+    depth: Cell<u32>,
+    idle_time: Cell<Duration>,
+    paced_time: Cell<Duration>,
+    work_time: Cell<Duration>,
+}
+
+/// What a timer does.
+#[derive(Clone)]
+pub enum Handler {
+    Call(Value, Vec<Value>),
+    Evaluate(String),
+    /// Calls with the time, at the next frame.
+    Frame(Value),
+    /// Fires `load` at an element.
+    Load(NodeId),
+}
+
+#[derive(Clone)]
+struct Timer {
+    handler: Handler,
+    delay: Duration,
+    repeats: bool,
+    depth: u32,
+}
+
+impl Timers {
+    pub(super) fn start_clock(&self) {
+        self.origin.set(Some((Instant::now(), SystemTime::now())));
+    }
+
+    /// The page's time since it began to load.
+    pub fn now(&self) -> Duration {
+        self.origin.get().map_or(Duration::ZERO, |(origin, _)| origin.elapsed()) + self.skipped.get()
+    }
+
+    /// When it began to load, since 1970.
+    pub fn origin(&self) -> Duration {
+        self.origin.get().and_then(|(_, origin)| origin.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
+    }
+
+    /// How far the clock has been wound forward.
+    pub(super) fn skipped(&self) -> Duration {
+        self.skipped.get()
+    }
+
+    pub(super) fn skip(&self, time: Duration) {
+        self.skipped.update(|skipped| skipped + time);
+    }
+
+    pub fn set(&self, handler: Handler, delay: Duration, repeats: bool) -> i32 {
+        self.last_id.update(|id| id.wrapping_add(1).max(1));
+        let delay = if matches!(handler, Handler::Frame(_) | Handler::Load(_)) { FRAME } else { delay };
+        self.schedule(self.last_id.get(), Timer { handler, delay, repeats, depth: self.depth.get() + 1 });
+        self.last_id.get()
+    }
+
+    pub fn clear(&self, id: i32) {
+        if let Some(due) = self.due_by_id.borrow_mut().remove(&id) {
+            self.queue.borrow_mut().remove(&(due, id));
+        }
+    }
+
+    fn schedule(&self, id: i32, timer: Timer) {
+        let now = self.now();
+        let due = match timer.handler {
+            Handler::Frame(_) => FRAME * (now.div_duration_f64(FRAME) as u32 + 1),
+            _ if timer.depth > CLAMPED_DEPTH => now + timer.delay.max(LEAST_NESTED_DELAY),
+            _ => now + timer.delay,
+        };
+        if self.queue.borrow().len() < MOST_TIMERS {
+            self.due_by_id.borrow_mut().insert(id, due);
+            self.queue.borrow_mut().insert((due, id), timer);
+        }
+    }
+
+    /// How long until the next timer is due.
+    pub(super) fn until_next(&self) -> Option<Duration> {
+        self.queue.borrow().first_key_value().map(|((due, _), _)| due.saturating_sub(self.now()))
+    }
+
+    /// How long until the next timer that is worth holding the page open for.
+    pub(super) fn until_next_that_matters(&self) -> Option<Duration> {
+        let has_paced_time = self.idle_time.get() < IDLE_ALLOWANCE && self.paced_time.get() < PACED_ALLOWANCE;
+        let has_time =
+            |timer: &Timer| if timer.delay < PACED { self.work_time.get() < WORK_ALLOWANCE } else { has_paced_time };
+        let queue = self.queue.borrow();
+        let ((due, _), _) = queue.iter().find(|(_, timer)| timer.depth < REPEATING_DEPTH || has_time(timer))?;
+        Some(due.saturating_sub(self.now()))
+    }
+
+    fn take_due(&self) -> Option<Timer> {
+        let ((_, id), timer) =
+            self.queue.borrow_mut().first_entry().filter(|first| first.key().0 <= self.now())?.remove_entry();
+        self.due_by_id.borrow_mut().remove(&id);
+        if timer.repeats {
+            self.schedule(id, Timer { depth: timer.depth.saturating_add(1), ..timer.clone() });
+        }
+        Some(timer)
+    }
+
+    fn charge(&self, delay: Duration, time: Duration, changed_content: bool) {
+        let charge = |account: &Cell<Duration>| account.update(|used| used + time);
+        charge(if delay < PACED { &self.work_time } else { &self.paced_time });
+        if delay >= PACED && !changed_content {
+            charge(&self.idle_time);
+        }
+    }
+}
+
+impl Realm {
+    /// Runs the first timer that is due. False if none is.
+    pub(super) fn run_due_timer(&self) -> bool {
+        let Some(Timer { handler, delay, depth, .. }) = self.timers.take_due() else { return false };
+        let (started, content) = (Instant::now(), self.dom().content_version());
+        self.timers.depth.set(depth);
+        self.run_task(|realm| realm.run_handler(handler));
+        self.timers.depth.set(0);
+        if depth >= REPEATING_DEPTH {
+            self.timers.charge(delay, started.elapsed(), self.dom().content_version() != content);
+        }
+        true
+    }
+
+    fn run_handler(&self, handler: Handler) -> Result<()> {
+        match handler {
+            Handler::Call(callback, arguments) => self.invoke(&callback, &Value::global(), &arguments).map(drop),
+            Handler::Evaluate(source) => self.run_inline_script(source),
+            Handler::Frame(callback) => {
+                let time = Value::number(self.timers.now().as_secs_f64() * 1000.0);
+                self.invoke(&callback, &Value::UNDEFINED, &[time]).map(drop)
+            }
+            Handler::Load(element) => self.fire(self.wrap(element)?, "load", false),
+        }
+    }
+}

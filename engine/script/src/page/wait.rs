@@ -1,0 +1,70 @@
+//! Waiting for a selector or some text.
+
+use std::time::{Duration, Instant};
+
+use gleaner_dom::select::Selector;
+use gleaner_dom::{Composed, Dom};
+
+use crate::realm::Realm;
+use crate::web;
+
+/// Looking takes at most one part in this many of the time.
+const LOOKING_SHARE: u32 = 8;
+
+pub(super) struct Wait {
+    selector: Option<Selector>,
+    text: Option<String>,
+    pub deadline: Instant,
+    pub is_met: bool,
+    /// The version of the tree that was last looked at.
+    looked_at: Option<u64>,
+    started: Instant,
+    time_looking: Duration,
+}
+
+impl Wait {
+    pub fn new(wait: gleaner_wire::Wait) -> Wait {
+        Wait {
+            selector: wait.selector.and_then(|selector| Selector::parse(&selector).ok()),
+            text: wait.text.as_deref().map(collapsed),
+            deadline: Instant::now() + wait.time,
+            is_met: false,
+            looked_at: None,
+            started: Instant::now(),
+            time_looking: Duration::ZERO,
+        }
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Whether it has come, now or earlier.
+    pub fn check(&mut self, realm: &Realm) -> bool {
+        let version = Some(realm.dom().version());
+        if !self.is_met && std::mem::replace(&mut self.looked_at, version) != version {
+            let started = Instant::now();
+            let is_selected = |selector: &Selector| selector.select_everywhere(&realm.dom()).next().is_some();
+            self.is_met = self.selector.as_ref().is_none_or(is_selected)
+                && self.text.as_ref().is_none_or(|text| shown_text(realm).contains(text));
+            self.time_looking += started.elapsed();
+        }
+        self.is_met
+    }
+
+    /// As [`Wait::check`], but a large page that changes at every tick is not looked at every time.
+    pub fn check_if_cheap(&mut self, realm: &Realm) -> bool {
+        let allowance = Duration::from_millis(20) + self.started.elapsed() / LOOKING_SHARE;
+        self.time_looking < allowance && self.check(realm)
+    }
+}
+
+/// The text that the page shows, with its white space collapsed.
+pub(super) fn shown_text(realm: &Realm) -> String {
+    let composed = Composed::new(&realm.dom());
+    collapsed(&web::rendered_text(realm, &composed, Dom::DOCUMENT))
+}
+
+fn collapsed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,162 @@
+//! Source to bytecode, and bytecode to running code.
+//!
+//! QuickJS trusts bytecode as it would native code. What is read here was written by this build: at build time, in this
+//! process, or by a worker that the server has kept to the same tenant and site, and so no less trusted than this one.
+
+use std::cell::RefCell;
+use std::ffi::CString;
+
+use rquickjs::qjs;
+use serde::{Deserialize, Serialize};
+
+use super::runtime::{context, runtime};
+use super::{Exception, Result, Value};
+
+/// The empty module that answers every import while a module is compiled.
+const STAND_IN: &str = "stand-in";
+
+thread_local! {
+    /// While a module is compiled, what it has imported.
+    static IMPORTS: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// A compiled classic script.
+#[derive(Clone)]
+pub struct Script(Value);
+
+impl Script {
+    pub fn compile(source: String, name: &str) -> Result<Script> {
+        compile(context(), source, name, qjs::JS_EVAL_TYPE_GLOBAL).map(Script)
+    }
+
+    pub fn from_bytecode(bytecode: &[u8]) -> Result<Script> {
+        read(bytecode, qjs::JS_TAG_FUNCTION_BYTECODE).map(Script)
+    }
+
+    pub fn to_bytecode(&self) -> Result<Vec<u8>> {
+        write(context(), &self.0)
+    }
+
+    pub fn run(self) -> Result<Value> {
+        // SAFETY: the value is bytecode, which QuickJS takes over; the reference that is returned is ours.
+        unsafe { Value::checked(qjs::JS_EvalFunction(context(), self.0.into_raw())) }
+    }
+}
+
+/// A module that belongs to no context yet.
+#[derive(Serialize, Deserialize)]
+pub struct CompiledModule {
+    /// The specifiers of its static imports.
+    pub imports: Vec<String>,
+    pub bytecode: bytes::Bytes,
+}
+
+impl CompiledModule {
+    /// QuickJS wants a module's imports the moment it is compiled. So this happens in a context of its own, where
+    /// every import is empty: it reveals them exactly, and they can then be fetched together.
+    pub fn compile(source: String, name: &str) -> Result<CompiledModule> {
+        // SAFETY: the runtime is alive. The context is checked, and freed after the last value that was made in it.
+        unsafe {
+            let scratch = qjs::JS_NewContextRaw(runtime());
+            if scratch.is_null() {
+                return Err(Exception::take());
+            }
+            let compiled = if qjs::JS_AddIntrinsicBaseObjects(scratch) == 0 && qjs::JS_AddIntrinsicEval(scratch) == 0 {
+                qjs::JS_AddIntrinsicRegExpCompiler(scratch);
+                CompiledModule::compile_in(scratch, source, name)
+            } else {
+                Err(Exception::take())
+            };
+            qjs::JS_FreeContext(scratch);
+            compiled
+        }
+    }
+
+    fn compile_in(scratch: *mut qjs::JSContext, source: String, name: &str) -> Result<CompiledModule> {
+        compile(scratch, String::new(), STAND_IN, qjs::JS_EVAL_TYPE_MODULE)?;
+        IMPORTS.set(Some(Vec::new()));
+        let module = compile(scratch, source, name, qjs::JS_EVAL_TYPE_MODULE);
+        let imports = IMPORTS.take().unwrap_or_default();
+        Ok(CompiledModule { imports, bytecode: write(scratch, &module?)?.into() })
+    }
+
+    /// Adds the module to the page's context, with `url` as its `import.meta.url`.
+    pub fn instantiate(&self, url: &str) -> Result<Module> {
+        let module = Module(read(&self.bytecode, qjs::JS_TAG_MODULE)?);
+        // SAFETY: the definition is alive, and the reference that is returned is ours.
+        let meta = unsafe { Value::checked(qjs::JS_GetImportMeta(context(), module.definition())) }?;
+        meta.set("url", Value::string(url)?)?;
+        Ok(module)
+    }
+}
+
+/// While a module is compiled: notes an import, and gives the name to resolve it to.
+pub(super) fn note_import(specifier: &str) -> Option<String> {
+    IMPORTS.with_borrow_mut(|imports| imports.as_mut().map(|imports| imports.push(specifier.to_owned())))?;
+    Some(STAND_IN.to_owned())
+}
+
+/// A module in the page's context, which keeps it alive.
+pub struct Module(Value);
+
+impl Module {
+    /// Links and runs the module that `name` resolves to, once. Gives a promise of its namespace.
+    pub fn evaluate(name: &str) -> Result<Value> {
+        let name = CString::new(name).unwrap_or_default();
+        // SAFETY: both names are C strings, and the reference that is returned is ours.
+        unsafe { Value::checked(qjs::JS_LoadModule(context(), c"".as_ptr(), name.as_ptr(), qjs::JS_UNDEFINED)) }
+    }
+
+    pub(super) fn definition(&self) -> *mut qjs::JSModuleDef {
+        // SAFETY: a module's payload is its definition.
+        unsafe { qjs::JS_VALUE_GET_PTR(self.0.raw()) }.cast()
+    }
+}
+
+/// A call of `import()` that waits for its module.
+pub struct Import(pub(super) Value);
+
+impl Import {
+    /// Settles the call with a promise from [`Module::evaluate`], or with why there is none.
+    pub fn finish(self, promise: Result<Value>) {
+        let (promise, exception) = match promise {
+            Ok(promise) => (promise.into_raw(), qjs::JS_UNDEFINED),
+            Err(Exception(thrown)) => (qjs::JS_EXCEPTION, thrown.into_raw()),
+        };
+        // SAFETY: QuickJS takes over all three values.
+        if unsafe { qjs::JS_FinishDynamicImport(context(), self.0.into_raw(), promise, exception) } < 0 {
+            drop(Exception::take());
+        }
+    }
+}
+
+/// `context` is the page's or a scratch one, and alive.
+fn compile(context: *mut qjs::JSContext, mut source: String, name: &str, kind: u32) -> Result<Value> {
+    let (name, length) = (CString::new(name).unwrap_or_default(), source.len());
+    source.push('\0');
+    let flags = (kind | qjs::JS_EVAL_FLAG_COMPILE_ONLY) as i32;
+    // SAFETY: the source has `length` bytes and then a NUL, as QuickJS needs; the reference that is returned is ours.
+    unsafe { Value::checked(qjs::JS_Eval(context, source.as_ptr().cast(), length as _, name.as_ptr(), flags)) }
+}
+
+/// `context` is the page's or a scratch one, and alive.
+fn write(context: *mut qjs::JSContext, code: &Value) -> Result<Vec<u8>> {
+    let mut length = 0;
+    // SAFETY: QuickJS returns null or `length` bytes, which are freed here after they are copied.
+    unsafe {
+        let start = qjs::JS_WriteObject(context, &mut length, code.raw(), qjs::JS_WRITE_OBJ_BYTECODE as i32);
+        if start.is_null() {
+            return Err(Exception::take());
+        }
+        let bytecode = std::slice::from_raw_parts(start, length as usize).to_vec();
+        qjs::js_free(context, start.cast());
+        Ok(bytecode)
+    }
+}
+
+fn read(bytecode: &[u8], tag: i32) -> Result<Value> {
+    let flags = qjs::JS_READ_OBJ_BYTECODE as i32;
+    // SAFETY: the pointer and length are those of `bytecode`, whose origin the head of this file explains.
+    let code = unsafe { Value::checked(qjs::JS_ReadObject(context(), bytecode.as_ptr(), bytecode.len() as _, flags)) }?;
+    if code.tag() == tag { Ok(code) } else { Err(Exception::type_error("The bytecode is of another kind.")) }
+}

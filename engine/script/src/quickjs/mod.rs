@@ -1,0 +1,19 @@
+//! A safe face on QuickJS's C interface, which is three times as fast to call as rquickjs's own and reaches exotic
+//! objects, classic bytecode and asynchronous `import()`.
+//!
+//! A thread has at most one runtime, for the length of [`with_runtime`]. Every [`Value`] belongs to it: values are
+//! counted, and the runtime is not freed while one is alive. That is what makes the calls in this module sound.
+
+#![allow(unsafe_code)]
+
+mod callbacks;
+mod code;
+mod object;
+mod runtime;
+mod value;
+
+pub use callbacks::{Host, Key};
+pub use code::{CompiledModule, Import, Module, Script};
+pub use object::Attributes;
+pub use runtime::{enqueue_job, run_job, set_heap_limit, with_runtime};
+pub use value::{Exception, Result, Value};

@@ -1,0 +1,128 @@
+//! `NodeList` and `HTMLCollection`. <https://dom.spec.whatwg.org/#old-style-collections>
+
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+
+use gleaner_dom::{Dom, NodeId, QualName, Tree, local_name};
+
+use super::names::{folds_case, has_qualified_name};
+use crate::bridge::Table;
+use crate::quickjs::{Key, Result, Value};
+use crate::realm::Realm;
+
+/// A list of nodes. A live one is gathered again when the tree has changed.
+pub struct Collection {
+    root: NodeId,
+    source: Source,
+    nodes: RefCell<Vec<NodeId>>,
+    gathered_at: Cell<Option<u64>>,
+}
+
+/// Which nodes a collection holds.
+pub enum Source {
+    Fixed,
+    ChildNodes,
+    Children,
+    Tag(String),
+    Namespaced(String, String),
+    Classes(String),
+    Name(String),
+    Found(fn(&Dom, NodeId) -> Vec<NodeId>),
+}
+
+impl Collection {
+    pub fn live(realm: &Realm, interface: &str, root: NodeId, source: Source) -> Result<Value> {
+        realm.exotic_instance(
+            interface,
+            Collection { root, source, nodes: RefCell::default(), gathered_at: Cell::default() },
+        )
+    }
+
+    /// Declares an attribute whose value is the live `HTMLCollection` of what `find` finds.
+    pub fn declare(table: &mut Table, name: &'static str, find: fn(&Dom, NodeId) -> Vec<NodeId>) {
+        table.on::<NodeId>().getter(name, move |realm, root| {
+            realm.same_object(root, name, || Collection::live(realm, "HTMLCollection", root, Source::Found(find)))
+        });
+    }
+
+    /// A `NodeList` that never changes.
+    pub fn fixed(realm: &Realm, nodes: Vec<NodeId>) -> Result<Value> {
+        nodes.iter().for_each(|&node| realm.pin(node));
+        let (root, source) = (Dom::DOCUMENT, Source::Fixed);
+        realm
+            .exotic_instance("NodeList", Collection { root, source, nodes: nodes.into(), gathered_at: Cell::default() })
+    }
+
+    pub fn nodes(&self, realm: &Realm) -> Ref<'_, Vec<NodeId>> {
+        let dom = realm.dom();
+        let version = match self.source {
+            Source::Fixed => None,
+            Source::ChildNodes | Source::Children | Source::Tag(_) | Source::Namespaced(..) => {
+                Some(dom.structure_version())
+            }
+            Source::Classes(_) | Source::Name(_) | Source::Found(_) => Some(dom.version()),
+        };
+        if self.gathered_at.replace(version) != version {
+            self.nodes.replace(self.gather(&dom));
+        }
+        self.nodes.borrow()
+    }
+
+    pub fn property(&self, realm: &Realm, key: Key) -> Option<NodeId> {
+        match key {
+            Key::Index(index) => self.nodes(realm).get(index).copied(),
+            Key::Name(_) if matches!(self.source, Source::Fixed | Source::ChildNodes | Source::Name(_)) => None,
+            Key::Name(name) => {
+                let dom = realm.dom();
+                let has = |node, attribute| !name.is_empty() && dom.attribute(node, &attribute) == Some(&name);
+                self.nodes(realm)
+                    .iter()
+                    .copied()
+                    .find(|&node| has(node, local_name!("id")) || has(node, local_name!("name")))
+            }
+        }
+    }
+
+    fn gather(&self, dom: &Dom) -> Vec<NodeId> {
+        let keep = |is_kept: &dyn Fn(NodeId, &QualName) -> bool| {
+            dom.subtree(self.root)
+                .skip(1)
+                .filter(|&node| dom.name(node).is_some_and(|name| is_kept(node, name)))
+                .collect()
+        };
+        match &self.source {
+            Source::Fixed => Vec::new(),
+            Source::ChildNodes => dom.children(self.root).collect(),
+            Source::Children => dom.child_elements(self.root).collect(),
+            Source::Found(find) => find(dom, self.root),
+            Source::Tag(tag) => {
+                let folded = tag.to_ascii_lowercase();
+                keep(&|node, name| {
+                    tag == "*" || has_qualified_name(name, if folds_case(dom, node) { &folded } else { tag })
+                })
+            }
+            Source::Namespaced(namespace, local) => keep(&|_, name| {
+                (namespace == "*" || *name.ns == **namespace) && (local == "*" || *name.local == **local)
+            }),
+            Source::Classes(names) => {
+                let wanted: Vec<_> = names.split_ascii_whitespace().collect();
+                keep(&|node, _| {
+                    !wanted.is_empty() && wanted.iter().all(|&class| dom.classes(node).any(|own| own == class))
+                })
+            }
+            Source::Name(wanted) => keep(&|node, _| dom.attribute(node, &local_name!("name")) == Some(wanted)),
+        }
+    }
+}
+
+pub fn define_node_list(table: &mut Table) {
+    table.iterable();
+    let mut list = table.on::<Rc<Collection>>();
+    list.getter("length", |realm, list| list.nodes(realm).len());
+    list.method("item", |realm, list, index: usize| list.property(realm, Key::Index(index)));
+}
+
+pub fn define_html_collection(table: &mut Table) {
+    define_node_list(table);
+    table.on::<Rc<Collection>>().method("namedItem", |realm, list, name: String| list.property(realm, Key::Name(name)));
+}

@@ -1,0 +1,132 @@
+//! The native functions that only the library may call. `js/host.d.ts` describes each.
+
+mod network;
+mod text;
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use gleaner_dom::{ConsoleLevel, NodeId, Tree};
+use gleaner_wire::Navigation;
+use url::Url;
+
+use super::{cssom, dom};
+use crate::bridge::{FromJs, Rest, Table};
+use crate::page::Handler;
+use crate::quickjs::{Exception, Result, Script, Value};
+
+impl FromJs for Url {
+    fn from_js(value: &Value) -> Result<Url> {
+        Url::parse(&value.to_text()?).map_err(|_| Exception::type_error("Invalid URL"))
+    }
+}
+
+/// A `Uint8Array`.
+impl FromJs for Bytes {
+    fn from_js(value: &Value) -> Result<Bytes> {
+        value.to_bytes().map(Bytes::from)
+    }
+}
+
+pub fn define(table: &mut Table) {
+    define_scripting(table);
+    define_nodes(table);
+    define_environment(table);
+    define_storage(table);
+    text::define(table);
+    network::define(table);
+    cssom::define_host(table);
+}
+
+fn define_scripting(table: &mut Table) {
+    let mut host = table.on::<Value>();
+    host.method("global", |realm, _, name: String| realm.global(&name));
+    host.method("invoke", |realm, _, Rest(list): Rest<Value>| match &list[..] {
+        [callback, this, arguments @ ..] => realm.invoke(callback, this, arguments),
+        _ => Err(Exception::type_error("Not enough arguments.")),
+    });
+    host.method("evaluate", |realm, _, source: String| {
+        realm.enter(|| Script::compile(source, realm.environment.url().as_str())?.run())
+    });
+    host.method("queueTask", |realm, _, task: Value| {
+        realm.queue_task(move |_| task.call(&Value::UNDEFINED, &[]).map(drop))
+    });
+    host.method("later", |realm, _, (callback, delay): (Value, usize)| {
+        realm.timers.set(Handler::Call(callback, Vec::new()), Duration::from_millis(delay as u64), false)
+    });
+    host.method("cancelLater", |realm, _, id: i32| realm.timers.clear(id));
+    host.method("now", |realm, _, ()| realm.timers.now().as_secs_f64() * 1000.0);
+    host.method("timeOrigin", |realm, _, ()| realm.timers.origin().as_secs_f64() * 1000.0);
+    host.method("log", |realm, _, (level, text): (String, String)| {
+        let level = match level.as_str() {
+            "debug" => ConsoleLevel::Debug,
+            "info" => ConsoleLevel::Info,
+            "warn" => ConsoleLevel::Warn,
+            "error" => ConsoleLevel::Error,
+            _ => ConsoleLevel::Log,
+        };
+        realm.console.log(level, &text);
+    });
+    host.method("random", |_, _, length: usize| {
+        let mut bytes = vec![0; length.min(1 << 16)];
+        getrandom::fill(&mut bytes).map_err(|error| Exception::dom(c"OperationError", &error.to_string()))?;
+        Value::buffer(&bytes)
+    });
+}
+
+fn define_nodes(table: &mut Table) {
+    let mut host = table.on::<Value>();
+    host.method("isNode", |_, _, value: Value| value.as_handle().is_some());
+    host.method("eventPath", |realm, _, (target, is_composed): (NodeId, bool)| {
+        dom::event_path(&realm.dom(), target, is_composed)
+    });
+    host.method("attribute", |realm, _, (node, name): (Value, String)| {
+        realm.dom().attribute_named(NodeId::from_index(node.as_handle()?), &name).map(Value::string)
+    });
+    host.method("attributeNames", |realm, _, element: NodeId| {
+        let dom = realm.dom();
+        let names = dom
+            .attributes(element)
+            .map(|(name, _)| (Some(name.ns.to_string()).filter(|ns| !ns.is_empty()), dom::qualified(name)));
+        names.collect::<Vec<_>>()
+    });
+    host.method("contentVersion", |realm, _, ()| realm.dom().content_version() as f64);
+    host.method("focused", |realm, _, ()| realm.dom().focused);
+    host.method("setFocused", |realm, _, element: Option<NodeId>| realm.edit(|dom| dom.focused = element));
+    host.method("formEntries", |realm, _, (form, submitter): (NodeId, Option<NodeId>)| {
+        realm.dom().form_entries(form, submitter)
+    });
+    host.method("resetForm", |realm, _, form: NodeId| realm.edit(|dom| dom.reset_form(form)));
+    host.method("parseFragment", |realm, _, (context, html): (NodeId, String)| {
+        let fragment = dom::parse_fragment(realm, context, &html)?;
+        realm.edit(|dom| {
+            dom.subtree(fragment).collect::<Vec<_>>().into_iter().for_each(|node| dom.set_started(node, false))
+        })?;
+        Ok::<_, Exception>(fragment)
+    });
+}
+
+fn define_environment(table: &mut Table) {
+    let mut host = table.on::<Value>();
+    host.method("userAgent", |realm, _, ()| realm.environment.load().user_agent.clone());
+    host.method("languages", |realm, _, ()| realm.environment.load().languages.clone());
+    host.method("url", |realm, _, ()| String::from(realm.environment.url()));
+    host.method("setUrl", |realm, _, url: Url| realm.environment.set_url(url));
+    host.method("resolve", |realm, _, address: String| realm.resolve(&address).map(String::from));
+    host.method("navigate", |realm, _, (url, content_type, body): (Url, Option<String>, Option<Bytes>)| {
+        realm.environment.navigate(Navigation { url, post: content_type.zip(body.map(Vec::from)) });
+    });
+}
+
+fn define_storage(table: &mut Table) {
+    let mut host = table.on::<Value>();
+    host.method("storageKeys", |realm, _, is_local: bool| {
+        realm.environment.storage(is_local).borrow().items.keys().cloned().collect::<Vec<_>>()
+    });
+    host.method("storageGet", |realm, _, (is_local, key): (bool, String)| {
+        realm.environment.storage(is_local).borrow().items.get(&key).cloned()
+    });
+    host.method("storageSet", |realm, _, (is_local, key, value): (bool, String, Option<String>)| {
+        realm.environment.storage_to_change(is_local).borrow_mut().set(key, value)
+    });
+}

@@ -1,0 +1,85 @@
+//! What HTML adds to `Document`. <https://html.spec.whatwg.org/#the-document-object>
+
+use gleaner_dom::{Dom, LocalName, MutationError, NodeId, Tree, local_name};
+
+use super::handlers;
+use crate::bridge::{Rest, Table};
+use crate::quickjs::{Result, Value};
+use crate::realm::Realm;
+use crate::web::dom::{Collection, Source, html_name};
+
+pub fn define(table: &mut Table) {
+    table.include("GlobalEventHandlers", handlers::define_global);
+    handlers::define(table, "onreadystatechange onvisibilitychange");
+    table.in_library("html/history.js", &["location", "domain"], &[]);
+    table.in_library("cssom/view.js", &["fonts"], &["elementFromPoint", "elementsFromPoint"]);
+    Collection::declare(table, "forms", |dom, root| tagged(dom, root, local_name!("form")).collect());
+    Collection::declare(table, "images", |dom, root| tagged(dom, root, local_name!("img")).collect());
+    Collection::declare(table, "scripts", |dom, root| tagged(dom, root, local_name!("script")).collect());
+    Collection::declare(table, "links", |dom, root| {
+        tagged(dom, root, local_name!("a")).filter(|&link| dom.has_attribute(link, &local_name!("href"))).collect()
+    });
+    let mut document = table.on::<NodeId>();
+    document.getter("head", |realm, document| realm.dom().head(document));
+    document.attribute("body", |realm, document| realm.dom().body(document), set_body);
+    document.attribute("title", |realm, document| realm.dom().title(document), set_title);
+    document.getter("scrollingElement", |realm, document| realm.dom().document_element(document));
+    document.getter("defaultView", |_, document| (document == Dom::DOCUMENT).then(Value::global));
+    document.getter("currentScript", |realm, document| realm.current_script().filter(|_| document == Dom::DOCUMENT));
+    document.getter(
+        "readyState",
+        |realm, document| if document == Dom::DOCUMENT { realm.ready_state() } else { "complete" },
+    );
+    document.getter("referrer", |realm, _| realm.environment.load().referrer.clone());
+    document.getter("visibilityState", |_, _| "visible");
+    document.getter("hidden", |_, _| false);
+    document.method("hasFocus", |_, _, ()| true);
+    document.attribute(
+        "cookie",
+        |realm, _| realm.cookies(),
+        |realm, _, cookie: String| {
+            realm.set_cookie(cookie);
+            Ok(())
+        },
+    );
+    document.method("getElementsByName", |realm, document, name: String| {
+        Collection::live(realm, "NodeList", document, Source::Name(name))
+    });
+    document.method("open", |realm, document, ()| in_page(document, || realm.open_document()).map(|()| document));
+    document.method("close", |realm, document, ()| in_page(document, || realm.close_document()));
+    document.method("write", |realm, document, Rest(parts): Rest<String>| {
+        in_page(document, || realm.write_document(&parts.concat()))
+    });
+    document.method("writeln", |realm, document, Rest(parts): Rest<String>| {
+        in_page(document, || realm.write_document(&(parts.concat() + "\n")))
+    });
+}
+
+/// Only the page's own document has a parser to write to.
+fn in_page(document: NodeId, act: impl FnOnce() -> Result<()>) -> Result<()> {
+    if document == Dom::DOCUMENT { act() } else { Ok(()) }
+}
+
+fn tagged(dom: &Dom, root: NodeId, tag: LocalName) -> impl Iterator<Item = NodeId> {
+    dom.subtree(root).filter(move |&node| dom.is(node, &tag))
+}
+
+fn set_body(realm: &Realm, document: NodeId, body: NodeId) -> Result<()> {
+    Ok(realm.edit(|dom| match (dom.document_element(document), dom.body(document)) {
+        (Some(root), Some(old)) => dom.replace_child(root, body, old),
+        (Some(root), None) => dom.insert_before(root, body, None),
+        (None, _) => Err(MutationError::Hierarchy("The document has no root element.")),
+    })??)
+}
+
+fn set_title(realm: &Realm, document: NodeId, text: String) -> Result<()> {
+    realm.edit(|dom| {
+        let existing = tagged(dom, document, local_name!("title")).next();
+        let title = existing.or_else(|| {
+            let (head, title) =
+                (dom.head(document)?, dom.create_bare_element(document, html_name(local_name!("title"))));
+            dom.insert_before(head, title, None).ok().map(|()| title)
+        });
+        title.into_iter().for_each(|title| dom.replace_with_text(title, &text));
+    })
+}

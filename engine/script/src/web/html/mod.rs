@@ -1,0 +1,43 @@
+//! <https://html.spec.whatwg.org/>
+
+mod custom_elements;
+mod document;
+mod element;
+mod elements;
+mod forms;
+mod handlers;
+mod hyperlink;
+mod reactions;
+mod reflect;
+mod rendered_text;
+mod tables;
+mod window;
+
+pub use document::define as define_document;
+pub use elements::{element_interface, element_interfaces};
+pub use hyperlink::{set_url_part, url_part};
+pub use reactions::CustomElements;
+pub use reflect::reflect_all;
+pub use rendered_text::rendered_text;
+pub use window::{named_property, set_up_window};
+
+use crate::bridge::Global;
+
+pub const GLOBALS: &[Global] = &[
+    Global::native("Window", "EventTarget", |_| {}),
+    Global::native("HTMLDocument", "Document", |_| {}),
+    Global::native("HTMLElement", "Element", element::define),
+    Global::native("SVGElement", "Element", element::define_foreign),
+    Global::native("SVGGraphicsElement", "SVGElement", element::define_graphics),
+    Global::native("SVGSVGElement", "SVGGraphicsElement", |_| {}),
+    Global::native("MathMLElement", "Element", element::define_foreign),
+    Global::native("CustomElementRegistry", "", custom_elements::define),
+    Global::Instance("customElements", "CustomElementRegistry"),
+    Global::Library("html/clone.js", &["structuredClone"]),
+    Global::Library("html/elements.js", &["Audio", "Image", "Option"]),
+    Global::Library("html/history.js", &["History", "Location", "history"]),
+    Global::Library("html/idle.js", &["cancelIdleCallback", "requestIdleCallback"]),
+    Global::Library("html/messaging.js", &["MessageChannel", "MessagePort", "postMessage"]),
+    Global::Library("html/navigator.js", &["Navigator", "navigator"]),
+    Global::Library("html/storage.js", &["Storage", "localStorage", "sessionStorage"]),
+];

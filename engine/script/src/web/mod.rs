@@ -1,0 +1,88 @@
+//! The web APIs, one folder a standard. A binding only joins a rule of `gleaner_dom` to the bridge.
+//!
+//! APIs that are not hot are JavaScript, in the same folders under `js/`, and reach Rust through [`host`].
+
+mod cssom;
+mod dom;
+mod host;
+mod html;
+
+use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
+pub use host::define as define_host;
+pub use html::{rendered_text, set_up_window};
+
+use crate::bridge::Global;
+use crate::quickjs::{Key, Result, Value};
+use crate::realm::Realm;
+
+/// What the native APIs remember, for one realm.
+#[derive(Default)]
+pub struct WebState {
+    cascade: cssom::Cascade,
+    custom_elements: html::CustomElements,
+    observers: dom::Observers,
+    selectors: dom::Selectors,
+}
+
+/// The standards that are JavaScript from end to end.
+const LIBRARY: &[Global] = &[
+    Global::Library("console.js", &["console"]),
+    Global::Library("crypto.js", &["Crypto", "crypto"]),
+    Global::Library("encoding.js", &["TextDecoder", "TextEncoder"]),
+    Global::Library("fetch/fetch.js", &["Request", "Response", "fetch"]),
+    Global::Library("fetch/headers.js", &["Headers"]),
+    Global::Library("fetch/form_data.js", &["FormData"]),
+    Global::Library("fetch/xhr.js", &["XMLHttpRequest", "XMLHttpRequestEventTarget", "XMLHttpRequestUpload"]),
+    Global::Library("file.js", &["Blob", "File", "FileReader"]),
+    Global::Library("time.js", &["Date", "Performance", "PerformanceObserver", "performance"]),
+    Global::Library("url.js", &["URL", "URLSearchParams"]),
+];
+
+/// Every name on the global object that is made on first use.
+pub fn globals() -> impl Iterator<Item = Global> {
+    [dom::GLOBALS, html::GLOBALS, cssom::GLOBALS, LIBRARY]
+        .into_iter()
+        .flatten()
+        .copied()
+        .chain(html::element_interfaces())
+}
+
+/// The interface of a node's wrapper.
+pub fn interface_of(dom: &Dom, node: NodeId) -> &'static str {
+    match dom.kind(node) {
+        NodeKind::Document if dom.mode(node) == DocumentMode::Xml => "XMLDocument",
+        NodeKind::Document => "HTMLDocument",
+        NodeKind::Doctype => "DocumentType",
+        NodeKind::Fragment => "DocumentFragment",
+        NodeKind::ShadowRoot => "ShadowRoot",
+        NodeKind::Text => "Text",
+        NodeKind::CData => "CDATASection",
+        NodeKind::Comment => "Comment",
+        NodeKind::Instruction => "ProcessingInstruction",
+        NodeKind::Element => match dom.name(node) {
+            Some(name) if name.ns == ns!(html) => html::element_interface(&name.local),
+            Some(name) if name.ns == ns!(svg) && &*name.local == "svg" => "SVGSVGElement",
+            Some(name) if name.ns == ns!(svg) => "SVGGraphicsElement",
+            Some(name) if name.ns == ns!(mathml) => "MathMLElement",
+            _ => "Element",
+        },
+    }
+}
+
+/// An indexed or named property of an exotic object.
+pub fn own_property(realm: &Realm, object: &Value, key: Key) -> Result<Option<Value>> {
+    if let Some(collection) = object.data::<dom::Collection>() {
+        return collection.property(realm, key).map(|node| realm.wrap(node)).transpose();
+    }
+    match (object.data::<dom::TokenList>(), key) {
+        (Some(list), Key::Index(index)) => list.tokens(realm).get(index).map(|token| Value::string(token)).transpose(),
+        (None, Key::Name(name)) => html::named_property(realm, &name),
+        _ => Ok(None),
+    }
+}
+
+/// How many indexes an exotic object has.
+pub fn own_length(realm: &Realm, object: &Value) -> usize {
+    let nodes = object.data::<dom::Collection>().map(|collection| collection.nodes(realm).len());
+    nodes.or_else(|| Some(object.data::<dom::TokenList>()?.tokens(realm).len())).unwrap_or(0)
+}
