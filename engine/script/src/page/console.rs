@@ -85,6 +85,10 @@ impl Realm {
     /// `None` for an exception that ends the render.
     fn describe(&self, exception: &Exception) -> Option<String> {
         if exception.is_interruption() {
+            // Unless we asked for it, only a full heap throws what a script cannot catch.
+            if !self.must_stop() {
+                self.budget.note_out_of_memory();
+            }
             return None;
         }
         let message = exception.0.to_text().unwrap_or_else(|_| "an exception".to_owned());
