@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { files: ["**/*.{js,jsx}"], rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["examples/**/*.js", "tests/apps/**/*.{js,jsx}"],
+    files: ["examples/**/*.js", "tests/{apps,engine}/**/*.{js,jsx}"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   { files: ["tests/clients/**/*.js"], languageOptions: { globals: globals.node } },

@@ -6,6 +6,7 @@ mod command_line;
 mod credentials;
 mod cursors;
 mod ecosystem;
+mod engine;
 mod fetch;
 mod navigation;
 mod origins;

@@ -190,6 +190,7 @@ function getComputedStyle(element) {
     () => host.attribute(element, "style") ?? "",
     refuse,
     (name, declared) => {
+      require("./sheets.js").flush();
       if (name === "width" || name === "height") return `${host.size(element)[+(name === "height")]}px`;
       return (
         host.computedKeyword(element, name) ?? declared ?? INITIAL_VALUES.find(([names]) => names.test(name))?.[1] ?? ""

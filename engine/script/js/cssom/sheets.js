@@ -17,6 +17,7 @@ function publish(owner, sheets) {
   stale.set(owner, sheets);
 }
 
+/** Tells the tree now. */
 function flush() {
   for (const [owner, sheets] of stale) host.setSheets(owner, sheets().map(textOf));
   stale.clear();
@@ -208,4 +209,5 @@ module.exports = {
   HTMLLinkElement: SheetOwner,
   HTMLStyleElement: SheetOwner,
   StyleSheet,
+  flush,
 };

@@ -1,0 +1,4 @@
+import { rest } from "./cycle_b.js";
+
+export const letter = "a";
+export const name = () => rest();

@@ -1,0 +1,2 @@
+/* global log */
+log.push(document.currentScript.src.split("?")[1]);
