@@ -81,22 +81,18 @@ impl Link {
         self.inbox.unloads.load(Ordering::Relaxed) > 0
     }
 
-    /// Waits up to `patience` for the first message that `pick` takes. The rest keep their order for later.
+    /// Waits up to `patience` for the first message that is wanted. The rest keep their order for later.
     /// Gives up at once when the page is being unloaded.
-    pub fn receive<T>(&self, patience: Duration, pick: impl Fn(ToWorker) -> Result<T, ToWorker>) -> Option<T> {
+    pub fn receive(&self, patience: Duration, is_wanted: impl Fn(&ToWorker) -> bool) -> Option<ToWorker> {
         let mut set_aside = self.set_aside.borrow_mut();
-        for index in 0..set_aside.len() {
-            match pick(set_aside.remove(index)?) {
-                Ok(picked) => return Some(picked),
-                Err(other) => set_aside.insert(index, other),
-            }
+        if let Some(index) = set_aside.iter().position(&is_wanted) {
+            return set_aside.remove(index);
         }
-        let deadline = Instant::now() + patience;
+        let started = Instant::now();
         while !self.is_unloading() {
-            let left = deadline.saturating_duration_since(Instant::now());
-            match pick(self.inbox.messages.recv_timeout(left).ok()?) {
-                Ok(picked) => return Some(picked),
-                Err(other) => set_aside.push_back(other),
+            match self.inbox.messages.recv_timeout(patience.saturating_sub(started.elapsed())).ok()? {
+                message if is_wanted(&message) => return Some(message),
+                other => set_aside.push_back(other),
             }
         }
         None

@@ -173,7 +173,7 @@ macro_rules! into_js {
 }
 
 into_js! {
-    (), |_, _| Ok(Value::UNDEFINED);
+    (), |(), _| Ok(Value::UNDEFINED);
     Value, |value, _| Ok(value);
     bool, |holds, _| Ok(Value::boolean(holds));
     f64, |number, _| Ok(Value::number(number));

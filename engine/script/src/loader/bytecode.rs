@@ -78,8 +78,8 @@ impl Realm {
     fn cached(&self, hash: ScriptHash) -> Option<Bytes> {
         KEPT.with_borrow(|kept| kept.entries.get(&hash).cloned()).or_else(|| {
             self.link.send(&ToServer::GetBytecode(hash));
-            let pick = |message| if let ToWorker::Bytecode(bytecode) = message { Ok(bytecode) } else { Err(message) };
-            let bytecode = self.link.receive(self.budget.time_left(), pick)??;
+            let answer = self.link.receive(self.budget.time_left(), |message| matches!(message, ToWorker::Bytecode(_)));
+            let Some(ToWorker::Bytecode(Some(bytecode))) = answer else { return None };
             KEPT.with_borrow_mut(|kept| kept.insert(hash, bytecode.clone()));
             Some(bytecode)
         })

@@ -132,8 +132,10 @@ impl Realm {
     pub fn cookies(&self) -> String {
         let ask = || {
             self.link.send(&ToServer::GetCookies);
-            let pick = |message| if let ToWorker::Cookies(cookies) = message { Ok(cookies) } else { Err(message) };
-            self.link.receive(self.budget.time_left(), pick).unwrap_or_default()
+            match self.link.receive(self.budget.time_left(), |message| matches!(message, ToWorker::Cookies(_))) {
+                Some(ToWorker::Cookies(cookies)) => cookies,
+                _ => String::new(),
+            }
         };
         self.environment.cookies.borrow_mut().get_or_insert_with(ask).clone()
     }

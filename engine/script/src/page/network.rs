@@ -148,13 +148,23 @@ impl Realm {
     }
 
     fn await_response(&self, (id, known): (RequestId, Option<Outcome>), patience: Duration) -> Outcome {
-        let pick = |message| match message {
-            ToWorker::Response(own, outcome) if own == id => Ok(outcome),
-            other => Err(other),
-        };
-        self.environment.forget_cookies();
-        let outcome = known.or_else(|| self.link.receive(patience.min(self.budget.time_left()), pick));
+        let outcome = known.or_else(|| Some(self.receive_response(patience, |own| own == id)?.1));
         outcome.unwrap_or_else(|| Err("no reply in time".to_owned()))
+    }
+
+    fn receive_response(
+        &self,
+        patience: Duration,
+        is_wanted: impl Fn(RequestId) -> bool,
+    ) -> Option<(RequestId, Outcome)> {
+        let is_wanted = |message: &ToWorker| matches!(message, ToWorker::Response(id, _) if is_wanted(*id));
+        let ToWorker::Response(id, outcome) = self.link.receive(patience.min(self.budget.time_left()), is_wanted)?
+        else {
+            return None;
+        };
+        // The reply may have set some.
+        self.environment.forget_cookies();
+        Some((id, outcome))
     }
 
     pub fn abort_fetch(&self, id: RequestId) {
@@ -169,10 +179,7 @@ impl Realm {
 
     /// Waits up to `patience` for a response, and runs its callback. False if none came.
     pub(super) fn run_next_response(&self, patience: Duration) -> bool {
-        let pick =
-            |message| if let ToWorker::Response(id, outcome) = message { Ok((id, outcome)) } else { Err(message) };
-        let Some((id, outcome)) = self.link.receive(patience, pick) else { return false };
-        self.environment.forget_cookies();
+        let Some((id, outcome)) = self.receive_response(patience, |_| true) else { return false };
         self.run_task(|realm| realm.deliver(id, outcome));
         true
     }

@@ -53,7 +53,7 @@ impl Realm {
                 Step::Listen(_) | Step::Skip(_) if self.run_due_timer() => {}
                 Step::Listen(patience) => {
                     let until_timer = self.timers.until_next().unwrap_or(Duration::MAX);
-                    self.run_next_response(patience.min(until_timer).min(self.budget.time_left()));
+                    self.run_next_response(patience.min(until_timer));
                 }
                 Step::Skip(time) => self.timers.skip(time),
                 Step::Finish if self.hasten_load_event() => {}
