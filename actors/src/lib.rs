@@ -14,6 +14,7 @@ mod renderer;
 mod renderer_pool;
 mod root;
 mod supervisor;
+mod tab;
 
 pub use browser::{Browser, Content, Open, Opened, Scripts, Source, Wait};
 pub use budget::{Budget, Reservation};
@@ -27,3 +28,4 @@ pub use profile::{Credentials, Profile};
 pub use renderer::WORKER_ARGUMENT;
 pub use root::Root;
 pub use supervisor::{Address, Backoff, Child};
+pub use tab::{Tab, Turn};

@@ -8,7 +8,7 @@ use gleaner_dom::Page;
 pub use gleaner_wire::Wait;
 use url::Url;
 
-use crate::Credentials;
+use crate::{Credentials, Tab};
 
 /// A document to open.
 #[derive(Clone, Debug)]
@@ -61,6 +61,8 @@ pub struct Opened {
     pub content_type: Option<String>,
     /// Whether a redirect, a refresh or a script led away from the address that was asked for.
     pub redirected: bool,
+    /// The tab that holds it, if it is a session's page.
+    pub tab: Option<Tab>,
 }
 
 /// What a document holds.

@@ -17,7 +17,7 @@ use super::pages::{Key, Outcome};
 use super::{Content, Open, Opened, Parts, Scripts, Source, Wait, wipe};
 use crate::fetcher::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
 use crate::fetcher::{Method, Purpose, Request};
-use crate::{Call, Error, Profile};
+use crate::{Call, Error, Profile, Tab};
 
 /// Refreshes and script navigations in one visit.
 const MAX_HOPS: usize = 10;
@@ -29,6 +29,8 @@ pub struct Visit<'a> {
     pub profile: Profile,
     pub scripts: Scripts,
     pub wait: Option<Wait>,
+    /// Whether the page where it ends becomes a [`Tab`].
+    pub keeps_tab: bool,
     /// The whole call.
     pub call: &'a Call,
     /// Parsing and styling stop here, which leaves time to write the answer.
@@ -42,7 +44,8 @@ impl Visit<'_> {
         let Open { source, scripts, wait, credentials } = open;
         let (Source::Url(url) | Source::Local { url, .. }) = &source;
         let (profile, building) = (Profile::new(url, credentials), leaving_time(call));
-        let visit = Visit { parts, profile, scripts, wait, call, loading: leaving_time(&building), building };
+        let loading = leaving_time(&building);
+        let visit = Visit { parts, profile, scripts, wait, keeps_tab: false, call, loading, building };
         match source {
             Source::Url(url) => visit.open_url(url).await,
             Source::Local { bytes, content_type, url } => {
@@ -100,7 +103,12 @@ impl Visit<'_> {
             (document, loaded) = arrival;
             fresh_until = fresh_until.min(document.fresh_until);
         };
-        let opened = Opened { content, redirected: document.url != first_url, content_type: document.content_type };
+        let tab = match &content {
+            Content::Page(page) if self.keeps_tab => Some(Tab::new(page.clone())),
+            _ => None,
+        };
+        let redirected = document.url != first_url;
+        let opened = Opened { content, redirected, content_type: document.content_type, tab };
         Ok(Outcome { opened, fresh_until, is_final: is_final && self.loading.check().is_ok() })
     }
 
