@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use gleaner_actors::Error;
 use memchr::memmem;
+use serde_json::Value;
 use url::Url;
+
+use crate::reply::Reply;
 
 const MASK: &str = "***";
 
@@ -60,6 +63,23 @@ impl Secrets {
             copied = range.end;
         }
         result + &text[copied..]
+    }
+
+    /// Takes them out of all that a site can have written in `reply`.
+    pub fn mask_reply(&self, reply: &mut Reply) {
+        if self.0.is_empty() {
+            return;
+        }
+        reply.content = self.mask(&reply.content);
+        let mut values: Vec<_> = reply.details.values_mut().collect();
+        while let Some(value) = values.pop() {
+            match value {
+                Value::String(text) => *text = self.mask(text),
+                Value::Array(items) => values.extend(items),
+                Value::Object(members) => values.extend(members.values_mut()),
+                _ => {}
+            }
+        }
     }
 
     /// `error` without them. Only its detail can have come from a site.

@@ -5,6 +5,7 @@ mod auth;
 mod presets;
 pub mod read;
 mod schema;
+mod target;
 
 use std::sync::LazyLock;
 

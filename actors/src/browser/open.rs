@@ -21,6 +21,8 @@ pub struct Open {
     pub wait: Option<Wait>,
     /// For the source's origin, and for this call alone.
     pub credentials: Credentials,
+    /// Whether to ask the site for Markdown before HTML.
+    pub prefer_markdown: bool,
 }
 
 /// Where a document is.

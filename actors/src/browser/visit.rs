@@ -15,7 +15,7 @@ use super::document::Document;
 use super::load::{Loaded, Onward};
 use super::pages::{Key, Outcome};
 use super::{Content, Open, Opened, Parts, Scripts, Source, Wait, wipe};
-use crate::fetcher::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
+use crate::fetcher::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
 use crate::fetcher::{Method, Purpose, Request};
 use crate::{Call, Error, Profile, Tab};
 
@@ -23,6 +23,7 @@ use crate::{Call, Error, Profile, Tab};
 const MAX_HOPS: usize = 10;
 /// The most time that is set aside for each later stage.
 const LONGEST_RESERVE: Duration = Duration::from_secs(2);
+const MARKDOWN_FIRST: &str = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8";
 
 pub struct Visit<'a> {
     pub parts: &'a Parts,
@@ -41,13 +42,13 @@ pub struct Visit<'a> {
 
 impl Visit<'_> {
     pub async fn open(parts: &Parts, open: Open, call: &Call) -> Result<Opened, Error> {
-        let Open { source, scripts, wait, credentials } = open;
+        let Open { source, scripts, wait, credentials, prefer_markdown } = open;
         let (Source::Url(url) | Source::Local { url, .. }) = &source;
         let (profile, building) = (Profile::new(url, credentials), leaving_time(call));
         let loading = leaving_time(&building);
         let visit = Visit { parts, profile, scripts, wait, keeps_tab: false, call, loading, building };
         match source {
-            Source::Url(url) => visit.open_url(url).await,
+            Source::Url(url) => visit.open_url(url, prefer_markdown).await,
             Source::Local { bytes, content_type, url } => {
                 let document = Document::local(bytes, content_type, url, parts.config.fetch.max_body);
                 Ok(visit.follow(document).await?.opened)
@@ -55,8 +56,11 @@ impl Visit<'_> {
         }
     }
 
-    async fn open_url(&self, url: Url) -> Result<Opened, Error> {
-        let request = Request::new(url, Purpose::Document, &self.profile);
+    async fn open_url(&self, url: Url, prefer_markdown: bool) -> Result<Opened, Error> {
+        let mut request = Request::new(url, Purpose::Document, &self.profile);
+        if prefer_markdown {
+            request.headers.insert(ACCEPT, HeaderValue::from_static(MARKDOWN_FIRST));
+        }
         let response = self.parts.fetcher.fetch(request, &self.loading).await?;
         let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
             reply: response.id,

@@ -125,8 +125,8 @@ impl Tool for Read {
         }
 
         let options = self.options(&server.settings)?;
-        let open =
-            Open { source, scripts: self.scripts(&server.settings), wait: self.wait(&server.settings)?, credentials };
+        let (scripts, wait) = (self.scripts(&server.settings), self.wait(&server.settings)?);
+        let open = Open { source, scripts, wait, credentials, prefer_markdown: false };
         let loading = call.within(call.remaining().saturating_sub(TIME_TO_READ.min(call.remaining() / 10)));
         let opened = server.browser.open(open, &loading).await.map_err(|error| secrets.mask_error(error))?;
         let read = move || {
