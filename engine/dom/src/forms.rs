@@ -1,4 +1,4 @@
-//! Form controls: their values, their owners, and what a form submits. <https://html.spec.whatwg.org/#forms>
+//! Form controls: their values and their owners. <https://html.spec.whatwg.org/#forms>
 
 use html5ever::{QualName, local_name, ns};
 
@@ -121,10 +121,16 @@ impl Dom {
             return marked.collect();
         }
         let is_emptied = self.control_state(select).is_some_and(|state| state.checked == Some(false));
-        let first = || {
-            self.options(select).find(|&option| !is_emptied && !self.has_attribute(option, &local_name!("disabled")))
-        };
+        let rows = self.attribute(select, &local_name!("size")).and_then(|size| size.trim().parse::<u32>().ok());
+        let needs_one = !is_emptied && rows.is_none_or(|rows| rows <= 1);
+        let first = || self.options(select).find(|&option| needs_one && !self.is_option_disabled(option));
         Vec::from_iter(marked.last().or_else(first))
+    }
+
+    /// Whether an option is disabled, by itself or by its group.
+    pub fn is_option_disabled(&self, option: NodeId) -> bool {
+        let group = self.parent(option).filter(|&parent| self.is(parent, &local_name!("optgroup")));
+        group.into_iter().chain([option]).any(|node| self.has_attribute(node, &local_name!("disabled")))
     }
 
     /// Whether an option is selected.
@@ -172,7 +178,9 @@ impl Dom {
                 .subtree(self.root(control))
                 .find(|&node| self.attribute(node, &local_name!("id")) == Some(id))
                 .filter(is_form),
-            None => self.ancestors(control).find(is_form),
+            None => self.ancestors(control).find(is_form).or_else(|| {
+                self.stray_controls.get(&control).copied().filter(|&form| self.root(form) == self.root(control))
+            }),
         }
     }
 
@@ -183,35 +191,18 @@ impl Dom {
             Some(named) => Some(named) == id,
             None => self.form_owner(node) == Some(form),
         };
-        // Only a form with an id can own controls outside itself.
-        let scope = if id.is_some() { self.root(form) } else { form };
+        // Only an id or misnested markup lets a form own controls outside itself.
+        let scope = if id.is_some() || !self.stray_controls.is_empty() { self.root(form) } else { form };
         self.subtree(scope).filter(|&node| !self.control_type(node).is_empty()).filter(belongs)
     }
 
-    /// The names and values that a form submits. <https://html.spec.whatwg.org/#constructing-the-form-data-set>
-    pub fn form_entries(&self, form: NodeId, submitter: Option<NodeId>) -> Vec<(String, String)> {
-        let mut entries = Vec::new();
-        for control in self.form_controls(form).filter(|&control| !self.is_disabled(control)) {
-            let Some(name) = self.attribute(control, &local_name!("name")).filter(|name| !name.is_empty()) else {
-                continue;
-            };
-            let sources = match self.control_type(control) {
-                "select-one" | "select-multiple" => self.selected_options(control),
-                "checkbox" | "radio" if !self.checkedness(control) => continue,
-                "submit" if submitter != Some(control) => continue,
-                "reset" | "button" | "image" | "fieldset" | "output" => continue,
-                _ => vec![control],
-            };
-            entries.extend(sources.into_iter().map(|source| (name.to_owned(), self.value(source))));
-        }
-        entries
-    }
-
-    /// Whether a control is disabled, by itself or by a `fieldset` in whose `legend` it does not stand.
+    /// Whether a control is disabled, by itself or by a `fieldset` in whose first `legend` it does not stand.
     pub fn is_disabled(&self, control: NodeId) -> bool {
         let is_off = |node| self.has_attribute(node, &local_name!("disabled"));
         let disables = |(child, parent)| {
-            self.is(parent, &local_name!("fieldset")) && is_off(parent) && !self.is(child, &local_name!("legend"))
+            let is_legend = |&node: &NodeId| self.is(node, &local_name!("legend"));
+            let is_first_legend = || is_legend(&child) && self.children(parent).find(is_legend) == Some(child);
+            self.is(parent, &local_name!("fieldset")) && is_off(parent) && !is_first_legend()
         };
         is_off(control) || self.lineage(control).zip(self.ancestors(control)).any(disables)
     }

@@ -10,6 +10,7 @@ pub mod select;
 pub mod serialize;
 pub mod snapshot;
 pub mod style;
+pub mod submission;
 mod tree;
 
 pub use html5ever::{LocalName, Namespace, Prefix, QualName, local_name, ns};

@@ -27,6 +27,8 @@ pub struct Snapshot {
     attributes: Vec<(u32, u32)>,
     text: String,
     controls: Vec<(u32, ControlState)>,
+    /// A control and its form, by their ids in the worker.
+    stray_controls: Vec<(NodeId, NodeId)>,
     sheets: Vec<String>,
     sheet_owners: Vec<(u32, Vec<u32>)>,
     focused: Option<u32>,
@@ -67,6 +69,7 @@ impl Snapshot {
     pub fn of(dom: &Dom) -> Snapshot {
         let mut writer = Writer::default();
         writer.snapshot.is_quirks = dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks;
+        writer.snapshot.stray_controls.extend(dom.stray_controls.iter().map(|(&control, &form)| (control, form)));
         writer.add_state(dom, Dom::DOCUMENT, 0);
         let mut pending = Vec::from_iter(dom.first_child(Dom::DOCUMENT).map(|child| (child, 0)));
         while let Some((node, parent)) = pending.pop().filter(|_| writer.snapshot.nodes.len() < MAX_NODES) {
@@ -108,6 +111,11 @@ impl Snapshot {
         let node_at = |place: u32| places.get(place as usize).map(|&(node, _)| node).ok_or(Malformed);
         for (place, state) in self.controls {
             *dom.control_state_mut(node_at(place)?) = state;
+        }
+        if !self.stray_controls.is_empty() {
+            let own: FxHashMap<_, _> = places.iter().map(|&(node, _)| (live_ids[node.index()], node)).collect();
+            let pair = |(control, form): &(NodeId, NodeId)| Some((*own.get(control)?, *own.get(form)?));
+            dom.stray_controls = self.stray_controls.iter().filter_map(pair).collect();
         }
         let sheets: Vec<Arc<str>> = self.sheets.into_iter().map(Arc::from).collect();
         for (place, own) in self.sheet_owners {

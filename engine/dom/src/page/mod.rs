@@ -1,5 +1,6 @@
 //! The immutable result of loading a document, of which every reading tool is a pure function.
 
+mod masking;
 mod noscript;
 mod report;
 mod streaming;

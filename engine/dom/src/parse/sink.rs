@@ -144,6 +144,15 @@ impl TreeSink for Sink {
         }
     }
 
+    fn associate_with_form(&self, &control: &NodeId, &form: &NodeId, (&parent, _): (&NodeId, Option<&NodeId>)) {
+        let mut dom = self.dom.borrow_mut();
+        if !dom.control_type(control).is_empty() && dom.lineage(parent).all(|node| node != form) {
+            dom.pin(control);
+            dom.pin(form);
+            dom.stray_controls.insert(control, form);
+        }
+    }
+
     fn remove_from_parent(&self, node: &NodeId) {
         self.dom.borrow_mut().remove(*node);
     }

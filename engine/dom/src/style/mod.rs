@@ -28,6 +28,7 @@ use crate::{Composed, Dom, NodeId};
 pub type LinkedSheets = HashMap<Url, Arc<Sheet>>;
 
 /// How every node of a page is shown.
+#[derive(Clone)]
 pub(crate) struct Styles {
     by_node: Vec<Computed>,
     /// The [`letters`] of all text that is visible or openable.

@@ -39,6 +39,8 @@ pub struct Dom {
     /// The inert document that owns the contents of templates.
     template_owner: Option<NodeId>,
     controls: FxHashMap<NodeId, ControlState>,
+    /// Controls that the parser gave to a form that they are not inside, as in `<table><form><tr>`.
+    pub(crate) stray_controls: FxHashMap<NodeId, NodeId>,
     scripted_sheets: FxHashMap<NodeId, Vec<Arc<str>>>,
     ids: Option<ids::IdIndex>,
     journal: Option<Vec<Change>>,
@@ -65,6 +67,7 @@ impl Default for Dom {
             attached: FxHashMap::default(),
             template_owner: None,
             controls: FxHashMap::default(),
+            stray_controls: FxHashMap::default(),
             scripted_sheets: FxHashMap::default(),
             ids: None,
             journal: None,

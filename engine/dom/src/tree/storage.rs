@@ -89,6 +89,28 @@ impl Dom {
         self.compacted_bytes = self.buffer_bytes();
     }
 
+    /// See [`Page::masked`](crate::Page::masked).
+    pub(crate) fn masked(&self, mask: &dyn Fn(&str) -> Option<String>) -> Option<Dom> {
+        let typed = self.controls.values().filter_map(|state| state.value.as_deref());
+        typed.chain([self.text.as_str()]).find_map(mask)?;
+        let mut copy = self.clone();
+        for (index, attribute) in self.attributes.iter().enumerate() {
+            if let Some(value) = mask(self.resolve(attribute.value)) {
+                copy.attributes[index].value = copy.store(&value);
+            }
+        }
+        for node in (0..self.nodes.len()).map(NodeId::from_index) {
+            if let Some(text) = self.data(node).and_then(mask) {
+                let span = copy.store(&text);
+                copy.set_data_span(node, span);
+            }
+        }
+        for value in copy.controls.values_mut().filter_map(|state| state.value.as_mut()) {
+            *value = mask(value).unwrap_or_else(|| std::mem::take(value));
+        }
+        Some(copy)
+    }
+
     /// Makes room for what a document of `html_bytes` usually becomes.
     pub(crate) fn reserve_for(&mut self, html_bytes: usize) {
         self.text.reserve(html_bytes);

@@ -10,5 +10,6 @@ mod page;
 mod parsing;
 mod selectors;
 mod snapshot;
+mod submission;
 mod support;
 mod tree;
