@@ -126,7 +126,10 @@ impl Tree for Page {
 impl Dom {
     /// The base URL of the tab's document, which is at `url`. <https://html.spec.whatwg.org/#document-base-url>
     pub fn base_url(&self, url: &Url) -> Url {
-        let mut bases = self.subtree(Dom::DOCUMENT).filter(|&node| self.is(node, &local_name!("base")));
+        let mut bases = self
+            .subtree(Dom::DOCUMENT)
+            .take_while(|_| self.may_have_base)
+            .filter(|&node| self.is(node, &local_name!("base")));
         let href = bases.find_map(|base| self.attribute(base, &local_name!("href")));
         let base =
             href.and_then(|href| url.join(href).ok()).filter(|base| !matches!(base.scheme(), "data" | "javascript"));

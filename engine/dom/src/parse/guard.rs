@@ -28,6 +28,8 @@ const IMPLIED_ELEMENTS: usize = 1024;
 
 pub(super) struct Guard {
     builder: TreeBuilder<NodeId, Sink>,
+    /// Whether the tokenizer has read nothing since it ended a tag, and expects ordinary markup next.
+    pub is_between_tokens: Cell<bool>,
     tokens: Cell<u64>,
     input_bytes: Cell<usize>,
     /// The depth when it was last counted, and the elements made by then.
@@ -42,6 +44,7 @@ impl Guard {
     pub fn new(builder: TreeBuilder<NodeId, Sink>) -> Guard {
         Guard {
             builder,
+            is_between_tokens: Cell::default(),
             tokens: Cell::default(),
             input_bytes: Cell::default(),
             counted: Cell::default(),
@@ -56,6 +59,10 @@ impl Guard {
 
     pub fn tokens(&self) -> u64 {
         self.tokens.get()
+    }
+
+    pub fn input_bytes(&self) -> usize {
+        self.input_bytes.get()
     }
 
     pub fn note_input(&self, bytes: usize) {
@@ -112,13 +119,10 @@ impl Guard {
         *dropped.entry(tag.name.clone()).or_default() += 1;
         false
     }
-}
 
-impl TokenSink for Guard {
-    type Handle = NodeId;
-
+    /// Hands a token to the tree builder, if it may have it.
     #[inline]
-    fn process_token(&self, mut token: Token, line: u64) -> TokenSinkResult<NodeId> {
+    pub fn build(&self, mut token: Token) -> TokenSinkResult<NodeId> {
         match &mut token {
             Token::ParseError(_) => return TokenSinkResult::Continue,
             Token::TagToken(tag) => {
@@ -137,7 +141,19 @@ impl TokenSink for Guard {
             _ => {}
         }
         self.tokens.update(|tokens| tokens + 1);
-        self.builder.process_token(token, line)
+        self.builder.process_token(token, 1)
+    }
+}
+
+impl TokenSink for Guard {
+    type Handle = NodeId;
+
+    fn process_token(&self, token: Token, _: u64) -> TokenSinkResult<NodeId> {
+        let is_markup = matches!(token, Token::TagToken(_) | Token::CommentToken(_) | Token::DoctypeToken(_));
+        let result = self.build(token);
+        self.is_between_tokens
+            .set(is_markup && !matches!(result, TokenSinkResult::RawData(_) | TokenSinkResult::Plaintext));
+        result
     }
 
     fn end(&self) {
@@ -171,7 +187,8 @@ fn is_selectable(attribute: &LocalName) -> bool {
     matches!(*attribute, local_name!("class") | local_name!("id"))
 }
 
-fn holds_raw_text(tag: &LocalName) -> bool {
+#[inline]
+pub(super) fn holds_raw_text(tag: &LocalName) -> bool {
     crate::serialize::holds_unescaped_text(tag) || matches!(*tag, local_name!("textarea") | local_name!("title"))
 }
 

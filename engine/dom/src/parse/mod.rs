@@ -1,6 +1,7 @@
 //! HTML to a tree, with html5ever, within limits that hostile markup cannot pass.
 
 mod guard;
+mod lane;
 mod sink;
 
 use std::cell::RefCell;
@@ -12,6 +13,7 @@ pub use guard::{MAX_ATTRIBUTES, MAX_DEPTH};
 use html5ever::TokenizerResult;
 use html5ever::buffer_queue::BufferQueue;
 use html5ever::tendril::StrTendril;
+use html5ever::tokenizer::states::State;
 use html5ever::tokenizer::{Tokenizer, TokenizerOpts};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use sink::Sink;
@@ -56,8 +58,7 @@ pub fn fragment(dom: &mut Dom, context: NodeId, html: &str, should_stop: &dyn Fn
     let options = TreeBuilderOpts { scripting_enabled, ..Default::default() };
     let builder = TreeBuilder::new_for_fragment(Sink::new(shared.clone(), fragment), context, None, options);
     let state = builder.tokenizer_state_for_context_elem(scripting_enabled);
-    Parser::new(builder, TokenizerOpts { initial_state: Some(state), ..Default::default() })
-        .parse_all(html, should_stop);
+    Parser::new(builder, state).parse_all(html, should_stop);
     *dom = shared.take();
     if let Some(root) = dom.first_child(fragment) {
         while let Some(child) = dom.first_child(root) {
@@ -84,39 +85,41 @@ pub enum Pause {
     Script(NodeId),
     /// The input is used up.
     Drained,
-    /// A limit was reached or `should_stop` said so. Nothing more will be parsed.
+    /// A limit was reached, or `should_stop` said so.
     Cut,
 }
 
 /// Text that waits for a [`Parser`]. Each `document.write` has its own, ahead of the document's.
 #[derive(Default)]
 pub struct Input {
-    /// What the tokenizer has been given and has not read.
-    queue: BufferQueue,
-    text: String,
+    text: StrTendril,
     offset: usize,
 }
 
 impl Input {
     /// Adds text at the end.
     pub fn push(&mut self, text: &str) {
-        self.text.push_str(text);
+        self.text.push_slice(text);
     }
 
-    fn next_chunk(&mut self) -> Option<StrTendril> {
-        let chunk = first_chunk(&self.text[self.offset..])?;
-        self.offset += chunk.len();
-        Some(chunk.into())
+    /// Takes text up to the next `>`, so that if the tokenizer ends a tag there, it has read nothing more.
+    fn next_piece(&mut self) -> StrTendril {
+        let rest = &self.text[self.offset..];
+        let chunk = &rest.as_bytes()[..rest.floor_char_boundary(CHUNK)];
+        let length = memchr::memchr(b'>', chunk).map_or(chunk.len(), |close| close + 1);
+        self.offset += length;
+        self.text.subtendril((self.offset - length) as u32, length as u32)
     }
-}
-
-fn first_chunk(text: &str) -> Option<&str> {
-    (!text.is_empty()).then(|| &text[..text.floor_char_boundary(CHUNK)])
 }
 
 /// A parser that pauses at each script. The tree is only borrowed while it runs.
 pub struct Parser {
     tokenizer: Tokenizer<Guard>,
+    queue: BufferQueue,
+    /// When the limits were last checked, and the tokens that had been read by then.
+    checked: (Instant, u64),
+    /// They are checked again once this much has been read.
+    next_check: usize,
     slow_chunks: u32,
 }
 
@@ -124,43 +127,32 @@ impl Parser {
     /// Builds into `document`, which should be empty.
     pub fn for_document(dom: Rc<RefCell<Dom>>, document: NodeId, scripting: Scripting) -> Parser {
         let options = TreeBuilderOpts { scripting_enabled: scripting == Scripting::On, ..Default::default() };
-        Parser::new(TreeBuilder::new(Sink::new(dom, document), options), TokenizerOpts::default())
+        Parser::new(TreeBuilder::new(Sink::new(dom, document), options), State::Data)
     }
 
-    fn new(builder: TreeBuilder<NodeId, Sink>, options: TokenizerOpts) -> Parser {
-        // The tokenizer would look for a byte order mark at the start of every chunk.
-        let options = TokenizerOpts { discard_bom: false, ..options };
-        Parser { tokenizer: Tokenizer::new(Guard::new(builder), options), slow_chunks: 0 }
+    fn new(builder: TreeBuilder<NodeId, Sink>, state: State) -> Parser {
+        // The tokenizer would look for a byte order mark at the start of every piece.
+        let options = TokenizerOpts { discard_bom: false, initial_state: Some(state), ..Default::default() };
+        let tokenizer = Tokenizer::new(Guard::new(builder), options);
+        tokenizer.sink.is_between_tokens.set(state == State::Data);
+        Parser { tokenizer, queue: BufferQueue::default(), checked: (Instant::now(), 0), next_check: 0, slow_chunks: 0 }
     }
 
     /// Parses `input` up to the end of its next script.
     pub fn run(&mut self, input: &mut Input, should_stop: &dyn Fn() -> bool) -> Pause {
-        let pause = loop {
-            match self.feed(&input.queue, should_stop) {
-                Pause::Drained => match input.next_chunk() {
-                    Some(chunk) => self.enqueue(&input.queue, chunk),
-                    None => break Pause::Drained,
-                },
-                pause => break pause,
-            }
-        };
+        let pause = self.advance(input, should_stop);
         // Scripts run next, and may remove elements that are still open.
         self.tokenizer.sink.pin_open_elements();
         pause
     }
 
     /// Parses all of `html` without pausing, and ends the document. False if it was cut short.
-    pub fn parse_all(mut self, mut html: &str, should_stop: &dyn Fn() -> bool) -> bool {
-        let queue = BufferQueue::default();
+    pub fn parse_all(mut self, html: &str, should_stop: &dyn Fn() -> bool) -> bool {
+        let mut input = Input { text: html.into(), offset: 0 };
         let is_whole = loop {
-            match self.feed(&queue, should_stop) {
+            match self.advance(&mut input, should_stop) {
                 Pause::Script(script) => self.tokenizer.sink.dom().borrow_mut().set_started(script, true),
-                Pause::Cut => break false,
-                Pause::Drained => {
-                    let Some(chunk) = first_chunk(html) else { break true };
-                    html = &html[chunk.len()..];
-                    self.enqueue(&queue, chunk.into());
-                }
+                pause => break pause == Pause::Drained,
             }
         };
         self.finish();
@@ -172,28 +164,39 @@ impl Parser {
         self.tokenizer.end();
     }
 
-    fn enqueue(&self, queue: &BufferQueue, chunk: StrTendril) {
-        self.tokenizer.sink.note_input(chunk.len());
-        queue.push_back(chunk);
-    }
-
-    fn feed(&mut self, queue: &BufferQueue, should_stop: &dyn Fn() -> bool) -> Pause {
-        if queue.is_empty() {
-            return Pause::Drained;
-        }
-        if self.slow_chunks >= MOST_SLOW_CHUNKS || self.tokenizer.sink.is_full() || should_stop() {
-            return Pause::Cut;
-        }
-        let (started, tokens) = (Instant::now(), self.tokenizer.sink.tokens());
-        loop {
-            match self.tokenizer.feed(queue) {
-                TokenizerResult::Script(script) => return Pause::Script(script),
-                TokenizerResult::EncodingIndicator(_) => {}
-                TokenizerResult::Done => break,
+    fn advance(&mut self, input: &mut Input, should_stop: &dyn Fn() -> bool) -> Pause {
+        while input.offset < input.text.len() {
+            if self.tokenizer.sink.input_bytes() >= self.next_check && self.must_stop(should_stop) {
+                return Pause::Cut;
+            }
+            let guard = &self.tokenizer.sink;
+            if guard.is_between_tokens.get()
+                && let Some((token, end)) = lane::token(&input.text, input.offset)
+            {
+                guard.note_input(end - std::mem::replace(&mut input.offset, end));
+                // The lane takes no tag that asks anything of the tokenizer.
+                let _ = guard.build(token);
+                continue;
+            }
+            let piece = input.next_piece();
+            guard.note_input(piece.len());
+            guard.is_between_tokens.set(false);
+            self.queue.push_back(piece);
+            if let TokenizerResult::Script(script) = self.tokenizer.feed(&self.queue) {
+                return Pause::Script(script);
             }
         }
-        let is_slow = self.tokenizer.sink.tokens() == tokens && started.elapsed() > SLOW_CHUNK;
-        self.slow_chunks = if is_slow { self.slow_chunks + 1 } else { 0 };
         Pause::Drained
+    }
+
+    fn must_stop(&mut self, should_stop: &dyn Fn() -> bool) -> bool {
+        let (guard, now) = (&self.tokenizer.sink, Instant::now());
+        if self.slow_chunks >= MOST_SLOW_CHUNKS || guard.is_full() || should_stop() {
+            return true;
+        }
+        let (then, tokens) = std::mem::replace(&mut self.checked, (now, guard.tokens()));
+        self.next_check = guard.input_bytes() + CHUNK;
+        self.slow_chunks = if guard.tokens() == tokens && now - then > SLOW_CHUNK { self.slow_chunks + 1 } else { 0 };
+        false
     }
 }

@@ -37,6 +37,7 @@ impl Dom {
     fn create_element_with(&mut self, document: NodeId, name: QualName, attributes: Span) -> NodeId {
         let is_html = name.ns == ns!(html);
         let is_template = is_html && name.local == local_name!("template");
+        self.may_have_base |= name.local == local_name!("base");
         let has_is = self.attributes[attributes.range()].iter().any(|attribute| &*attribute.name.local == "is");
         let may_be_custom = is_html && (has_is || name.local.contains('-'));
         let loads = matches!(

@@ -48,6 +48,8 @@ pub struct Dom {
     structure_version: u64,
     content_version: u64,
     sheets_version: u64,
+    /// Whether a `base` element was ever made. Most documents have none to search for.
+    pub(crate) may_have_base: bool,
     /// The element that has the focus.
     pub focused: Option<NodeId>,
     /// The element that the fragment of the address names, for `:target`.
@@ -75,6 +77,7 @@ impl Default for Dom {
             structure_version: 0,
             content_version: 0,
             sheets_version: 0,
+            may_have_base: false,
             focused: None,
             target: None,
         }
