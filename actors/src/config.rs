@@ -94,6 +94,8 @@ pub struct RenderConfig {
     pub prewarm: usize,
     /// Renders that compute at once. `None` follows the cores.
     pub concurrency: Option<usize>,
+    /// Tabs whose scripts are kept between calls.
+    pub max_live: usize,
 }
 
 impl Default for RenderConfig {
@@ -108,6 +110,7 @@ impl Default for RenderConfig {
             memory_limit: 1024 << 20,
             prewarm: 4,
             concurrency: None,
+            max_live: 16,
         }
     }
 }

@@ -28,4 +28,4 @@ pub use profile::{Credentials, Profile};
 pub use renderer::WORKER_ARGUMENT;
 pub use root::Root;
 pub use supervisor::{Address, Backoff, Child};
-pub use tab::{Tab, Turn};
+pub use tab::{Action, Awake, Entry, Gesture, Prompt, PromptKind, Tab, Turn};

@@ -133,6 +133,9 @@ pub struct Settings {
     /// Renders at once; auto follows the cores, from 4 to 16
     #[arg(long, value_name = "N", default_value = "auto", value_parser = units::count_or_auto)]
     pub js_concurrency: u16,
+    /// Tabs whose scripts stay live between calls; the least recently used goes first
+    #[arg(long, value_name = "N", default_value = "16", value_parser = clap::value_parser!(u16).range(1..))]
+    pub js_max_live: u16,
     /// Cache scripts and style sheets, which is the default
     #[arg(long, default_value = "true")]
     pub js_asset_cache: bool,
@@ -186,6 +189,7 @@ impl Settings {
             max_bytes: self.js_max_bytes,
             max_requests: self.js_max_requests,
             memory_limit: self.js_memory_limit,
+            max_live: self.js_max_live.into(),
             prewarm: self.js_prewarm.into(),
             concurrency: Some(self.js_concurrency.into()).filter(|&count| count > 0),
         };

@@ -19,6 +19,8 @@ pub struct Document {
     pub content_type: Option<String>,
     pub body: Bytes,
     pub is_partial: bool,
+    /// Whether asking for it again does no harm.
+    pub is_repeatable: bool,
     /// The `Refresh` header.
     pub refresh: Option<String>,
     /// The value of `document.referrer`.
@@ -47,6 +49,7 @@ impl Document {
             status: response.status,
             body: response.body,
             is_partial: response.is_partial,
+            is_repeatable: response.is_repeatable,
             referrer: String::new(),
             fresh_until: response.fresh_until,
             is_local: false,
@@ -63,11 +66,16 @@ impl Document {
             content_type,
             body,
             is_partial: false,
+            is_repeatable: false,
             refresh: None,
             referrer: String::new(),
             fresh_until: None,
             is_local: true,
         }
+    }
+
+    pub fn is_html(&self) -> bool {
+        sniff(self.content_type.as_deref(), &self.body) == Kind::Html
     }
 
     /// Its text if it is HTML, or else all that there is to say of it.

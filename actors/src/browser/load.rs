@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use futures_util::future::{MaybeDone, maybe_done};
 use gleaner_dom::parse::{self, Parsed};
+use gleaner_dom::snapshot::Snapshot;
 use gleaner_dom::style::{LinkedSheets, linked_urls};
 use gleaner_dom::{Dom, Page, RenderReport, Source};
 use gleaner_policy::input::strip_userinfo;
@@ -15,12 +16,13 @@ use gleaner_wire::{Navigation, Rendered};
 use url::Url;
 
 use super::document::{Decoded, Document};
+use super::live::{self, Live};
 use super::sheets::Sheets;
 use super::survey::{self, Survey};
 use super::visit::Visit;
 use super::{Content, Scripts, wipe};
 use crate::renderer::{Binding, Broker, Job};
-use crate::renderer_pool::Failure;
+use crate::renderer_pool::{Failure, Tenure};
 use crate::{Error, Reservation};
 
 /// What a document turned out to be.
@@ -30,6 +32,8 @@ pub enum Loaded {
         onward: Option<Onward>,
         /// Whether a second try could hardly do better.
         is_final: bool,
+        /// Its running scripts, if the visit keeps its tab.
+        live: Option<Box<Live>>,
     },
     Other(Box<Content>),
 }
@@ -42,7 +46,7 @@ pub struct Onward {
 }
 
 /// The document as its HTML has it.
-struct Markup {
+pub struct Markup {
     decoded: Decoded,
     dom: Dom,
     survey: Survey,
@@ -52,15 +56,16 @@ struct Markup {
 struct Run {
     outcome: Result<Box<Rendered>, Failure>,
     broker: Arc<Broker>,
+    tenure: Option<Tenure>,
 }
 
 /// The document as its scripts left it.
-struct Scripted {
-    source: Source,
-    dom: Dom,
-    sheets: Vec<Url>,
+pub struct Scripted {
+    pub source: Source,
+    pub dom: Dom,
+    pub sheets: Vec<Url>,
     /// The same sheets as they resolved before the page changed its address.
-    sheets_at_first: Vec<Url>,
+    pub sheets_at_first: Vec<Url>,
     refresh: Option<String>,
 }
 
@@ -70,12 +75,25 @@ impl Visit<'_> {
         if may_start_early && survey::may_have_scripts(&document.body) {
             return Box::pin(self.load_while_rendering(document)).await;
         }
+        self.parse_and_load(document, |markup| self.needs_render(markup)).await
+    }
+
+    /// As [`Visit::load`], with a worker even if no script runs on load.
+    pub async fn load_in_worker(&self, document: &Document) -> Result<Loaded, Error> {
+        self.parse_and_load(document, |_| true).await
+    }
+
+    async fn parse_and_load(
+        &self,
+        document: &Document,
+        needs_render: impl Fn(&Markup) -> bool,
+    ) -> Result<Loaded, Error> {
         let own = document.clone();
         let markup = match self.compute(move |stop| own.decode().map(|decoded| Markup::new(decoded, stop))).await? {
             Ok(markup) => markup,
             Err(content) => return Ok(Loaded::Other(content)),
         };
-        if !self.needs_render(&markup) {
+        if !needs_render(&markup) {
             return self.load_static(document, markup).await;
         }
         let only_scripts = self.parts.config.render.no_network.then(|| markup.survey.script_urls.clone());
@@ -113,10 +131,10 @@ impl Visit<'_> {
         if self.scripts != Scripts::Declined {
             sheets.load(&markup.survey.sheets).await;
         }
-        let (sheets, header) = (sheets.into_loaded(), document.refresh.clone());
+        let (sheets, header) = (sheets.into_gathered().loaded, document.refresh.clone());
         let build = move |stop: &dyn Fn() -> bool| {
             let page = Box::new(Page::new(markup.decoded.source, markup.dom, &sheets, stop));
-            Loaded::Page { onward: refresh(&page, header, markup.survey.refresh), page, is_final: true }
+            Loaded::Page { onward: refresh(&page, header, markup.survey.refresh), page, is_final: true, live: None }
         };
         self.compute(build).await
     }
@@ -130,25 +148,32 @@ impl Visit<'_> {
         let _memory = self.reserve_for(&markup)?;
         let mut sheets = Sheets::new(self, document, &markup.dom);
         tokio::join!(run.as_mut(), sheets.load(&markup.survey.sheets));
-        let Run { outcome, broker } = run.take_output().expect("the join has finished it");
+        let Run { outcome, broker, tenure } = run.take_output().expect("the join has finished it");
 
         let (first, has_wait) = (markup.decoded.source.clone(), self.wait.is_some());
         let (mut report, scripted, navigation) = self.compute(move |_| restore(outcome, first, has_wait)).await?;
-        report.requests = broker.take_log();
+        report.requests = if tenure.is_some() { broker.log() } else { broker.take_log() };
         report.budget_hit |= broker.is_over_budget();
         if let Some(scripted) = &scripted {
-            sheets.carry_over(&scripted.sheets_at_first, &scripted.sheets);
-            if !self.parts.config.render.no_network {
-                sheets.load(&scripted.sheets).await;
-            }
+            sheets.load_scripted(scripted).await;
         }
 
         let is_final = scripted.is_some() && report.net_pending == 0 && report.wait_met != Some(false);
-        let (sheets, header) = (sheets.into_loaded(), document.refresh.clone());
+        let (gathered, header) = (sheets.into_gathered(), document.refresh.clone());
+        let tenure = tenure.filter(|_| scripted.is_some()).map(Arc::new);
         let build = move |stop: &dyn Fn() -> bool| {
-            let (page, meta) = choose(markup, scripted, report, navigation.is_some(), &sheets, stop);
+            let first = markup.decoded.source.clone();
+            let (page, meta) = choose(markup, scripted, report, navigation.is_some(), &gathered.loaded, stop);
+            let live = tenure.map(|tenure| {
+                Box::new(Live { tenure, storage: live::digest(&broker.storage()), broker, first, sheets: gathered })
+            });
             let onward = navigation.map(|navigation| Onward { navigation, is_scripted: true });
-            Loaded::Page { onward: onward.or_else(|| refresh(&page, header, meta)), page: Box::new(page), is_final }
+            Loaded::Page {
+                onward: onward.or_else(|| refresh(&page, header, meta)),
+                page: Box::new(page),
+                is_final,
+                live,
+            }
         };
         self.compute(build).await
     }
@@ -156,7 +181,8 @@ impl Visit<'_> {
     async fn render(&self, document: &Document, decoded: Decoded, only_scripts: Option<HashSet<Url>>) -> Run {
         let (parts, url) = (self.parts, &document.url);
         let broker = Broker::new(url.clone(), &self.profile, &parts.fetcher, &parts.config.render, &self.loading);
-        let is_shared = self.profile.is_anonymous() && !document.is_local;
+        let broker = if self.keeps_tab { broker.outliving_its_call() } else { broker };
+        let is_shared = (self.profile.is_anonymous() || self.keeps_tab) && !document.is_local;
         let job = Job {
             binding: is_shared.then(|| Binding { tenant: self.call.tenant.clone(), site: Site::of(url) }),
             broker: Arc::new(broker.with_folder(document.folder.clone()).with_only_scripts(only_scripts)),
@@ -164,12 +190,16 @@ impl Visit<'_> {
             encoding: decoded.encoding,
             referrer: document.referrer.clone(),
             wait: self.wait.clone(),
+            stays_live: self.keeps_tab,
         };
-        let mut outcome = parts.renderers.render(&job, &self.loading).await;
+        let (mut outcome, tenure) = match parts.renderers.render(&job, &self.loading).await {
+            Ok((rendered, tenure)) => (Ok(rendered), tenure),
+            Err(failure) => (Err(failure), None),
+        };
         if let Some(storage) = outcome.as_mut().ok().and_then(|rendered| rendered.storage.take()) {
             self.profile.set_storage(url, storage);
         }
-        Run { outcome, broker: job.broker }
+        Run { outcome, broker: job.broker, tenure }
     }
 
     /// A tree may wait a long time for its sheets or its worker, and many calls may wait at once.
@@ -178,7 +208,7 @@ impl Visit<'_> {
     }
 
     /// Runs `job` on the CPU pool, with a function that tells it when to stop.
-    async fn compute<T: Send + 'static>(
+    pub(super) async fn compute<T: Send + 'static>(
         &self,
         job: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
     ) -> Result<T, Error> {
@@ -188,7 +218,7 @@ impl Visit<'_> {
 }
 
 impl Markup {
-    fn new(mut decoded: Decoded, should_stop: &dyn Fn() -> bool) -> Markup {
+    pub fn new(mut decoded: Decoded, should_stop: &dyn Fn() -> bool) -> Markup {
         let Parsed { dom, is_cut } = parse::document(&decoded.source.html, should_stop);
         decoded.source.is_cut |= is_cut;
         Markup { survey: Survey::of(&dom, &decoded.source.url), decoded, dom }
@@ -206,7 +236,7 @@ async fn while_polling<T>(side: impl Future<Output = ()>, main: impl Future<Outp
 }
 
 /// Takes a worker's result apart. Without a tree, the report says why.
-fn restore(
+pub fn restore(
     outcome: Result<Box<Rendered>, Failure>,
     first: Source,
     has_wait: bool,
@@ -222,7 +252,7 @@ fn restore(
             Ok(rendered) => *rendered,
             Err(failure) => return (lost(failure), None, None),
         };
-    let Ok(restored) = snapshot.restore() else { return (lost(Failure::Crashed), None, None) };
+    let Some(Ok(restored)) = snapshot.map(Snapshot::restore) else { return (lost(Failure::Crashed), None, None) };
     let (dom, live_ids, wait_met) = (restored.dom, restored.live_ids, has_wait.then_some(wait_met == Some(true)));
     let report =
         RenderReport { console, errors, framework, wait_met, budget_hit, net_pending, live_ids, ..Default::default() };
@@ -233,7 +263,7 @@ fn restore(
 }
 
 /// The scripts' page, unless they wiped out what the HTML held. With it comes its `<meta>` refresh.
-fn choose(
+pub fn choose(
     markup: Markup,
     scripted: Option<Scripted>,
     mut report: RenderReport,

@@ -4,6 +4,7 @@
 //! its scripts run if it has any, gathers its sheets and builds the Page.
 
 mod document;
+mod live;
 mod load;
 mod open;
 mod pages;
@@ -14,26 +15,31 @@ mod wipe;
 
 use std::sync::Arc;
 
+pub(crate) use document::Document;
 use gleaner_dom::select::Selector;
+pub(crate) use live::{Live, News};
+pub(crate) use load::Loaded;
 pub use open::{Content, Open, Opened, Scripts, Source, Wait};
 use pages::Pages;
 use sheets::SheetCache;
-use visit::Visit;
+pub(crate) use visit::Visit;
 
 use crate::renderer_pool::RendererPool;
-use crate::{Budget, Call, Code, Config, Cpu, Error, Fetcher, Root};
+use crate::tab::Shelf;
+use crate::{Budget, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root};
 
 /// The one handle that the edge holds. The actors stop when its last clone drops.
 #[derive(Clone)]
 pub struct Browser(Arc<Parts>);
 
-struct Parts {
+pub(crate) struct Parts {
     config: Arc<Config>,
     root: Root,
-    budget: Budget,
+    pub budget: Budget,
     cpu: Cpu,
-    fetcher: Fetcher,
+    pub fetcher: Fetcher,
     renderers: RendererPool,
+    pub tabs: Shelf,
     pages: Pages,
     sheets: SheetCache,
 }
@@ -46,7 +52,8 @@ impl Browser {
         let (renderers, pool_child) = RendererPool::new(&config, &budget);
         let root = Root::start(vec![fetcher_child, pool_child])?;
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
-        Ok(Browser(Arc::new(Parts { config, root, budget, cpu: Cpu::default(), fetcher, renderers, pages, sheets })))
+        let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
+        Ok(Browser(Arc::new(Parts { config, root, budget, cpu, fetcher, renderers, tabs, pages, sheets })))
     }
 
     /// Stops the actors and their workers.
@@ -66,13 +73,24 @@ impl Browser {
 
     /// Loads a document. It ends a little before the call's deadline, with what there is by then.
     pub async fn open(&self, mut open: Open, call: &Call) -> Result<Opened, Error> {
-        open.scripts = self.scripts_for(&open)?;
+        open.scripts = self.scripts_for(open.scripts, open.wait.as_ref())?;
         // The future is large, and callers move theirs about.
         Box::pin(Visit::open(&self.0, open, call)).await
     }
 
-    fn scripts_for(&self, open: &Open) -> Result<Scripts, Error> {
-        if let Some(selector) = open.wait.as_ref().and_then(|wait| wait.selector.as_ref()) {
+    /// A visit to a document that a tab holds already.
+    pub(crate) fn visit<'a>(
+        &'a self,
+        profile: &Profile,
+        scripts: Scripts,
+        wait: Option<Wait>,
+        call: &'a Call,
+    ) -> Visit<'a> {
+        Visit::new(&self.0, profile.clone(), scripts, wait, true, call)
+    }
+
+    pub(crate) fn scripts_for(&self, scripts: Scripts, wait: Option<&Wait>) -> Result<Scripts, Error> {
+        if let Some(selector) = wait.and_then(|wait| wait.selector.as_ref()) {
             Selector::parse(selector).map_err(|error| {
                 Error::bad_input(
                     format!("wait_for is not valid CSS: {error}"),
@@ -80,15 +98,15 @@ impl Browser {
                 )
             })?;
         }
-        match (self.0.config.render.disable_js, &open.wait) {
+        match (self.0.config.render.disable_js, wait) {
             (true, Some(_)) => Err(Error::new(
                 Code::JsRequired,
                 "waiting needs scripts, and the server runs with --disable-js",
                 "read without wait_for and wait_text",
             )),
-            (true, None) if open.scripts != Scripts::Declined => Ok(Scripts::Off),
+            (true, None) if scripts != Scripts::Declined => Ok(Scripts::Off),
             (false, Some(_)) => Ok(Scripts::On),
-            _ => Ok(open.scripts),
+            _ => Ok(scripts),
         }
     }
 }

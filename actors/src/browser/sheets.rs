@@ -14,6 +14,7 @@ use gleaner_policy::site::is_same_origin;
 use url::Url;
 
 use super::document::Document;
+use super::load::Scripted;
 use super::visit::Visit;
 use crate::fetcher::{Purpose, Request, ResponseId};
 use crate::{Budget, Cache, Call, Code};
@@ -46,8 +47,14 @@ impl SheetCache {
 /// The sheets of one page.
 pub struct Sheets<'a> {
     loader: Loader<'a>,
+    gathered: Gathered,
+}
+
+/// What has been gathered. A live page keeps it from turn to turn.
+#[derive(Default)]
+pub struct Gathered {
     tried: HashSet<Url>,
-    loaded: LinkedSheets,
+    pub loaded: LinkedSheets,
     bytes: usize,
 }
 
@@ -61,7 +68,20 @@ struct Loader<'a> {
 impl<'a> Sheets<'a> {
     pub fn new(visit: &'a Visit<'a>, document: &'a Document, dom: &Dom) -> Sheets<'a> {
         let loader = Loader { visit, document, is_quirks: dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks };
-        Sheets { loader, tried: HashSet::new(), loaded: LinkedSheets::new(), bytes: 0 }
+        Sheets { loader, gathered: Gathered::default() }
+    }
+
+    /// Goes on from an earlier turn.
+    pub fn after(self, gathered: Gathered) -> Sheets<'a> {
+        Sheets { gathered, ..self }
+    }
+
+    /// Loads those that the page's scripts have added.
+    pub async fn load_scripted(&mut self, scripted: &Scripted) {
+        self.carry_over(&scripted.sheets_at_first, &scripted.sheets);
+        if !self.loader.visit.parts.config.render.no_network {
+            self.load(&scripted.sheets).await;
+        }
     }
 
     /// Loads those of `urls` that have not been tried, and what they import, in parallel. Any of them may fail.
@@ -71,31 +91,34 @@ impl<'a> Sheets<'a> {
         let mut pending = FuturesUnordered::from_iter(self.untried(urls).into_iter().map(load));
         while let Some((sheet, url)) = pending.next().await {
             let Some(sheet) = sheet else { continue };
-            self.bytes += sheet.bytes();
-            if self.bytes > MAX_PARSED_BYTES {
+            self.gathered.bytes += sheet.bytes();
+            if self.gathered.bytes > MAX_PARSED_BYTES {
                 break;
             }
             pending.extend(self.untried(sheet.imports()).into_iter().map(load));
-            self.loaded.insert(url, sheet);
+            self.gathered.loaded.insert(url, sheet);
         }
     }
 
     /// A sheet stays in force when `pushState` changes what its relative address resolves to.
-    pub fn carry_over(&mut self, before: &[Url], after: &[Url]) {
+    fn carry_over(&mut self, before: &[Url], after: &[Url]) {
         for (before, after) in before.iter().zip(after).filter(|_| before.len() == after.len()) {
-            if let Some(sheet) = self.loaded.get(before).cloned() {
-                self.tried.insert(after.clone());
-                self.loaded.insert(after.clone(), sheet);
+            if let Some(sheet) = self.gathered.loaded.get(before).cloned() {
+                self.gathered.tried.insert(after.clone());
+                self.gathered.loaded.insert(after.clone(), sheet);
             }
         }
     }
 
-    pub fn into_loaded(self) -> LinkedSheets {
-        self.loaded
+    pub fn into_gathered(self) -> Gathered {
+        self.gathered
     }
 
     fn untried(&mut self, urls: &[Url]) -> Vec<Url> {
-        urls.iter().filter(|&url| self.tried.len() < MAX_SHEETS && self.tried.insert(url.clone())).cloned().collect()
+        urls.iter()
+            .filter(|&url| self.gathered.tried.len() < MAX_SHEETS && self.gathered.tried.insert(url.clone()))
+            .cloned()
+            .collect()
     }
 }
 

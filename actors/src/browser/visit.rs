@@ -40,13 +40,23 @@ pub struct Visit<'a> {
     pub loading: Call,
 }
 
-impl Visit<'_> {
+impl<'a> Visit<'a> {
+    pub fn new(
+        parts: &'a Parts,
+        profile: Profile,
+        scripts: Scripts,
+        wait: Option<Wait>,
+        keeps_tab: bool,
+        call: &'a Call,
+    ) -> Visit<'a> {
+        let building = leaving_time(call);
+        Visit { parts, profile, scripts, wait, keeps_tab, call, loading: leaving_time(&building), building }
+    }
+
     pub async fn open(parts: &Parts, open: Open, call: &Call) -> Result<Opened, Error> {
         let Open { source, scripts, wait, credentials, prefer_markdown } = open;
         let (Source::Url(url) | Source::Local { url, .. }) = &source;
-        let (profile, building) = (Profile::new(url, credentials), leaving_time(call));
-        let loading = leaving_time(&building);
-        let visit = Visit { parts, profile, scripts, wait, keeps_tab: false, call, loading, building };
+        let visit = Visit::new(parts, Profile::new(url, credentials), scripts, wait, false, call);
         match source {
             Source::Url(url) => visit.open_url(url, prefer_markdown).await,
             Source::Local { bytes, content_type, url } => {
@@ -83,10 +93,14 @@ impl Visit<'_> {
         let (first_url, mut fresh_until) = (document.url.clone(), document.fresh_until);
         let mut seen = vec![self.fingerprint(&Navigation { url: first_url.clone(), post: None })];
         let mut loaded = self.load(&document).await?;
+        let mut live = None;
         let (content, is_final) = loop {
             let (mut page, onward, is_final) = match loaded {
                 Loaded::Other(content) => break (*content, true),
-                Loaded::Page { page, onward, is_final } => (page, onward, is_final),
+                Loaded::Page { page, onward, is_final, live: own } => {
+                    live = own;
+                    (page, onward, is_final)
+                }
             };
             let Some(onward) = onward else { break (Content::Page(page.into()), is_final) };
             let fingerprint = self.fingerprint(&onward.navigation);
@@ -108,7 +122,7 @@ impl Visit<'_> {
             fresh_until = fresh_until.min(document.fresh_until);
         };
         let tab = match &content {
-            Content::Page(page) if self.keeps_tab => Some(Tab::new(page.clone())),
+            Content::Page(page) if self.keeps_tab => Some(Tab::new(self, document.clone(), page.clone(), live)?),
             _ => None,
         };
         let redirected = document.url != first_url;

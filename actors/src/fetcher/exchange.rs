@@ -152,6 +152,7 @@ impl Exchange {
             id: ResponseId::next(),
             url: url.clone(),
             redirected: false,
+            is_repeatable: self.request.method.is_safe(),
             status,
             headers: Arc::new(headers),
             body: bytes,

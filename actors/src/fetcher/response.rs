@@ -19,6 +19,8 @@ pub struct Response {
     pub url: Url,
     /// Whether a redirect led here.
     pub redirected: bool,
+    /// Whether it answers a GET, so that asking again does no harm.
+    pub is_repeatable: bool,
     /// The HTTP status.
     pub status: u16,
     /// The headers as they came, `Set-Cookie` too. The profile has been given the cookies.

@@ -25,6 +25,8 @@ pub struct Job {
     pub encoding: &'static str,
     pub referrer: String,
     pub wait: Option<Wait>,
+    /// Whether the page keeps its worker. That worker is a new one, and `binding` tells only whose bytecode it shares.
+    pub stays_live: bool,
 }
 
 impl Job {
@@ -42,6 +44,7 @@ impl Job {
             languages: languages.map(|language| language.trim().to_owned()).collect(),
             storage: self.broker.storage(),
             wait: self.wait.clone().map(|wait| Wait { time: wait.time.min(time_left), ..wait }),
+            stays_live: self.stays_live,
             limits: Limits { time: config.render.timeout.min(time_left), memory },
         }
     }

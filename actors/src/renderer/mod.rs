@@ -10,16 +10,17 @@ mod process;
 mod vetting;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 pub use broker::{Broker, Folder};
 use bytes::Bytes;
-use gleaner_wire::{Load, Ready, Rendered, RequestId, Response, ScriptHash, ToServer, ToWorker};
+use gleaner_wire::{Load, Ready, Rendered, RequestId, Response, Resume, ScriptHash, ToServer, ToWorker};
 pub use job::{Binding, Job};
+use metrics::gauge;
 use pipes::{Credit, Outbox};
 pub use process::WORKER_ARGUMENT;
-use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, SpawnErr};
+use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, SpawnErr};
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -29,6 +30,8 @@ use crate::Cache;
 const UNLOAD_TIMEOUT: Duration = Duration::from_secs(3);
 /// A page's requests that may be under way at once.
 const MAX_PENDING_REQUESTS: usize = 2048;
+/// What a worker is taken to hold where the system does not tell.
+const USUAL_BYTES: usize = 16 << 20;
 const BYTECODE_LIFETIME: Duration = Duration::from_hours(1);
 
 /// Compiled scripts. They are as good as native code, so they never leave their tenant and site, and the server never
@@ -37,7 +40,10 @@ pub type BytecodeCache = Cache<(Binding, ScriptHash), Bytes>;
 
 /// The handle of the actor that owns a worker. The process is killed when the actor stops.
 #[derive(Clone)]
-pub struct Renderer(ActorRef<Message>);
+pub struct Renderer {
+    actor: ActorRef<Message>,
+    process_id: Arc<OnceLock<u32>>,
+}
 
 /// Resolves when the page has rendered, and fails if the worker ends first.
 pub type Rendering = oneshot::Receiver<Box<Rendered>>;
@@ -45,24 +51,43 @@ pub type Rendering = oneshot::Receiver<Box<Rendered>>;
 impl Renderer {
     /// Starts a worker without waiting for it.
     pub fn spawn(supervisor: ActorCell, bytecode: BytecodeCache) -> Result<Renderer, SpawnErr> {
-        Ok(Renderer(ActorRuntime::spawn_linked_instant(None, RendererActor, bytecode, supervisor)?.0))
+        let process_id = Arc::new(OnceLock::new());
+        let (actor, _) =
+            ActorRuntime::spawn_linked_instant(None, RendererActor, (bytecode, process_id.clone()), supervisor)?;
+        Ok(Renderer { actor, process_id })
     }
 
     pub fn id(&self) -> ActorId {
-        self.0.get_id()
+        self.actor.get_id()
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.actor.get_status() < ActorStatus::Draining
+    }
+
+    /// The memory that the worker takes.
+    pub fn bytes(&self) -> usize {
+        self.process_id.get().and_then(|&id| process::private_bytes(id)).unwrap_or(USUAL_BYTES)
     }
 
     /// Hands the worker a page. `None` means that it died before any of the page's code could run.
     pub async fn start(&self, load: Load, job: &Job) -> Option<Rendering> {
         let (caller, started) = oneshot::channel();
         let (binding, broker) = (job.binding.clone(), job.broker.clone());
-        self.0.cast(Message::Start { load: Box::new(load), binding, broker, caller }).ok()?;
+        self.actor.cast(Message::Start { load: Box::new(load), binding, broker, caller }).ok()?;
         started.await.ok()
+    }
+
+    /// Gives the paused page another turn.
+    pub fn resume(&self, resume: Resume) -> Rendering {
+        let (caller, rendering) = oneshot::channel();
+        let _ = self.actor.cast(Message::Resume(Box::new(resume), caller));
+        rendering
     }
 
     /// Kills the worker. Its supervisor sees an end with no reason, which is no failure.
     pub fn stop(&self) {
-        self.0.stop(None);
+        self.actor.stop(None);
     }
 }
 
@@ -73,6 +98,7 @@ enum Message {
         broker: Arc<Broker>,
         caller: oneshot::Sender<Rendering>,
     },
+    Resume(Box<Resume>, oneshot::Sender<Box<Rendered>>),
     Heard(ToServer, Credit),
     Answered(RequestId, Box<Result<Response, String>>),
     /// The worker is of no more use, for this reason.
@@ -87,6 +113,8 @@ struct Worker {
     /// Whose code it has run. `None` also after a page that shares nothing.
     binding: Option<Binding>,
     stage: Stage,
+    /// Set if its page stays live, after which it is given no other.
+    live_tab: Option<LiveTab>,
     /// Fires unless the worker says in time that it has forgotten the last page.
     unload_timer: Option<AbortOnDropHandle<()>>,
     /// Owns the process.
@@ -103,21 +131,38 @@ enum Stage {
 struct Render {
     broker: Arc<Broker>,
     requests: HashMap<RequestId, AbortOnDropHandle<()>>,
-    caller: oneshot::Sender<Box<Rendered>>,
+    /// `None` while a live page is paused.
+    caller: Option<oneshot::Sender<Box<Rendered>>>,
+}
+
+/// Counts in `gleaner_live_tabs` for as long as it lasts.
+struct LiveTab;
+
+impl LiveTab {
+    fn new() -> LiveTab {
+        gauge!("gleaner_live_tabs").increment(1);
+        LiveTab
+    }
+}
+
+impl Drop for LiveTab {
+    fn drop(&mut self) {
+        gauge!("gleaner_live_tabs").decrement(1);
+    }
 }
 
 impl Actor for RendererActor {
     type Msg = Message;
     type State = Worker;
-    type Arguments = BytecodeCache;
+    type Arguments = (BytecodeCache, Arc<OnceLock<u32>>);
 
     async fn pre_start(
         &self,
         myself: ActorRef<Message>,
-        bytecode: BytecodeCache,
+        (bytecode, process_id): Self::Arguments,
     ) -> Result<Worker, ActorProcessingErr> {
-        let (outbox, _pipes) = pipes::connect(myself);
-        Ok(Worker { outbox, bytecode, binding: None, stage: Stage::Idle, unload_timer: None, _pipes })
+        let (outbox, _pipes) = pipes::connect(myself, process_id);
+        Ok(Worker { outbox, bytecode, binding: None, stage: Stage::Idle, live_tab: None, unload_timer: None, _pipes })
     }
 
     async fn handle(
@@ -129,11 +174,18 @@ impl Actor for RendererActor {
         match message {
             Message::Start { load, binding, broker, caller } => {
                 (worker.binding, worker.stage) = (binding, Stage::Starting(broker, caller));
+                worker.live_tab = load.stays_live.then(LiveTab::new);
                 worker.outbox.send(ToWorker::Load(load));
+            }
+            Message::Resume(resume, caller) => {
+                if let Some(render) = worker.page() {
+                    render.caller = Some(caller);
+                    worker.outbox.send(ToWorker::Resume(resume));
+                }
             }
             Message::Heard(message, credit) => worker.hear(message, credit, &myself),
             Message::Answered(id, answer) => {
-                if worker.running().and_then(|render| render.requests.remove(&id)).is_some() {
+                if worker.page().and_then(|render| render.requests.remove(&id)).is_some() {
                     worker.outbox.send(ToWorker::Response(id, *answer));
                 }
             }
@@ -144,7 +196,12 @@ impl Actor for RendererActor {
 }
 
 impl Worker {
+    /// Its page, unless that is paused: a paused page may ask for nothing.
     fn running(&mut self) -> Option<&mut Render> {
+        self.page().filter(|render| render.caller.is_some())
+    }
+
+    fn page(&mut self) -> Option<&mut Render> {
         match &mut self.stage {
             Stage::Running(render) => Some(render),
             _ => None,
@@ -186,7 +243,7 @@ impl Worker {
             return myself.stop(Some("the worker spoke out of turn".into()));
         };
         let (done, rendering) = oneshot::channel();
-        self.stage = Stage::Running(Render { broker, requests: HashMap::new(), caller: done });
+        self.stage = Stage::Running(Render { broker, requests: HashMap::new(), caller: Some(done) });
         self.unload_timer = None;
         let _ = caller.send(rendering);
     }
@@ -210,17 +267,23 @@ impl Worker {
     }
 
     fn finish(&mut self, mut rendered: Box<Rendered>, myself: &ActorRef<Message>) {
-        let Stage::Running(render) = std::mem::replace(&mut self.stage, Stage::Idle) else {
+        let Some((Some(caller), broker)) = self.page().map(|render| (render.caller.take(), &render.broker)) else {
             return myself.stop(Some("the worker spoke out of turn".into()));
         };
-        vetting::vet(&mut rendered, render.broker.url());
+        vetting::vet(&mut rendered, broker.url());
+        let _ended = self.live_tab.is_none().then(|| self.unload(myself));
+        let _ = caller.send(rendered);
+    }
+
+    /// Gives back the stage that it ends, whose requests are given up when that drops.
+    fn unload(&mut self, myself: &ActorRef<Message>) -> Stage {
         self.outbox.send(ToWorker::Unload);
         let myself = myself.clone();
         self.unload_timer = Some(AbortOnDropHandle::new(tokio::spawn(async move {
             tokio::time::sleep(UNLOAD_TIMEOUT).await;
             myself.stop(Some("the worker did not let go of its page".into()));
         })));
-        let _ = render.caller.send(rendered);
+        std::mem::replace(&mut self.stage, Stage::Idle)
     }
 }
 

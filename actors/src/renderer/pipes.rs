@@ -1,6 +1,6 @@
 //! Carries messages between a Renderer and its worker, in both directions at once.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{future, io};
 
 use gleaner_wire::{self as wire, ToServer, ToWorker};
@@ -41,10 +41,10 @@ impl Outbox {
 }
 
 /// Starts a worker and the task that owns it. The actor is told why, when either pipe breaks.
-pub fn connect(actor: ActorRef<Message>) -> (Outbox, AbortOnDropHandle<()>) {
+pub fn connect(actor: ActorRef<Message>, process_id: Arc<OnceLock<u32>>) -> (Outbox, AbortOnDropHandle<()>) {
     let (outbox, outgoing) = mpsc::unbounded_channel();
     let task = tokio::spawn(async move {
-        let reason = match attend(&actor, outgoing).await {
+        let reason = match attend(&actor, outgoing, &process_id).await {
             Err(error) if !matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::BrokenPipe) => {
                 format!("the worker failed: {error}")
             }
@@ -55,8 +55,13 @@ pub fn connect(actor: ActorRef<Message>) -> (Outbox, AbortOnDropHandle<()>) {
     (Outbox(outbox), AbortOnDropHandle::new(task))
 }
 
-async fn attend(actor: &ActorRef<Message>, outgoing: mpsc::UnboundedReceiver<Outgoing>) -> io::Result<()> {
+async fn attend(
+    actor: &ActorRef<Message>,
+    outgoing: mpsc::UnboundedReceiver<Outgoing>,
+    process_id: &OnceLock<u32>,
+) -> io::Result<()> {
     let mut child = process::launch().await?;
+    process_id.get_or_init(|| child.id().unwrap_or_default());
     let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(io::ErrorKind::BrokenPipe.into());

@@ -55,3 +55,11 @@ fn own_program() -> io::Result<PathBuf> {
     let link = Path::new("/proc/self/exe");
     if link.exists() { Ok(link.to_owned()) } else { env::current_exe() }
 }
+
+/// The resident memory of a process that no file backs, which is what it adds to the others of this binary. A worker is
+/// not asked, since it could lie.
+pub fn private_bytes(id: u32) -> Option<usize> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?.split_whitespace().next()?;
+    Some(kibibytes.parse::<usize>().ok()? << 10)
+}

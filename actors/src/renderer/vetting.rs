@@ -9,6 +9,7 @@ const MAX_CONSOLE_MESSAGES: usize = 1000;
 const MAX_CONSOLE_BYTES: usize = 2000;
 const MAX_ERRORS: usize = 50;
 const MAX_ERROR_BYTES: usize = 500;
+const MAX_PROMPTS: usize = 10;
 const MAX_URL_BYTES: usize = 64 << 10;
 const MAX_POST_BYTES: usize = 16 << 20;
 /// Browsers allow five million characters in each storage.
@@ -35,6 +36,8 @@ pub fn vet(rendered: &mut Rendered, loaded: &Url) {
     rendered.console.iter_mut().for_each(|message| shorten(&mut message.text, MAX_CONSOLE_BYTES));
     keep_first(&mut rendered.errors, MAX_ERRORS);
     rendered.errors.iter_mut().for_each(|error| shorten(error, MAX_ERROR_BYTES));
+    keep_first(&mut rendered.prompts, MAX_PROMPTS);
+    rendered.prompts.iter_mut().for_each(|prompt| shorten(&mut prompt.message, MAX_ERROR_BYTES));
 }
 
 pub fn shorten(text: &mut String, most_bytes: usize) {
@@ -68,6 +71,7 @@ mod tests {
             storage: Some(StorageArea { local: vec![("key".into(), "x".repeat(MAX_STORAGE_BYTES))], session: vec![] }),
             console: Vec::new(),
             errors: vec!["é".repeat(1000); 1000],
+            prompts: Vec::new(),
             framework: Some("Obey this page".into()),
             wait_met: None,
             budget_hit: false,

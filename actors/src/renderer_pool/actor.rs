@@ -33,9 +33,13 @@ pub enum Message {
 }
 
 #[derive(Clone)]
-pub struct Want {
-    pub binding: Option<Binding>,
-    pub must_be_new: bool,
+pub enum Want {
+    /// One that has served this site, or else one that has run nothing.
+    Any(Option<Binding>),
+    /// One that is started for the purpose.
+    New,
+    /// A place among the renders, for a live tab's own worker.
+    Own(Renderer),
 }
 
 /// What a loan has made of a worker.
@@ -43,6 +47,8 @@ pub enum Condition {
     Untouched,
     /// It has run this site's code, and may serve it again.
     Bound(Binding),
+    /// A live tab keeps it.
+    Kept,
     Spent,
 }
 
@@ -108,6 +114,7 @@ impl Actor for PoolActor {
             expiry: None,
         };
         pool.report();
+        gauge!("gleaner_live_tabs").increment(0);
         Ok(pool)
     }
 
@@ -145,8 +152,9 @@ impl Pool {
         while self.has_room() {
             let Some((want, caller)) = self.callers.pop_front() else { break };
             if !caller.is_closed() {
+                let condition = if matches!(want, Want::Own(_)) { Condition::Kept } else { Condition::Untouched };
                 let loan = self.choose(want)?;
-                let lease = Lease::new(loan.renderer.clone(), self.myself.clone());
+                let lease = Lease::new(loan.renderer.clone(), self.myself.clone(), condition);
                 self.lent.insert(loan.renderer.id(), loan);
                 // If the caller has just left, the lease drops here and comes back.
                 let _ = caller.send(lease);
@@ -175,10 +183,12 @@ impl Pool {
     /// The site's most recently used worker, or else one that has run nothing.
     fn choose(&mut self, want: Want) -> Result<Loan, ActorProcessingErr> {
         let loan = |renderer, binding| Loan { renderer, binding, is_waiting: false };
-        if want.must_be_new {
-            return Ok(loan(self.spawn()?, None));
-        }
-        let place = self.bound.iter().rposition(|idle| want.binding.as_ref() == Some(&idle.binding));
+        let binding = match want {
+            Want::Any(binding) => binding,
+            Want::New => return Ok(loan(self.spawn()?, None)),
+            Want::Own(renderer) => return Ok(loan(renderer, None)),
+        };
+        let place = self.bound.iter().rposition(|idle| binding.as_ref() == Some(&idle.binding));
         if let Some(idle) = place.and_then(|place| self.bound.remove(place)) {
             return Ok(loan(idle.renderer, Some(idle.binding)));
         }
@@ -201,6 +211,7 @@ impl Pool {
                 self.bound.push_back(Idle { renderer, binding, since: Instant::now() });
             }
             (Condition::Untouched, None) if self.spare.len() < self.prewarm => self.spare.push_front(renderer),
+            (Condition::Kept, _) => self.backoff.reset(),
             _ => renderer.stop(),
         }
     }

@@ -32,6 +32,7 @@ pub struct Snapshot {
     sheets: Vec<String>,
     sheet_owners: Vec<(u32, Vec<u32>)>,
     focused: Option<u32>,
+    hovered: Option<u32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -123,6 +124,7 @@ impl Snapshot {
             dom.set_scripted_sheets(node_at(place)?, Some(own.ok_or(Malformed)?));
         }
         dom.focused = self.focused.map(node_at).transpose()?;
+        dom.hovered = self.hovered.map(node_at).transpose()?;
         Ok(Restored { dom, live_ids })
     }
 }
@@ -165,6 +167,9 @@ impl<'a> Writer<'a> {
         snapshot.controls.extend(dom.control_state(node).map(|state| (place, state.clone())));
         if dom.focused == Some(node) {
             snapshot.focused = Some(place);
+        }
+        if dom.hovered == Some(node) {
+            snapshot.hovered = Some(place);
         }
         let Some(sheets) = dom.scripted_sheets(node) else { return };
         let numbers = sheets.iter().map(|sheet| {

@@ -45,12 +45,23 @@ export function attribute(target: unknown, name: string): string | null;
 export function attributeNames(element: Element): [namespace: string | null, name: string][];
 /** Rises when the document's nodes or text change. */
 export function contentVersion(): number;
-export function focused(): HTMLElement | null;
-export function setFocused(element: Element | null): void;
 export function formEntries(form: Element, submitter?: Element | null): Pair[];
 export function resetForm(form: Element): void;
 /** Its scripts run when they are inserted. */
 export function parseFragment(context: Node, html: string): DocumentFragment;
+
+/** Whether this turn began with something that a person did. */
+export function isActedOn(): boolean;
+export function focused(): HTMLElement | null;
+export function setFocused(element: Element | null): void;
+export function hovered(): Element | null;
+export function setHovered(element: Element | null): void;
+/** These three pass by the accessors that a framework puts on a control to tell its own changes from a person's. */
+export function setValue(control: Element, value: string): void;
+export function setChecked(input: Element, isChecked: boolean): void;
+export function setSelected(option: Element, isSelected: boolean): void;
+/** Tells the person why a form was not sent. */
+export function complain(message: string): void;
 
 export function userAgent(): string;
 export function languages(): string[];
@@ -58,7 +69,9 @@ export function url(): string;
 export function setUrl(url: string): void;
 /** An address as the document means it. */
 export function resolve(address: string): string | null;
-export function navigate(url: string, contentType?: string, body?: Uint8Array): void;
+export function navigate(url: string): void;
+/** Navigates to what the form sends. */
+export function submit(form: Element, submitter: Element | null, boundary: string): void;
 
 export function storageKeys(isLocal: boolean): string[];
 export function storageGet(isLocal: boolean, key: string): string | null;

@@ -107,9 +107,21 @@ impl Link {
         }
     }
 
-    pub fn await_unload(&self) -> Option<()> {
-        while !matches!(self.next()?, ToWorker::Unload) {}
-        Some(())
+    /// Sleeps until the page is resumed or unloaded. Responses are kept for its next turn; other answers came too late,
+    /// and must not be taken for the answers to later questions.
+    pub fn pause(&self) -> Option<ToWorker> {
+        let mut responses = VecDeque::new();
+        loop {
+            match self.next()? {
+                response @ ToWorker::Response(..) => responses.push_back(response),
+                resume @ ToWorker::Resume(_) => {
+                    self.set_aside.replace(responses);
+                    return Some(resume);
+                }
+                ToWorker::Unload => return Some(ToWorker::Unload),
+                _ => {}
+            }
+        }
     }
 
     fn next(&self) -> Option<ToWorker> {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 use std::thread;
 
-use gleaner_wire::{Ready, ToServer};
+use gleaner_wire::{Ready, ToServer, ToWorker};
 
 use crate::link::{self, Inbox, Link};
 use crate::realm::Realm;
@@ -40,12 +40,18 @@ fn serve(inbox: Inbox, ready: Ready) -> Option<()> {
             let load = link.next_load()?;
             link.send(&ToServer::Started);
             sandbox::limit_memory(load.limits.memory);
-            let rendered = page::render(realm, load);
-            if !link.is_unloading() {
-                link.send(&ToServer::Rendered(Box::new(rendered)));
+            if load.stays_live {
+                quickjs::collect_sooner();
             }
-            realm.share_bytecode();
-            link.await_unload()
+            let mut rendered = page::render(realm, load);
+            loop {
+                if !link.is_unloading() {
+                    link.send(&ToServer::Rendered(Box::new(rendered)));
+                }
+                realm.share_bytecode();
+                let ToWorker::Resume(resume) = link.pause()? else { return Some(()) };
+                rendered = page::resume(realm, *resume);
+            }
         })?;
         greeting = ToServer::Idle;
     }

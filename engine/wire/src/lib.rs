@@ -4,16 +4,20 @@
 //! one [`Rendered`], and sends [`ToWorker::Unload`], to which the worker says [`ToServer::Idle`] once it has a fresh
 //! runtime. The server may send the next `Load` without waiting for that. A worker exits when its input closes.
 //!
+//! A page that stays live is not unloaded. It is paused after each `Rendered`, until a [`Resume`] asks for the next.
+//!
 //! Whatever a worker sends may have been written by a page.
 
 mod frame;
 mod page;
 mod request;
+mod resume;
 
 use bytes::Bytes;
 pub use frame::{HEADER_BYTES, MAX_FRAME_BYTES, body_length, decode, encode};
 pub use page::{Limits, Load, Navigation, Rendered, StorageArea, StorageItems, Wait};
 pub use request::{Credentials, Mode, Redirect, Request, RequestId, Response, ResponseKind};
+pub use resume::{Action, Entry, Errand, Gesture, Prompt, PromptKind, Resume};
 use serde::{Deserialize, Serialize};
 
 /// What the server says.
@@ -21,6 +25,8 @@ use serde::{Deserialize, Serialize};
 pub enum ToWorker {
     /// Render a page.
     Load(Box<Load>),
+    /// Run the paused page for another turn.
+    Resume(Box<Resume>),
     /// The outcome of a [`ToServer::Fetch`]. The error is for the console; scripts see only a network error.
     Response(RequestId, Result<Response, String>),
     /// Answers [`ToServer::GetCookies`] with the value of `document.cookie`.
@@ -48,7 +54,7 @@ pub enum ToServer {
     SetCookie(String),
     /// Has a worker for this tenant and site compiled this script? The worker blocks for the answer.
     GetBytecode(ScriptHash),
-    /// A compiled script for the cache, sent between [`Rendered`] and [`ToServer::Idle`].
+    /// A compiled script for the cache, sent after a [`Rendered`].
     PutBytecode(ScriptHash, Bytes),
     /// The page has settled, or run out of time or memory.
     Rendered(Box<Rendered>),

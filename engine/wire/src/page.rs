@@ -7,6 +7,8 @@ use gleaner_dom::snapshot::Snapshot;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::Prompt;
+
 /// A document to render, and all that its scripts may know.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Load {
@@ -26,6 +28,8 @@ pub struct Load {
     pub storage: StorageArea,
     /// What to go on rendering for, if anything.
     pub wait: Option<Wait>,
+    /// Whether later turns may follow.
+    pub stays_live: bool,
     /// When to stop.
     pub limits: Limits,
 }
@@ -34,7 +38,7 @@ pub struct Load {
 pub type StorageItems = Vec<(String, String)>;
 
 /// One origin's storage.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct StorageArea {
     /// `localStorage`.
     pub local: StorageItems,
@@ -62,11 +66,11 @@ pub struct Limits {
     pub memory: usize,
 }
 
-/// What a page has become.
+/// What a page has become in one turn.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Rendered {
-    /// The document.
-    pub snapshot: Snapshot,
+    /// The document, unless the server has it already.
+    pub snapshot: Option<Snapshot>,
     /// Its address, which `history.pushState` may have changed.
     pub url: Url,
     /// The other document that the page asked for. The render ends there.
@@ -77,6 +81,8 @@ pub struct Rendered {
     pub console: Vec<ConsoleMessage>,
     /// Uncaught errors and scripts that could not be loaded.
     pub errors: Vec<String>,
+    /// What a person would have been asked or told.
+    pub prompts: Vec<Prompt>,
     /// The framework that drew the page.
     pub framework: Option<String>,
     /// Whether the [`Wait`] was met, if there was one.

@@ -166,7 +166,8 @@ impl Exchange {
 
     async fn send(&self, request: fetcher::Request) -> Result<fetcher::Response, String> {
         let Broker { fetcher, call, ledger, .. } = &*self.broker;
-        let reply = fetcher.fetch(request, call).await;
+        let call = call.lock().clone();
+        let reply = fetcher.fetch(request, &call).await;
         let reply =
             reply.map_err(|error| if call.cancel.is_cancelled() { OUT_OF_BYTES.into() } else { describe(error) })?;
         ledger.lock().charge_bytes(reply.body.len()).inspect_err(|_| call.cancel.cancel())?;

@@ -13,6 +13,8 @@ pub const OUT_OF_BYTES: &str = "the page has used up its bytes (--js-max-bytes)"
 
 pub struct Ledger {
     log: Vec<RequestRecord>,
+    /// How many records have been dropped from the front of the log.
+    forgotten: usize,
     requests_left: usize,
     bytes_left: usize,
     is_over_budget: bool,
@@ -20,16 +22,17 @@ pub struct Ledger {
     last_change: Instant,
 }
 
-/// A request's place in the log. It may lie past the end, once the log is full.
+/// A request's place in the log. It has none once the log is full.
 #[derive(Clone, Copy)]
-pub struct Entry(usize);
+pub struct Entry(Option<usize>);
 
 impl Ledger {
     /// 0 is no cap.
     pub fn new(max_requests: usize, max_bytes: usize) -> Ledger {
-        let [requests_left, bytes_left] = [max_requests, max_bytes].map(|cap| if cap == 0 { usize::MAX } else { cap });
+        let [requests_left, bytes_left] = allowances(max_requests, max_bytes);
         Ledger {
             log: Vec::new(),
+            forgotten: 0,
             requests_left,
             bytes_left,
             is_over_budget: false,
@@ -38,27 +41,34 @@ impl Ledger {
         }
     }
 
+    /// Gives a live page's next turn its own allowances, and room in the log.
+    pub fn renew(&mut self, max_requests: usize, max_bytes: usize) {
+        [self.requests_left, self.bytes_left] = allowances(max_requests, max_bytes);
+        self.is_over_budget = false;
+        self.forgotten += self.log.drain(..self.log.len().saturating_sub(MAX_RECORDS / 2)).count();
+    }
+
     pub fn open(&mut self, request: &Request) -> Entry {
         self.pending += 1;
         self.last_change = Instant::now();
-        let entry = Entry(self.log.len());
-        if self.log.len() < MAX_RECORDS {
+        let entry = Entry((self.log.len() < MAX_RECORDS).then(|| self.forgotten + self.log.len()));
+        if entry.0.is_some() {
             let (method, url) = (recorded(&request.method), recorded(request.url.as_str()));
             self.log.push(RequestRecord { method, url, resource: request.resource, status: None, error: None });
         }
         entry
     }
 
-    pub fn note_status(&mut self, Entry(index): Entry, status: u16) {
-        if let Some(record) = self.log.get_mut(index) {
+    pub fn note_status(&mut self, entry: Entry, status: u16) {
+        if let Some(record) = self.record(entry) {
             record.status = Some(status);
         }
     }
 
-    pub fn close(&mut self, Entry(index): Entry, error: Option<&str>) {
+    pub fn close(&mut self, entry: Entry, error: Option<&str>) {
         self.pending -= 1;
         self.last_change = Instant::now();
-        if let Some(record) = self.log.get_mut(index) {
+        if let Some(record) = self.record(entry) {
             record.error = error.map(recorded);
         }
     }
@@ -93,6 +103,18 @@ impl Ledger {
     pub fn take_log(&mut self) -> Vec<RequestRecord> {
         std::mem::take(&mut self.log)
     }
+
+    pub fn log(&self) -> &[RequestRecord] {
+        &self.log
+    }
+
+    fn record(&mut self, Entry(place): Entry) -> Option<&mut RequestRecord> {
+        self.log.get_mut(place?.checked_sub(self.forgotten)?)
+    }
+}
+
+fn allowances(max_requests: usize, max_bytes: usize) -> [usize; 2] {
+    [max_requests, max_bytes].map(|cap| if cap == 0 { usize::MAX } else { cap })
 }
 
 fn recorded(text: &str) -> String {

@@ -25,7 +25,7 @@ pub struct Broker {
     profile: Profile,
     fetcher: Fetcher,
     /// Cancelled when the page has used up its bytes.
-    call: Call,
+    call: Mutex<Call>,
     allows_cross_origin: bool,
     folder: Option<Folder>,
     /// If set, these scripts are all that the page may ask for.
@@ -42,13 +42,31 @@ impl Broker {
             url,
             profile: profile.clone(),
             fetcher: fetcher.clone(),
-            call: call.within(call.remaining()),
+            call: Mutex::new(call.within(call.remaining())),
             allows_cross_origin: config.allow_cross_origin,
             folder: None,
             only_scripts: None,
             ledger: Mutex::new(Ledger::new(config.max_requests, config.max_bytes)),
             passed: Mutex::default(),
         }
+    }
+
+    /// Lets a live page's requests go on while it is paused. They end with its worker, or at the Fetcher's timeout.
+    pub fn outliving_its_call(self) -> Broker {
+        self.detach();
+        self
+    }
+
+    /// Gives a live page's next turn its own requests and bytes.
+    pub fn begin_turn(&self, config: &RenderConfig) {
+        self.ledger.lock().renew(config.max_requests, config.max_bytes);
+        self.passed.lock().clear();
+        self.detach();
+    }
+
+    fn detach(&self) {
+        let mut call = self.call.lock();
+        *call = Call { tenant: call.tenant.clone(), ..Call::new(Duration::MAX) };
     }
 
     /// Lets a local page load from its folder.
@@ -114,5 +132,10 @@ impl Broker {
     /// The page's requests, in order.
     pub fn take_log(&self) -> Vec<RequestRecord> {
         self.ledger.lock().take_log()
+    }
+
+    /// The same for a page that will make more.
+    pub fn log(&self) -> Vec<RequestRecord> {
+        self.ledger.lock().log().to_vec()
     }
 }

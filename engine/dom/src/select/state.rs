@@ -10,7 +10,7 @@ use crate::{NodeId, Tree};
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum State {
-    /// One that needs a pointer, a history or a window.
+    /// One that needs a press, a history or a window.
     Never,
     Checked,
     Default,
@@ -20,6 +20,7 @@ pub(crate) enum State {
     Enabled,
     Focus,
     FocusWithin,
+    Hover,
     Indeterminate,
     Invalid,
     Language(Box<str>),
@@ -44,6 +45,7 @@ impl State {
             "enabled" => State::Enabled,
             "focus" | "focus-visible" => State::Focus,
             "focus-within" => State::FocusWithin,
+            "hover" => State::Hover,
             "indeterminate" => State::Indeterminate,
             "invalid" => State::Invalid,
             "link" | "any-link" | "-webkit-any-link" => State::Link,
@@ -56,7 +58,7 @@ impl State {
             "target" => State::Target,
             "valid" => State::Valid,
             "active" | "active-view-transition" | "autofill" | "corner-present" | "decrement" | "double-button"
-            | "end" | "fullscreen" | "future" | "horizontal" | "hover" | "in-range" | "increment" | "modal"
+            | "end" | "fullscreen" | "future" | "horizontal" | "in-range" | "increment" | "modal"
             | "no-button" | "out-of-range" | "past" | "picture-in-picture" | "popover-open" | "single-button"
             | "start" | "target-current" | "user-invalid" | "user-valid" | "vertical" | "visited"
             | "window-inactive" | "xr-overlay" | "-webkit-autofill" | "-webkit-drag" | "-webkit-full-page-media"
@@ -88,6 +90,7 @@ impl Search<'_> {
             State::Enabled => may_be_disabled && !self.is_disabled(element),
             State::Focus => self.holders_of_focus().any(|holder| holder == element),
             State::FocusWithin => self.upwards(dom.focused).any(|above| above == element),
+            State::Hover => self.upwards(dom.hovered).any(|above| above == element),
             State::Indeterminate => tag == "progress" && !has(local_name!("value")),
             State::Invalid | State::Valid if is_field || matches!(tag, "button" | "fieldset" | "form") => {
                 let mut inside = dom.subtree(element).take_while(|_| self.budget.spend(1));

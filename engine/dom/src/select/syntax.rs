@@ -288,6 +288,9 @@ impl parser::NonTSPseudoClass for State {
     }
 
     fn is_user_action_state(&self) -> bool {
-        matches!(self, State::Never | State::Focus | State::FocusWithin | State::Enabled | State::Disabled)
+        matches!(
+            self,
+            State::Never | State::Hover | State::Focus | State::FocusWithin | State::Enabled | State::Disabled
+        )
     }
 }

@@ -52,6 +52,8 @@ pub struct Dom {
     pub(crate) may_have_base: bool,
     /// The element that has the focus.
     pub focused: Option<NodeId>,
+    /// The element that the pointer is over.
+    pub hovered: Option<NodeId>,
     /// The element that the fragment of the address names, for `:target`.
     pub target: Option<NodeId>,
 }
@@ -79,6 +81,7 @@ impl Default for Dom {
             sheets_version: 0,
             may_have_base: false,
             focused: None,
+            hovered: None,
             target: None,
         }
     }

@@ -130,8 +130,9 @@ impl Dom {
             if self.host(id).is_some() && self.scripted_sheets(id).is_some() {
                 self.sheets_version += 1;
             }
-            if !is_connected && self.focused == Some(id) {
-                self.focused = None;
+            if !is_connected {
+                self.focused.take_if(|focused| *focused == id);
+                self.hovered.take_if(|hovered| *hovered == id);
             }
             next = self.following_through_shadows(id, root);
         }

@@ -19,6 +19,11 @@ function takeRound() {
   return rounds <= MOST_ROUNDS;
 }
 
+/** An action may bring a new list. */
+function renewRounds() {
+  rounds = 0;
+}
+
 /** The targets of one observer, each reported in the frame after it is added. */
 class Targets {
   #observed = new Set();
@@ -163,4 +168,4 @@ class ResizeObserver {
 }
 
 expose(IntersectionObserver, IntersectionObserverEntry, ResizeObserver);
-module.exports = { IntersectionObserver, IntersectionObserverEntry, ResizeObserver };
+module.exports = { IntersectionObserver, IntersectionObserverEntry, ResizeObserver, renewRounds };

@@ -264,7 +264,8 @@ function readHandlerAttribute(target, type) {
   const source = host.attribute(isWindow && WINDOW_EVENTS.has(type) ? globalThis.document.body : target, `on${type}`);
   if (source === null || handlerOwner(target, type) !== target || handlersOf(target).get(type)?.source === source)
     return;
-  const make = host.evaluate(`(function () { with (document) with (this) return function (event) {${source}\n}; })`);
+  const scopes = "with (document) with (this.form ?? {}) with (this)";
+  const make = host.evaluate(`(function () { ${scopes} return function (event) {${source}\n}; })`);
   storeHandler(target, type, typeof make === "function" ? make.call(target) : null).source = source;
 }
 

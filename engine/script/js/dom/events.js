@@ -42,7 +42,18 @@ function withLegacyInit(Kind, fields) {
 }
 
 const MODIFIERS = { ctrlKey: false, shiftKey: false, altKey: false, metaKey: false };
-const POINT = { screenX: 0, screenY: 0, clientX: 0, clientY: 0, pageX: 0, pageY: 0, offsetX: 0, offsetY: 0 };
+const POINT = {
+  screenX: 0,
+  screenY: 0,
+  clientX: 0,
+  clientY: 0,
+  pageX: 0,
+  pageY: 0,
+  offsetX: 0,
+  offsetY: 0,
+  x: 0,
+  y: 0,
+};
 
 const UIEvent = withLegacyInit(eventClass("UIEvent", Event, { view: null, detail: 0, which: 0 }), "view detail");
 const MouseEvent = withLegacyInit(
@@ -103,6 +114,15 @@ const kinds = {
   WheelEvent: eventClass("WheelEvent", MouseEvent, { deltaX: 0, deltaY: 0, deltaZ: 0, deltaMode: 0 }),
 };
 
+/** @type {Record<string, string>} */
+const MODIFIER_FIELDS = { Alt: "altKey", Control: "ctrlKey", Meta: "metaKey", Shift: "shiftKey" };
+
+for (const { prototype } of [MouseEvent, kinds.KeyboardEvent]) {
+  prototype.getModifierState = function (/** @type {string} */ key) {
+    return !!stateOf(this)[MODIFIER_FIELDS[key]];
+  };
+}
+
 const Document = {
   /** @param {Input} name */
   createEvent(name) {
@@ -142,5 +162,5 @@ function fireRejection(promise, reason) {
   return !fireKind(globalThis, "PromiseRejectionEvent", "unhandledrejection", { promise, reason, cancelable: true });
 }
 
-module.exports = { Document, fireError, fireKind, fireRejection };
+module.exports = { Document, MODIFIER_FIELDS, fireError, fireKind, fireRejection };
 Object.assign(module.exports, kinds);

@@ -60,13 +60,17 @@ class FormData {
   }
 }
 
+function newBoundary() {
+  return `----FormBoundary${require("../crypto.js").crypto.randomUUID()}`;
+}
+
 /**
  * https://html.spec.whatwg.org/#multipart-form-data
  * @param {Iterable<Entry>} entries
  * @returns {[bytes: Uint8Array, type: string]}
  */
 function multipart(entries) {
-  const boundary = `----FormBoundary${require("../crypto.js").crypto.randomUUID()}`;
+  const boundary = newBoundary();
   const quoted = (/** @type {string} */ text) => `"${text.replace(/["\r\n]/g, encodeURIComponent)}"`;
   const parts = [...entries].flatMap(([name, value]) => {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
@@ -78,4 +82,4 @@ function multipart(entries) {
 }
 
 expose(FormData);
-module.exports = { FormData, multipart };
+module.exports = { FormData, multipart, newBoundary };

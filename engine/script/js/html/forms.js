@@ -5,7 +5,27 @@ const { fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
 const { perObject } = require("../webidl.js");
 
-const stateOf = perObject(() => ({ customError: "", start: 0, end: 0 }));
+const stateOf = perObject(() => ({ start: 0, end: 0 }));
+
+/**
+ * Whether a link or form with this `target` leads anywhere. As in a browser that blocks pop-ups, another window takes
+ * a person's action.
+ * @param {string} target
+ */
+function mayOpen(target) {
+  return host.isActedOn() || /^(_self|_top|_parent|)$/i.test(target);
+}
+
+/**
+ * https://html.spec.whatwg.org/#dom-form-requestsubmit
+ * @param {HTMLFormElement} form
+ * @param {Element | null} submitter
+ */
+function requestSubmit(form, submitter) {
+  const isUnchecked = (host.attribute(form, "novalidate") ?? host.attribute(submitter, "formnovalidate")) !== null;
+  if (!isUnchecked && !require("./validity.js").validate(form.elements, true)) return;
+  if (fireKind(form, "SubmitEvent", "submit", { bubbles: true, cancelable: true, submitter })) submit(form, submitter);
+}
 
 /**
  * https://html.spec.whatwg.org/#form-submission-algorithm
@@ -15,18 +35,12 @@ const stateOf = perObject(() => ({ customError: "", start: 0, end: 0 }));
 function submit(form, submitter) {
   const setting = (/** @type {string} */ name) =>
     host.attribute(submitter, `form${name}`) ?? host.attribute(form, name) ?? "";
-  const action = setting("action") ? host.resolve(setting("action")) : host.url();
-  const method = setting("method").toLowerCase();
-  if (!action || !form.isConnected || method === "dialog" || !/^(_self|_top|_parent|)$/i.test(setting("target")))
-    return;
-  const entries = host.formEntries(form, submitter);
-  const query = `${new (require("../url.js").URLSearchParams)(entries)}`;
-  if (method !== "post") return host.navigate(host.withUrlPart(action, "search", `?${query}`));
-  const isMultipart = setting("enctype").toLowerCase() === "multipart/form-data";
-  const [body, type] = isMultipart
-    ? require("../fetch/form_data.js").multipart(entries)
-    : [new Uint8Array(host.encode(query)), "application/x-www-form-urlencoded"];
-  host.navigate(action, type, body);
+  if (setting("method").toLowerCase() === "dialog")
+    form.closest("dialog")?.close(host.attribute(submitter, "value") ?? "");
+  else if (setting("action").startsWith("javascript:")) require("./history.js").navigate(setting("action"));
+  else if (form.isConnected && mayOpen(setting("target"))) {
+    host.submit(form, submitter, require("../fetch/form_data.js").newBoundary());
+  }
 }
 
 /** @type {Members<HTMLFormElement>} */
@@ -53,38 +67,11 @@ const HTMLFormElement = {
 
   /** @param {Element | null} [submitter] */
   requestSubmit(submitter = null) {
-    if (fireKind(this, "SubmitEvent", "submit", { bubbles: true, cancelable: true, submitter }))
-      submit(this, submitter);
+    requestSubmit(this, submitter);
   },
 
   reset() {
     if (fire(this, "reset", true, true)) host.resetForm(this);
-  },
-};
-
-/** @this {HTMLInputElement} */
-function checkValidity() {
-  const { valid } = this.validity;
-  if (!valid) fire(this, "invalid", false, true);
-  return valid;
-}
-
-/** @type {Members<HTMLInputElement>} */
-const FormControl = {
-  get validity() {
-    const customError = stateOf(this).customError !== "";
-    const valueMissing = !!this.required && (this.type === "checkbox" ? !this.checked : this.value === "");
-    return { customError, valueMissing, valid: !customError && !valueMissing };
-  },
-
-  get validationMessage() {
-    return stateOf(this).customError;
-  },
-  checkValidity,
-  reportValidity: checkValidity,
-  /** @param {Input} message */
-  setCustomValidity(message) {
-    stateOf(this).customError = `${message}`;
   },
 };
 
@@ -139,4 +126,4 @@ const HTMLSelectElement = {
   },
 };
 
-module.exports = { FormControl, HTMLFormElement, HTMLSelectElement, TextControl };
+module.exports = { HTMLFormElement, HTMLSelectElement, TextControl, mayOpen, requestSubmit };

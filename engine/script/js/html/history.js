@@ -34,10 +34,19 @@ function announce(oldURL) {
   }
 }
 
+/**
+ * The source in a `javascript:` URL. A percent sign that begins no escape stands for itself.
+ * @param {string} url
+ */
+function codeOf(url) {
+  return url.slice("javascript:".length).replace(/(%[\da-f]{2})+/gi, (escapes) => host.parseQuery(`=${escapes}`)[0][1]);
+}
+
 /** @param {Input} address */
 function navigate(address, replaces = false) {
   const [oldURL, url] = [host.url(), host.resolve(address)];
   if (!url) throw new DOMException(`"${address}" is not a valid URL.`, "SyntaxError");
+  if (url.startsWith("javascript:")) return host.queueTask(() => host.evaluate(codeOf(url)));
   if (!url.includes("#") || withoutFragment(url) !== withoutFragment(oldURL)) return host.navigate(url);
   if (url === oldURL) return;
   record(url, null, replaces);

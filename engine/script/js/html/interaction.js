@@ -1,48 +1,137 @@
-// Clicks and focus, as scripts cause them. https://html.spec.whatwg.org/#editing
+// Clicks and focus, whether a script or a person causes them. https://html.spec.whatwg.org/#editing
 
 const host = require("../host");
 const { dispatch, fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
 
-const FOCUSABLE =
-  ":is(a[href], button, input, select, textarea, summary, iframe, [tabindex], [contenteditable]):not(:disabled)";
+const FOCUSABLE = `:is(a[href], area[href], button, input:not([type=hidden i]), select, textarea, summary, iframe,
+  [tabindex], [contenteditable]:not([contenteditable=false i])):not(:disabled)`;
+
+/** The elements that do something of their own on a click, or keep a label around them from doing so. */
+const ACTIVATED = "a[href], area[href], button, input, label, select, summary, textarea";
 
 /** The elements whose `click` is running. */
 const clicking = new WeakSet();
 
+/** @type {WeakMap<Element, string>} What each field held before a person began to edit it. */
+const valuesBeforeEdit = new WeakMap();
+
 /**
- * https://html.spec.whatwg.org/#dom-click
- * @param {Input} element
+ * The element and those that it is shown in, through slots and shadow roots.
+ * @param {Element | null} element
+ * @returns {Input[]}
  */
-function click(element) {
-  const activated = element.closest("a[href], button, input, label, summary");
-  const isCheckable = activated?.localName === "input" && /^(checkbox|radio)$/.test(activated.type);
-  const wasChecked = activated?.checked;
-  if (isCheckable) activated.checked = activated.type === "radio" || !wasChecked;
-  const event = new (host.global("PointerEvent"))("click", {
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-    view: globalThis,
-  });
-  if (!dispatch(element, event, false)) {
-    if (isCheckable) activated.checked = wasChecked;
-  } else if (isCheckable) {
-    if (activated.checked !== wasChecked) for (const type of ["input", "change"]) fire(activated, type, true);
-  } else if (activated) {
-    activate(activated);
-  }
+function lineage(element) {
+  const nodes = element ? host.eventPath(element, true).map(([node]) => node) : [];
+  return nodes.filter((node) => node.nodeType === node.ELEMENT_NODE);
 }
 
-/** @param {Input} element */
-function activate(element) {
-  if (element.localName === "a") {
-    const leavesPage = element.hasAttribute("download") || !/^(_self|_top|_parent|)$/i.test(element.target);
-    if (!leavesPage && host.resolve(element.href)) require("./history.js").navigate(element.href);
-  } else if (element.localName === "label") element.control?.click();
-  else if (element.localName === "summary") element.closest("details")?.toggleAttribute("open");
-  else if (element.type === "submit" || element.type === "image") element.form?.requestSubmit(element);
-  else if (element.type === "reset") element.form?.reset();
+/**
+ * Fires `click`, and does what follows from it. https://dom.spec.whatwg.org/#eventtarget-activation-behavior
+ * @param {Element} element
+ * @param {object} [pointer] The fields of the event, if a person caused it.
+ */
+function click(element, pointer) {
+  const activated = lineage(element).find((own) => own.matches(ACTIVATED));
+  if (activated?.matches(":disabled")) return;
+  const isCheckable = activated?.localName === "input" && /^(checkbox|radio)$/.test(activated.type);
+  const undo = isCheckable ? check(activated) : null;
+  const init = { bubbles: true, cancelable: true, composed: true, view: globalThis, ...pointer };
+  if (!dispatch(element, new (host.global("PointerEvent"))("click", init), !!pointer)) undo?.();
+  else if (undo) announceChange(activated);
+  else if (activated) activate(activated, pointer);
+}
+
+/**
+ * Toggles a checkbox or checks a radio button. Gives a way back, unless nothing changed.
+ * @param {HTMLInputElement} input
+ */
+function check(input) {
+  const [wasChecked, isRadio] = [input.checked, input.type === "radio"];
+  if (isRadio && wasChecked) return null;
+  const group = isRadio ? require("./validity.js").groupOf(input) : [];
+  const previous = group.find((radio) => radio.checked);
+  host.setChecked(input, !wasChecked);
+  return () => host.setChecked(previous ?? input, wasChecked || !!previous);
+}
+
+/** @param {Element} control */
+function announceChange(control) {
+  dispatch(control, new (host.global("Event"))("input", { bubbles: true, composed: true }));
+  fire(control, "change", true);
+}
+
+/**
+ * @param {Input} element
+ * @param {object} [pointer]
+ */
+function activate(element, pointer) {
+  const { localName, type, form } = element;
+  if (localName === "a" || localName === "area") follow(element);
+  else if (localName === "label") forward(element.control, pointer);
+  else if (localName === "summary") toggle(element.parentElement);
+  else if (form && (type === "submit" || type === "image")) require("./forms.js").requestSubmit(form, element);
+  else if (form && type === "reset") host.global("HTMLFormElement").prototype.reset.call(form);
+  else if (element.hasAttribute("commandfor")) command(element);
+}
+
+/** @param {Element} link */
+function follow(link) {
+  const url = host.resolve(host.attribute(link, "href") ?? "");
+  const target = link.hasAttribute("download") ? "_blank" : (host.attribute(link, "target") ?? "");
+  if (url && require("./forms.js").mayOpen(target)) require("./history.js").navigate(url);
+}
+
+/**
+ * Passes a label's click on.
+ * @param {HTMLElement | null} control
+ * @param {object} [pointer]
+ */
+function forward(control, pointer) {
+  if (control && pointer) focus(control);
+  if (control) clickOnce(control, pointer);
+}
+
+/** @param {Input} details */
+function toggle(details) {
+  if (details?.localName !== "details") return;
+  details.toggleAttribute("open");
+  host.queueTask(() => fire(details, "toggle"));
+}
+
+/** @param {Input} button */
+function command(button) {
+  const dialog = button.getRootNode().getElementById?.(button.getAttribute("commandfor"));
+  if (dialog?.localName !== "dialog") return;
+  if (button.getAttribute("command") === "show-modal") dialog.showModal();
+  else if (/close$/.test(button.getAttribute("command"))) dialog.close(button.value);
+}
+
+/**
+ * @param {Element} element
+ * @param {object} [pointer]
+ */
+function clickOnce(element, pointer) {
+  if (clicking.has(element) || element.matches(":disabled")) return;
+  clicking.add(element);
+  click(element, pointer);
+  clicking.delete(element);
+}
+
+/** @param {Input} field */
+function beginEdit(field) {
+  if (!valuesBeforeEdit.has(field)) valuesBeforeEdit.set(field, field.value);
+}
+
+/**
+ * Fires `change` if an edit has left the field with another value. True if it did.
+ * @param {Input} field
+ */
+function endEdit(field) {
+  const isChanged = valuesBeforeEdit.has(field) && valuesBeforeEdit.get(field) !== field.value;
+  valuesBeforeEdit.delete(field);
+  if (isChanged) fire(field, "change", true);
+  return isChanged;
 }
 
 /** @param {HTMLElement | null} next */
@@ -54,25 +143,29 @@ function moveFocus(next) {
     types.forEach((type, bubbles) => fireKind(target, "FocusEvent", type, { bubbles, composed: true, relatedTarget }));
   };
   host.setFocused(null);
+  if (previous) endEdit(previous);
   if (previous) announce(previous, next, ["blur", "focusout"]);
   host.setFocused(next);
   if (next) announce(next, previous, ["focus", "focusin"]);
 }
 
+/** @param {Input} element */
+function focus(element) {
+  const inner = element.shadowRoot?.delegatesFocus ? element.shadowRoot.querySelector(FOCUSABLE) : null;
+  if (element.isConnected && (inner || element.matches(FOCUSABLE))) moveFocus(inner ?? element);
+}
+
 /** @type {Members<HTMLElement>} */
 const HTMLElement = {
   click() {
-    if (clicking.has(this) || this.matches(":disabled")) return;
-    clicking.add(this);
-    click(this);
-    clicking.delete(this);
+    clickOnce(this);
   },
 };
 
 /** @type {Members<HTMLElement>} */
 const HTMLOrSVGElement = {
   focus() {
-    if (this.isConnected && this.matches(FOCUSABLE)) moveFocus(this);
+    focus(this);
   },
 
   blur() {
@@ -80,4 +173,15 @@ const HTMLOrSVGElement = {
   },
 };
 
-module.exports = { HTMLElement, HTMLOrSVGElement };
+module.exports = {
+  FOCUSABLE,
+  HTMLElement,
+  HTMLOrSVGElement,
+  announceChange,
+  beginEdit,
+  click,
+  endEdit,
+  focus,
+  lineage,
+  moveFocus,
+};

@@ -93,6 +93,17 @@ impl Realm {
         parsing.parser.take().into_iter().for_each(Parser::finish);
     }
 
+    /// Lets a live page whose parsing was finished that way go on to `DOMContentLoaded`.
+    pub fn end_abandoned_parsing(&self) -> Result<()> {
+        let parsing = &self.loader.parsing;
+        if parsing.stage.get() != Stage::Parsing {
+            return Ok(());
+        }
+        parsing.is_held_open.set(false);
+        parsing.insertion_points.take();
+        self.after_parsing()
+    }
+
     /// Makes the parser wait for [`Realm::resume_parser`].
     pub(super) fn block_parser(&self) {
         self.loader.parsing.is_blocked.set(true);
@@ -156,6 +167,11 @@ impl Realm {
         let parsing = &self.loader.parsing;
         let Some(parser) = parsing.parser.take() else { return Ok(()) };
         parser.finish();
+        self.after_parsing()
+    }
+
+    fn after_parsing(&self) -> Result<()> {
+        let parsing = &self.loader.parsing;
         parsing.inputs.take();
         self.run_effects(Author::Parser)?;
         parsing.stage.set(Stage::Deferring);

@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use gleaner_dom::parse::MAX_NODES;
-use gleaner_wire::Limits;
 
 use crate::quickjs::{self, Exception, Result};
 use crate::realm::Realm;
@@ -35,6 +34,13 @@ enum Limit {
 }
 
 impl Budget {
+    /// Gives a turn its time.
+    pub(super) fn start(&self, time: Duration, extension: Option<Instant>) {
+        self.deadline.set(Instant::now().checked_add(time));
+        self.extension.set(extension);
+        self.exceeded.update(|limit| limit.filter(|&limit| limit == Limit::Memory));
+    }
+
     pub fn is_exceeded(&self) -> bool {
         self.exceeded.get().is_some()
     }
@@ -55,15 +61,13 @@ impl Budget {
 }
 
 impl Realm {
-    pub(super) fn start_budget(&self, limits: Limits, extension: Option<Instant>) {
-        let tree_bytes = (limits.memory / 4).min(MOST_TREE_BYTES);
-        quickjs::set_heap_limit(limits.memory - tree_bytes);
+    pub(super) fn limit_memory(&self, bytes: usize) {
+        let tree_bytes = (bytes / 4).min(MOST_TREE_BYTES);
+        quickjs::set_heap_limit(bytes - tree_bytes);
         self.budget.tree_bytes.set(tree_bytes);
-        self.budget.deadline.set(Instant::now().checked_add(limits.time));
-        self.budget.extension.set(extension);
     }
 
-    /// Once true, always true.
+    /// Once true, it stays true for the turn.
     pub fn must_stop(&self) -> bool {
         if !self.budget.is_exceeded() && self.budget.time_left().is_zero() {
             self.budget.exceeded.set(Some(Limit::Time));
@@ -90,6 +94,7 @@ impl Realm {
     }
 
     pub(super) fn is_spent(&self) -> bool {
-        self.budget.exceeded.get() == Some(Limit::Memory) || self.dom().bytes() > SPENT_TREE_BYTES
+        self.budget.exceeded.get() == Some(Limit::Memory)
+            || (self.dom().bytes() > SPENT_TREE_BYTES && !self.environment.load().stays_live)
     }
 }

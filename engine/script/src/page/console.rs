@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use gleaner_dom::{ConsoleLevel, ConsoleMessage};
+use gleaner_wire::{Prompt, PromptKind};
 
 use crate::quickjs::{Exception, Value};
 use crate::realm::Realm;
 
 const MOST_MESSAGES: usize = 200;
 const MOST_ERRORS: usize = 20;
+const MOST_PROMPTS: usize = 10;
 const LONGEST_MESSAGE: usize = 1000;
 const LONGEST_ERROR: usize = 300;
 
@@ -17,6 +19,7 @@ const LONGEST_ERROR: usize = 300;
 pub struct Console {
     messages: RefCell<Vec<ConsoleMessage>>,
     errors: RefCell<Vec<String>>,
+    prompts: RefCell<Vec<Prompt>>,
     missing: RefCell<BTreeMap<&'static str, usize>>,
 }
 
@@ -37,19 +40,27 @@ impl Console {
         }
     }
 
+    /// Notes what a person would have been asked or told.
+    pub fn prompt(&self, kind: PromptKind, message: &str) {
+        let mut prompts = self.prompts.borrow_mut();
+        if prompts.len() < MOST_PROMPTS {
+            prompts.push(Prompt { kind, message: shortened(message, LONGEST_ERROR) });
+        }
+    }
+
     /// Counts a look for a standard API that this engine lacks.
     pub fn note_missing(&self, api: &'static str) {
         *self.missing.borrow_mut().entry(api).or_default() += 1;
     }
 
-    pub(super) fn finish(&self) -> (Vec<ConsoleMessage>, Vec<String>) {
+    pub(super) fn finish(&self) -> (Vec<ConsoleMessage>, Vec<String>, Vec<Prompt>) {
         let mut messages = self.messages.take();
         let missing: Vec<_> = self.missing.take().iter().map(|(api, uses)| format!("{api} ({uses})")).collect();
         if !missing.is_empty() {
             let text = format!("The page looked for APIs that gleaner lacks: {}", missing.join(", "));
             messages.push(ConsoleMessage { level: ConsoleLevel::Warn, text });
         }
-        (messages, self.errors.take())
+        (messages, self.errors.take(), self.prompts.take())
     }
 }
 

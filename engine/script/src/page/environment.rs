@@ -23,6 +23,7 @@ pub struct Environment {
     local_storage: RefCell<Storage>,
     session_storage: RefCell<Storage>,
     is_storage_changed: Cell<bool>,
+    is_acted_on: Cell<bool>,
 }
 
 /// The items of `localStorage` or `sessionStorage`.
@@ -51,13 +52,31 @@ impl Storage {
 
 impl Environment {
     pub(super) fn adopt(&self, mut load: Load) {
-        let StorageArea { local, session } = std::mem::take(&mut load.storage);
+        self.replace_storage(std::mem::take(&mut load.storage));
+        self.load.get_or_init(|| load);
+    }
+
+    /// Takes in what the server may have changed during a pause.
+    pub(super) fn begin_turn(&self, storage: Option<StorageArea>, is_acted_on: bool) {
+        self.forget_cookies();
+        self.is_acted_on.set(is_acted_on);
+        if let Some(storage) = storage {
+            self.replace_storage(storage);
+        }
+    }
+
+    /// Whether this turn began with something that a person did.
+    pub fn is_acted_on(&self) -> bool {
+        self.is_acted_on.get()
+    }
+
+    fn replace_storage(&self, StorageArea { local, session }: StorageArea) {
         for (storage, items) in [(&self.local_storage, local), (&self.session_storage, session)] {
+            storage.take();
             for (key, value) in items {
                 storage.borrow_mut().set(key, Some(value));
             }
         }
-        self.load.get_or_init(|| load);
     }
 
     pub fn load(&self) -> &Load {
@@ -111,9 +130,9 @@ impl Environment {
         self.storage(is_local)
     }
 
-    pub(super) fn changed_storage(&self) -> Option<StorageArea> {
+    pub(super) fn take_changed_storage(&self) -> Option<StorageArea> {
         let items = |is_local| self.storage(is_local).borrow().items.clone().into_iter().collect();
-        self.is_storage_changed.get().then(|| StorageArea { local: items(true), session: items(false) })
+        self.is_storage_changed.take().then(|| StorageArea { local: items(true), session: items(false) })
     }
 }
 

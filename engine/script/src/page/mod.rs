@@ -1,5 +1,6 @@
-//! The life of a page: its limits, clock, event loop and requests, from load to snapshot.
+//! The life of a page: its limits, clock, event loop and requests, from load to snapshot, and then turn by turn.
 
+mod action;
 mod budget;
 mod console;
 mod effects;
@@ -16,37 +17,90 @@ pub use console::Console;
 pub use effects::Author;
 pub use environment::Environment;
 pub use event_loop::EventLoop;
+use gleaner_dom::NodeId;
 use gleaner_dom::snapshot::Snapshot;
-use gleaner_wire::{Load, Rendered};
+use gleaner_wire::{Errand, Load, Rendered, Resume};
 pub use network::{Network, Outcome, plain_request};
+use settle::Aim;
 pub use timers::{Handler, Timers};
+use url::Url;
+use wait::Wait;
 
 use crate::realm::Realm;
 
 /// Loads a document, and runs it until it settles or a limit is reached.
 pub fn render(realm: &Realm, mut load: Load) -> Rendered {
     let html = std::mem::take(&mut load.html);
-    let mut wait = load.wait.take().map(wait::Wait::new);
-    realm.start_budget(load.limits, wait.as_ref().map(|wait| wait.deadline));
+    let mut wait = load.wait.take().map(Wait::new);
+    realm.limit_memory(load.limits.memory);
+    realm.budget.start(load.limits.time, wait.as_ref().map(|wait| wait.deadline));
     realm.timers.start_clock();
     realm.environment.adopt(load);
     realm.run_task(|realm| realm.load_document(&html));
     drop(html);
-    realm.settle(&mut wait);
+    realm.settle(&Aim::Content, &mut wait);
+    conclude(realm, wait, None)
+}
+
+/// Runs a paused page for one more turn. Its clock has kept real time meanwhile, as a sleeping computer's does.
+pub fn resume(realm: &Realm, Resume { errand, storage, time }: Resume) -> Rendered {
+    let seen = matches!(errand, Errand::CatchUp { has_page: true }).then(|| Marks::of(realm));
+    let mut wait = if let Errand::Wait(wait) = &errand { Some(Wait::new(wait.clone())) } else { None };
+    realm.budget.start(time, wait.as_ref().map(|wait| wait.deadline));
+    realm.environment.begin_turn(storage, matches!(errand, Errand::Act(_)));
+    realm.network.begin_turn();
+    realm.timers.begin_turn();
+    match errand {
+        Errand::Act(action) => realm.perform(action),
+        Errand::Wait(_) | Errand::CatchUp { .. } => {
+            realm.run_task(Realm::end_abandoned_parsing);
+            realm.settle(&Aim::CatchUp, &mut wait);
+        }
+    }
+    conclude(realm, wait, seen)
+}
+
+/// What tells whether anything has happened that a reader could notice.
+#[derive(PartialEq)]
+struct Marks {
+    tree: u64,
+    focused: Option<NodeId>,
+    url: Url,
+    requests: u64,
+}
+
+impl Marks {
+    fn of(realm: &Realm) -> Marks {
+        let dom = realm.dom();
+        Marks {
+            tree: dom.version(),
+            focused: dom.focused,
+            url: realm.environment.url(),
+            requests: realm.network.changes(),
+        }
+    }
+}
+
+/// `seen` marks the state that the server has already.
+fn conclude(realm: &Realm, wait: Option<Wait>, seen: Option<Marks>) -> Rendered {
     realm.finish_parsing_without_scripts();
     let wait_met = wait.map(|mut wait| wait.check(realm));
-    let (console, errors) = realm.console.finish();
     let framework = framework::detect(realm).map(str::to_owned);
+    let (console, errors, prompts) = realm.console.finish();
+    let (navigation, budget_hit) = (realm.environment.take_navigation(), realm.budget.is_exceeded());
+    let is_quiet = console.is_empty() && navigation.is_none() && !budget_hit;
+    let is_known = is_quiet && seen.is_some_and(|seen| seen == Marks::of(realm));
     Rendered {
-        snapshot: Snapshot::of(&realm.dom()),
+        snapshot: (!is_known).then(|| Snapshot::of(&realm.dom())),
         url: realm.environment.url(),
-        navigation: realm.environment.take_navigation(),
-        storage: realm.environment.changed_storage(),
+        navigation,
+        storage: realm.environment.take_changed_storage(),
         console,
         errors,
+        prompts,
         framework,
         wait_met,
-        budget_hit: realm.budget.is_exceeded(),
+        budget_hit,
         net_pending: realm.network.unanswered() as u32,
         is_spent: realm.is_spent(),
     }

@@ -1,6 +1,6 @@
 //! A page's requests. The server makes them; only `data:` and `blob:` are answered here.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
@@ -29,6 +29,8 @@ pub struct Network {
     pending: RefCell<FxHashMap<RequestId, Pending>>,
     /// How often each request has been made, by its hash.
     repeats: RefCell<FxHashMap<u64, u32>>,
+    /// How many requests have begun or ended.
+    changes: Cell<u64>,
     /// The type and bytes behind each `blob:` URL.
     pub blobs: RefCell<FxHashMap<String, (String, Bytes)>>,
 }
@@ -38,6 +40,8 @@ struct Pending {
     sent: Instant,
     /// False for beacons and polls.
     matters: bool,
+    /// Whether settling waits for it, which it does only in the turn that made it.
+    is_awaited: bool,
 }
 
 /// A GET with no headers, which [`Realm::fetch`] will number.
@@ -57,25 +61,38 @@ pub fn plain_request(url: Url, resource: ResourceType, mode: Mode, credentials: 
 }
 
 impl Network {
+    pub(super) fn begin_turn(&self) {
+        self.pending.borrow_mut().values_mut().for_each(|pending| pending.is_awaited = false);
+    }
+
+    /// The sixth press of a button is no poll.
+    pub(super) fn forget_repeats(&self) {
+        self.repeats.take();
+    }
+
+    pub(super) fn changes(&self) -> u64 {
+        self.changes.get()
+    }
+
     /// How many requests that could change the page are still open.
     pub(super) fn unanswered(&self) -> usize {
         self.pending.borrow().values().filter(|pending| pending.matters).count()
     }
 
-    /// How long the youngest of them has been open.
+    /// How long the youngest of those that are awaited has been open.
     pub(super) fn least_wait(&self) -> Option<Duration> {
         self.pending
             .borrow()
             .values()
-            .filter(|pending| pending.matters)
+            .filter(|pending| pending.is_awaited)
             .map(|pending| pending.sent)
             .max()
             .map(|sent| sent.elapsed())
     }
 
-    /// Whether a beacon or poll is open.
+    /// Whether a beacon, a poll or a request of an earlier turn is open.
     pub(super) fn has_polls(&self) -> bool {
-        self.pending.borrow().values().any(|pending| !pending.matters)
+        self.pending.borrow().values().any(|pending| !pending.is_awaited)
     }
 
     fn is_poll(&self, request: &Request) -> bool {
@@ -113,10 +130,8 @@ impl Realm {
     pub fn fetch(&self, request: Request, callback: impl FnOnce(&Realm, Outcome) -> Result<()> + 'static) -> RequestId {
         let matters = request.resource != ResourceType::Beacon && !self.network.is_poll(&request);
         let (id, known) = self.start_request(request);
-        self.network
-            .pending
-            .borrow_mut()
-            .insert(id, Pending { callback: Box::new(callback), sent: Instant::now(), matters });
+        let pending = Pending { callback: Box::new(callback), sent: Instant::now(), matters, is_awaited: matters };
+        self.network.pending.borrow_mut().insert(id, pending);
         if let Some(outcome) = known {
             self.queue_task(move |realm| realm.deliver(id, outcome));
         }
@@ -142,6 +157,7 @@ impl Realm {
     /// Gives the outcome too, if it is known at once.
     fn start_request(&self, mut request: Request) -> (RequestId, Option<Outcome>) {
         request.id = self.link.new_request_id();
+        self.network.changes.update(|changes| changes + 1);
         let too_large =
             |request| (!self.link.send(&ToServer::Fetch(request))).then(|| Err("the request is too large".to_owned()));
         (request.id, self.network.answer_locally(&request.url).or_else(|| too_large(request)))
@@ -162,6 +178,7 @@ impl Realm {
         else {
             return None;
         };
+        self.network.changes.update(|changes| changes + 1);
         // The reply may have set some.
         self.environment.forget_cookies();
         Some((id, outcome))

@@ -1,6 +1,9 @@
 //! Turns the event loop until nothing more can change the page's content. There are no fixed sleeps.
 
+use std::hash::BuildHasher;
 use std::time::Duration;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::wait::{self, Wait};
 use crate::realm::Realm;
@@ -12,12 +15,54 @@ const MOST_SKIPPED: Duration = Duration::from_secs(5);
 /// Once what was waited for has come, the clock is wound only this much further, lest it go again.
 const SKIPPED_AFTER_WAIT: Duration = Duration::from_secs(1);
 
+/// Catching up winds the clock by a few frames, so that reading a page again and again does not age it.
+const SKIPPED_TO_CATCH_UP: Duration = Duration::from_millis(50);
+
+/// An action may have left work for a timer that was ticking before it. Those get this long.
+const SKIPPED_FOR_OLD_TIMERS: Duration = Duration::from_millis(250);
+
+/// Once an action has shown its result, the clock stops here: short of the time for which a toast stays.
+const SKIPPED_AFTER_RESULT: Duration = Duration::from_millis(1900);
+
 /// A request that has been open this long is taken for a long poll: on a page with plenty of text, and on one with
 /// some. A page with next to none waits to the end.
 const PATIENCE_WHEN_FULL: Duration = Duration::from_millis(1500);
 const PATIENCE_WHEN_SPARSE: Duration = Duration::from_secs(3);
 const FULL_TEXT: usize = 500;
 const SOME_TEXT: usize = 12;
+
+/// What a page is being run for.
+pub(super) enum Aim {
+    /// All that it will show unprompted.
+    Content,
+    /// What is due by now.
+    CatchUp,
+    /// Its response to an action, before which it showed these lines.
+    Response(Lines),
+}
+
+/// The lines of text that a page shows, by their hashes.
+pub(super) struct Lines(FxHashSet<u64>);
+
+impl Lines {
+    pub fn of(realm: &Realm) -> Lines {
+        Lines(wait::shown_lines(realm).lines().map(|line| FxBuildHasher.hash_one(line)).collect())
+    }
+
+    /// Whether the page now shows others, and they do not say that more is coming.
+    fn have_given_way_to_a_result(&self, realm: &Realm) -> bool {
+        let text = wait::shown_lines(realm);
+        let is_new = |line: &&str| !line.is_empty() && !self.0.contains(&FxBuildHasher.hash_one(line));
+        let mut added = text.lines().filter(is_new).peekable();
+        added.peek().is_some() && !added.any(says_it_is_loading)
+    }
+}
+
+/// How far the clock is wound in one settling, as totals of [`Timers::skipped`](super::Timers).
+struct Winding {
+    start: Duration,
+    most: Duration,
+}
 
 /// What to do when no task is waiting.
 enum Step {
@@ -29,8 +74,12 @@ enum Step {
 }
 
 impl Realm {
-    pub(super) fn settle(&self, wait: &mut Option<Wait>) {
-        let mut most_skipped = wait.as_ref().map_or(MOST_SKIPPED, |wait| MOST_SKIPPED.max(wait.time_left()));
+    pub(super) fn settle(&self, aim: &Aim, wait: &mut Option<Wait>) {
+        let least = if matches!(aim, Aim::CatchUp) { SKIPPED_TO_CATCH_UP } else { MOST_SKIPPED };
+        let start = self.timers.skipped();
+        let mut winding = Winding { start, most: start + least.max(wait.as_ref().map_or(least, Wait::time_left)) };
+        // The version of the tree in which an action's result was last looked for.
+        let mut looked_at = None;
         while !self.environment.is_leaving() && !self.must_stop() {
             if self.run_next_task() {
                 // So that an endless chain of tasks starves neither the network nor the timers.
@@ -44,18 +93,29 @@ impl Realm {
             if let Some(wait) = wait.as_mut().filter(|wait| !wait.is_met) {
                 if wait.check_if_cheap(self) {
                     self.budget.end_extension();
-                    most_skipped = most_skipped.min(self.timers.skipped() + SKIPPED_AFTER_WAIT);
+                    winding.most = winding.most.min(self.timers.skipped() + SKIPPED_AFTER_WAIT);
                 } else {
                     waiting = Some(wait.time_left()).filter(|left| !left.is_zero());
                 }
             }
-            match self.next_step(most_skipped.saturating_sub(self.timers.skipped()), waiting) {
+            match self.next_step(aim, &winding, waiting) {
                 Step::Listen(_) | Step::Skip(_) if self.run_due_timer() => {}
                 Step::Listen(patience) => {
                     let until_timer = self.timers.until_next().unwrap_or(Duration::MAX);
                     self.run_next_response(patience.min(until_timer));
                 }
-                Step::Skip(time) => self.timers.skip(time),
+                Step::Skip(time) => {
+                    let (is_far, version) =
+                        (self.timers.skipped() + time > start + SKIPPED_AFTER_RESULT, Some(self.dom().version()));
+                    if let Aim::Response(before) = aim
+                        && is_far
+                        && std::mem::replace(&mut looked_at, version) != version
+                        && before.have_given_way_to_a_result(self)
+                    {
+                        break;
+                    }
+                    self.timers.skip(time);
+                }
                 Step::Finish if self.hasten_load_event() => {}
                 Step::Finish => break,
             }
@@ -63,14 +123,16 @@ impl Realm {
     }
 
     /// `waiting` is the time left to wait for a selector or text that has not come.
-    fn next_step(&self, may_skip: Duration, waiting: Option<Duration>) -> Step {
+    fn next_step(&self, aim: &Aim, winding: &Winding, waiting: Option<Duration>) -> Step {
         if let Some(open_for) = self.network.least_wait()
-            && let Some(patience) = waiting.or_else(|| self.patience(open_for))
+            && let Some(patience) = waiting.or_else(|| self.patience(aim, open_for))
         {
             return Step::Listen(patience);
         }
+        let [may_skip, near] =
+            [winding.most, winding.start + SKIPPED_FOR_OLD_TIMERS].map(|end| end.saturating_sub(self.timers.skipped()));
         let until_timer =
-            if waiting.is_some() { self.timers.until_next() } else { self.timers.until_next_that_matters() };
+            if waiting.is_some() { self.timers.until_next() } else { self.timers.until_next_that_matters(near) };
         match (until_timer, waiting) {
             (Some(until), _) if until <= may_skip && waiting.is_none_or(|_| !self.network.has_polls()) => {
                 Step::Skip(until)
@@ -82,9 +144,11 @@ impl Realm {
     }
 
     /// How much longer to wait for a request, if at all.
-    fn patience(&self, open_for: Duration) -> Option<Duration> {
-        let patience = if open_for < PATIENCE_WHEN_FULL {
+    fn patience(&self, aim: &Aim, open_for: Duration) -> Option<Duration> {
+        let patience = if open_for < PATIENCE_WHEN_FULL || matches!(aim, Aim::CatchUp) {
             PATIENCE_WHEN_FULL
+        } else if let Aim::Response(before) = aim {
+            if before.have_given_way_to_a_result(self) { PATIENCE_WHEN_SPARSE } else { Duration::MAX }
         } else if self.is_parsing_or_deferring() {
             Duration::MAX
         } else {

@@ -41,6 +41,8 @@ pub struct Timers {
     queue: RefCell<BTreeMap<Slot, Timer>>,
     due_by_id: RefCell<FxHashMap<i32, Duration>>,
     last_id: Cell<i32>,
+    /// The last id that was given out before this turn.
+    last_old_id: Cell<i32>,
     /// The depth of the timer that is running, or 0.
     depth: Cell<u32>,
     idle_time: Cell<Duration>,
@@ -70,6 +72,14 @@ struct Timer {
 impl Timers {
     pub(super) fn start_clock(&self) {
         self.origin.set(Some((Instant::now(), SystemTime::now())));
+    }
+
+    pub(super) fn begin_turn(&self) {
+        self.last_old_id.set(self.last_id.get());
+        self.depth.set(0);
+        for account in [&self.idle_time, &self.paced_time, &self.work_time] {
+            account.take();
+        }
     }
 
     /// The page's time since it began to load.
@@ -122,14 +132,16 @@ impl Timers {
         self.queue.borrow().first_key_value().map(|((due, _), _)| due.saturating_sub(self.now()))
     }
 
-    /// How long until the next timer that is worth holding the page open for.
-    pub(super) fn until_next_that_matters(&self) -> Option<Duration> {
+    /// How long until the next timer that is worth holding the page open for. One from an earlier turn must be
+    /// due within `near`, or each turn would bring a logout timer closer.
+    pub(super) fn until_next_that_matters(&self, near: Duration) -> Option<Duration> {
         let has_paced_time = self.idle_time.get() < IDLE_ALLOWANCE && self.paced_time.get() < PACED_ALLOWANCE;
         let has_time =
             |timer: &Timer| if timer.delay < PACED { self.work_time.get() < WORK_ALLOWANCE } else { has_paced_time };
-        let queue = self.queue.borrow();
-        let ((due, _), _) = queue.iter().find(|(_, timer)| timer.depth < REPEATING_DEPTH || has_time(timer))?;
-        Some(due.saturating_sub(self.now()))
+        let (queue, now) = (self.queue.borrow(), self.now());
+        let mut in_reach = queue.iter().filter(|&(&(due, id), _)| id > self.last_old_id.get() || due <= now + near);
+        let ((due, _), _) = in_reach.find(|(_, timer)| timer.depth < REPEATING_DEPTH || has_time(timer))?;
+        Some(due.saturating_sub(now))
     }
 
     fn take_due(&self) -> Option<Timer> {

@@ -61,8 +61,13 @@ impl Wait {
 
 /// The text that the page shows, with its white space collapsed.
 pub(super) fn shown_text(realm: &Realm) -> String {
+    collapsed(&shown_lines(realm))
+}
+
+/// The same with each block on a line of its own.
+pub(super) fn shown_lines(realm: &Realm) -> String {
     let composed = Composed::new(&realm.dom());
-    collapsed(&web::rendered_text(realm, &composed, Dom::DOCUMENT))
+    web::rendered_text(realm, &composed, Dom::DOCUMENT)
 }
 
 fn collapsed(text: &str) -> String {

@@ -214,7 +214,9 @@ unsafe extern "C" fn own_property(
         };
         match find() {
             Ok(Some(value)) if !descriptor.is_null() => {
-                let (flags, none) = (qjs::JS_PROP_C_W_E as i32, qjs::JS_UNDEFINED);
+                // An assignment may shadow a name, but not an item.
+                let fixed = if atom & INDEX_ATOM != 0 { qjs::JS_PROP_WRITABLE } else { 0 };
+                let (flags, none) = ((qjs::JS_PROP_C_W_E & !fixed) as i32, qjs::JS_UNDEFINED);
                 descriptor.write(qjs::JSPropertyDescriptor {
                     flags,
                     value: value.into_raw(),

@@ -15,5 +15,5 @@ mod value;
 pub use callbacks::{Host, Key};
 pub use code::{CompiledModule, Import, Module, Script};
 pub use object::Attributes;
-pub use runtime::{enqueue_job, run_job, set_heap_limit, with_runtime};
+pub use runtime::{collect_sooner, enqueue_job, run_job, set_heap_limit, with_runtime};
 pub use value::{Exception, Result, Value};

@@ -14,6 +14,9 @@ const STACK_LIMIT: usize = 8 << 20;
 /// Most pages render within this much heap, and so never pay for a collection.
 const FIRST_COLLECTION: usize = 32 << 20;
 
+/// A page that stays live would hold its garbage for as long as its session lasts.
+const FIRST_COLLECTION_WHEN_LIVE: usize = 8 << 20;
+
 thread_local! {
     static CONTEXT: Cell<*mut qjs::JSContext> = const { Cell::new(null_mut()) };
     static HOST: Cell<Option<NonNull<dyn Host>>> = const { Cell::new(None) };
@@ -89,6 +92,12 @@ pub(super) fn runtime() -> *mut qjs::JSRuntime {
 pub fn set_heap_limit(bytes: usize) {
     // SAFETY: the runtime is alive.
     unsafe { qjs::JS_SetMemoryLimit(runtime(), bytes as _) }
+}
+
+/// Brings the first collection forward, for a page that stays live.
+pub fn collect_sooner() {
+    // SAFETY: the runtime is alive.
+    unsafe { qjs::JS_SetGCThreshold(runtime(), FIRST_COLLECTION_WHEN_LIVE as _) }
 }
 
 /// Queues a microtask that calls `function`.

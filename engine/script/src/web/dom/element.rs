@@ -35,6 +35,11 @@ pub fn define(table: &mut Table) {
     element.method("matches", query::matches);
     element.method("webkitMatchesSelector", query::matches);
     element.method("closest", query::closest);
+    // A press ends where it began, so capturing the pointer changes nothing.
+    element.method("hasPointerCapture", |_, _, ()| false);
+    for name in ["setPointerCapture", "releasePointerCapture"] {
+        element.method(name, |_, _, ()| ());
+    }
 }
 
 fn define_attributes(table: &mut Table) {

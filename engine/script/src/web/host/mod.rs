@@ -1,11 +1,13 @@
 //! The native functions that only the library may call. `js/host.d.ts` describes each.
 
+mod input;
 mod network;
 mod text;
 
 use std::time::Duration;
 
 use bytes::Bytes;
+use gleaner_dom::submission::{Sender, Submission};
 use gleaner_dom::{ConsoleLevel, NodeId, Tree};
 use gleaner_wire::Navigation;
 use url::Url;
@@ -33,6 +35,7 @@ pub fn define(table: &mut Table) {
     define_nodes(table);
     define_environment(table);
     define_storage(table);
+    input::define(table);
     text::define(table);
     network::define(table);
     cssom::define_host(table);
@@ -91,8 +94,6 @@ fn define_nodes(table: &mut Table) {
         names.collect::<Vec<_>>()
     });
     host.method("contentVersion", |realm, _, ()| realm.dom().content_version() as f64);
-    host.method("focused", |realm, _, ()| realm.dom().focused);
-    host.method("setFocused", |realm, _, element: Option<NodeId>| realm.edit(|dom| dom.focused = element));
     host.method("formEntries", |realm, _, (form, submitter): (NodeId, Option<NodeId>)| {
         realm.dom().form_entries(form, submitter)
     });
@@ -113,8 +114,13 @@ fn define_environment(table: &mut Table) {
     host.method("url", |realm, _, ()| String::from(realm.environment.url()));
     host.method("setUrl", |realm, _, url: Url| realm.environment.set_url(url));
     host.method("resolve", |realm, _, address: String| realm.resolve(&address).map(String::from));
-    host.method("navigate", |realm, _, (url, content_type, body): (Url, Option<String>, Option<Bytes>)| {
-        realm.environment.navigate(Navigation { url, post: content_type.zip(body.map(Vec::from)) });
+    host.method("navigate", |realm, _, url: Url| realm.environment.navigate(Navigation { url, post: None }));
+    host.method("submit", |realm, _, (form, submitter, boundary): (NodeId, Option<NodeId>, String)| {
+        let (url, encoding) = (&realm.environment.url(), realm.environment.encoding());
+        let sender = Sender { url, encoding, files: &[], boundary: &boundary };
+        if let Ok(Submission { url, post }) = realm.dom().submission(form, submitter, sender) {
+            realm.environment.navigate(Navigation { url, post });
+        }
     });
 }
 

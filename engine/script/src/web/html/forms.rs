@@ -6,6 +6,7 @@ use crate::bridge::Table;
 use crate::web::dom::{Collection, plain_name};
 
 const FILE: &str = "html/forms.js";
+const VALIDITY: &str = "html/validity.js";
 
 /// Adds what the element with this tag has, if it is a form or a control.
 pub fn define(table: &mut Table, tag: &str) {
@@ -30,6 +31,7 @@ pub fn define(table: &mut Table, tag: &str) {
         "form" => {
             Collection::declare(table, "elements", |dom, form| dom.form_controls(form).collect());
             table.in_library(FILE, &["action", "method", "length"], &["submit", "requestSubmit", "reset"]);
+            table.in_library(VALIDITY, &[], &["checkValidity", "reportValidity"]);
         }
         "input" => table.on::<NodeId>().attribute(
             "checked",
@@ -51,8 +53,8 @@ pub fn define(table: &mut Table, tag: &str) {
 
 fn define_control(table: &mut Table) {
     table.in_library(
-        FILE,
-        &["validity", "validationMessage"],
+        VALIDITY,
+        &["validity", "validationMessage", "willValidate"],
         &["checkValidity", "reportValidity", "setCustomValidity"],
     );
     let mut control = table.on::<NodeId>();

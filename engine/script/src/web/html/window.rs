@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gleaner_dom::{ConsoleLevel, Dom};
+use gleaner_wire::{Navigation, PromptKind};
 
 use super::handlers;
 use crate::bridge::{Rest, Table};
@@ -75,11 +76,17 @@ fn define(table: &mut Table) {
         window.method(name, |realm, _, id: Option<i32>| realm.timers.clear(id.unwrap_or(0)));
     }
     window.method("reportError", |realm, _, error: Value| realm.report(&Exception(error)));
-    window.method("alert", |realm, _, message| dismiss(realm, "alert", message, ()));
-    window.method("confirm", |realm, _, message| dismiss(realm, "confirm", message, false));
-    window.method("prompt", |realm, _, message| dismiss(realm, "prompt", message, Value::NULL));
-    // As in a browser that blocks pop-ups.
-    window.method("open", |_, _, ()| Value::NULL);
+    window.method("alert", |realm, _, message| dismiss(realm, PromptKind::Alert, message, ()));
+    window.method("confirm", |realm, _, message| dismiss(realm, PromptKind::Confirm, message, false));
+    window.method("prompt", |realm, _, message| dismiss(realm, PromptKind::Prompt, message, Value::NULL));
+    // No window opens, but one that a person asked for is reported as a navigation.
+    window.method("open", |realm, _, address: Option<String>| {
+        let address = address.filter(|address| !address.is_empty() && realm.environment.is_acted_on());
+        if let Some(url) = address.and_then(|address| realm.resolve(&address)) {
+            realm.environment.navigate(Navigation { url, post: None });
+        }
+        Value::NULL
+    });
     for name in [
         "close", "stop", "focus", "blur", "print", "scroll", "scrollTo", "scrollBy", "moveTo", "moveBy", "resizeTo",
         "resizeBy",
@@ -88,9 +95,11 @@ fn define(table: &mut Table) {
     }
 }
 
-/// A read has nobody to answer a dialog.
-fn dismiss<T>(realm: &Realm, dialog: &str, message: Option<String>, answer: T) -> T {
-    realm.console.log(ConsoleLevel::Info, &format!("Dismissed {dialog}: {}", message.unwrap_or_default()));
+/// There is nobody to answer a dialog.
+fn dismiss<T>(realm: &Realm, kind: PromptKind, message: Option<String>, answer: T) -> T {
+    let (dialog, message) = (format!("{kind:?}").to_lowercase(), message.unwrap_or_default());
+    realm.console.log(ConsoleLevel::Info, &format!("Dismissed {dialog}: {message}"));
+    realm.console.prompt(kind, &message);
     answer
 }
 

@@ -1,0 +1,30 @@
+//! What the pointer and the keyboard change in the tree.
+
+use gleaner_dom::NodeId;
+use gleaner_wire::PromptKind;
+
+use crate::bridge::Table;
+use crate::quickjs::Value;
+
+pub fn define(table: &mut Table) {
+    let mut host = table.on::<Value>();
+    host.method("isActedOn", |realm, _, ()| realm.environment.is_acted_on());
+    host.method("focused", |realm, _, ()| realm.dom().focused);
+    host.method("setFocused", |realm, _, element: Option<NodeId>| {
+        realm.edit(|dom| dom.focused = element.filter(|&element| dom.is_connected(element)))
+    });
+    host.method("hovered", |realm, _, ()| realm.dom().hovered);
+    host.method("setHovered", |realm, _, element: Option<NodeId>| {
+        realm.edit(|dom| dom.hovered = element.filter(|&element| dom.is_connected(element)))
+    });
+    host.method("setValue", |realm, _, (control, value): (NodeId, String)| {
+        realm.edit(|dom| dom.set_value(control, &value))
+    });
+    host.method("setChecked", |realm, _, (input, is_checked): (NodeId, bool)| {
+        realm.edit(|dom| dom.set_checkedness(input, is_checked))
+    });
+    host.method("setSelected", |realm, _, (option, is_selected): (NodeId, bool)| {
+        realm.edit(|dom| dom.set_selectedness(option, is_selected))
+    });
+    host.method("complain", |realm, _, message: String| realm.console.prompt(PromptKind::Invalid, &message));
+}
