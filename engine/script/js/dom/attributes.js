@@ -215,6 +215,7 @@ const ElementMembers = {
  * @param {Attr} attribute
  */
 function setAttributeNode(attribute) {
+  if (!(attribute instanceof Attr)) throw new TypeError("The argument is not an Attr.");
   const { namespaceURI, name, value } = attribute;
   const old = attributesOf(this).find((own) => own.namespaceURI === namespaceURI && own.name === name);
   if (old) setOwner(old, null);
