@@ -7,7 +7,7 @@ const { extractBody } = require("./body.js");
 const { Headers, checkedMethod, combined, received } = require("./headers.js");
 
 /**
- * The fields of each request and response. `bytes` is the body.
+ * The fields of each request and response. The body is `bytes`, or else `stream`.
  * @type {WeakMap<object, Record<string, Input>>}
  */
 const states = new WeakMap();
@@ -30,15 +30,32 @@ function fromState({ prototype }, state) {
 }
 
 /**
+ * The body for a new request or response: its bytes, or the stream that will bring them.
+ * @param {Input} source
+ * @param {InstanceType<typeof Headers>} headers
+ */
+function bodyFrom(source, headers) {
+  const isStream = source?.[Symbol.toStringTag] === "ReadableStream";
+  return isStream ? { bytes: null, stream: source } : { bytes: extractBody(source, headers), stream: null };
+}
+
+/** @param {object} message */
+function unread(message) {
+  const state = stateOf(message);
+  if (state.bodyUsed || state.stream?.locked) throw new TypeError("The body has already been read.");
+  return state;
+}
+
+/**
  * Takes the body, which can be done once.
  * @param {object} message
- * @returns {Uint8Array<ArrayBuffer>}
+ * @returns {Promise<Uint8Array<ArrayBuffer>>}
  */
-function consume(message) {
-  const state = stateOf(message);
-  if (state.bodyUsed) throw new TypeError("The body has already been read.");
-  state.bodyUsed = state.bytes !== null;
-  return state.bytes ?? new Uint8Array();
+async function consume(message) {
+  const state = unread(message);
+  state.bodyUsed = !!(state.bytes ?? state.stream);
+  if (state.bytes || !state.stream) return state.bytes ?? new Uint8Array();
+  return require("../file.js").joinBytes(await Array.fromAsync(state.stream));
 }
 
 /**
@@ -46,29 +63,49 @@ function consume(message) {
  * @param {object} message
  */
 function clone(Class, message) {
+  const state = unread(message);
+  const [own, stream] = state.stream && !state.bytes ? state.stream.tee() : [state.stream, null];
+  state.stream = own;
+  return fromState(Class, { ...state, stream, headers: received(combined(state.headers)) });
+}
+
+/** @param {object} message */
+function streamOf(message) {
   const state = stateOf(message);
-  if (state.bodyUsed) throw new TypeError("The body has already been read.");
-  return fromState(Class, { ...state, headers: received(combined(state.headers)) });
+  const pull = (/** @type {Input} */ controller) => {
+    if (!state.bodyUsed && state.bytes.length > 0) controller.enqueue(state.bytes.slice());
+    state.bodyUsed = true;
+    controller.close();
+  };
+  return (state.stream ??=
+    state.bytes && new (require("../streams/readable.js").ReadableStream)({ type: "bytes", pull }));
 }
 
 /** @type {Members<object>} */
 const Body = {
   async arrayBuffer() {
-    return consume(this).slice().buffer;
+    return (await consume(this)).slice().buffer;
   },
   async bytes() {
-    return consume(this).slice();
+    return (await consume(this)).slice();
   },
   async json() {
-    return JSON.parse(host.decode(consume(this)));
+    return JSON.parse(host.decode(await consume(this)));
   },
   async text() {
-    return host.decode(consume(this));
+    return host.decode(await consume(this));
   },
 
   async blob() {
     const { Blob } = require("../file.js");
-    return new Blob([consume(this)], { type: stateOf(this).headers.get("content-type") });
+    return new Blob([await consume(this)], { type: stateOf(this).headers.get("content-type") });
+  },
+
+  /** Only for a body that is URL-encoded. */
+  async formData() {
+    const data = new (require("./form_data.js").FormData)();
+    for (const pair of host.parseQuery(host.decode(await consume(this)))) data.append(...pair);
+    return data;
   },
 };
 
@@ -99,7 +136,9 @@ class Request {
     for (const [name, fallback] of Object.entries(REQUEST_DEFAULTS))
       state[name] = init?.[name] ?? source?.[name] ?? fallback;
     state.method = checkedMethod(state.method);
-    state.bytes = extractBody(init?.body, state.headers) ?? (source?.bytes ? consume(input) : null);
+    const takesOver = init?.body == null && (source?.bytes ?? source?.stream);
+    Object.assign(state, bodyFrom(takesOver ? (unread(input).bytes ?? source?.stream) : init?.body, state.headers));
+    if (source && takesOver) source.bodyUsed = true;
     if (state.bytes && /^(GET|HEAD)$/.test(state.method))
       throw new TypeError("A GET or HEAD request cannot have a body.");
     states.set(this, state);
@@ -136,7 +175,7 @@ class Response {
       new Headers(init?.headers),
     ];
     if (!(status >= 200 && status < 600)) throw new RangeError(`${status} is not a valid status.`);
-    states.set(this, { ...RESPONSE_DEFAULTS, status, statusText, headers, bytes: extractBody(body, headers) });
+    states.set(this, { ...RESPONSE_DEFAULTS, status, statusText, headers, ...bodyFrom(body, headers) });
   }
 
   static error() {
@@ -173,10 +212,11 @@ class Response {
  */
 function fetch(input, init = undefined) {
   return new Promise((resolve, reject) => {
-    const { url, method, headers, bytes, mode, credentials, redirect, keepalive, signal } = stateOf(
+    const { url, method, headers, bytes, stream, mode, credentials, redirect, keepalive, signal } = stateOf(
       new Request(input, init),
     );
     if (signal?.aborted) throw signal.reason;
+    if (stream && !bytes) throw new TypeError("A stream cannot be sent.");
     const resource = keepalive && method !== "GET" ? "beacon" : "fetch";
     const id = host.fetch(
       { url, method, headers: combined(headers), body: bytes, resource, mode, credentials, redirect },
@@ -204,7 +244,6 @@ const field = (message, name) => stateOf(message)[name];
 const requestFields = Object.keys(REQUEST_DEFAULTS).filter((name) => name !== "signal");
 attributes(Request.prototype, ["url", "headers", "bodyUsed", ...requestFields], field);
 attributes(Response.prototype, ["type", "url", "redirected", "status", "statusText", "headers", "bodyUsed"], field);
-Object.assign(Request.prototype, Body);
-Object.assign(Response.prototype, Body);
+for (const { prototype } of [Request, Response]) attributes(Object.assign(prototype, Body), ["body"], streamOf);
 expose(Request, Response);
 module.exports = { Request, Response, fetch };

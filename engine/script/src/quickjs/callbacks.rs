@@ -169,10 +169,15 @@ unsafe extern "C" fn resolve_module(
     }
 }
 
-unsafe extern "C" fn load_module(_: *mut qjs::JSContext, name: *const c_char, _: *mut c_void) -> *mut qjs::JSModuleDef {
+unsafe extern "C" fn load_module(
+    context: *mut qjs::JSContext,
+    name: *const c_char,
+    _: *mut c_void,
+) -> *mut qjs::JSModuleDef {
     // SAFETY: the name is a C string.
     let name = unsafe { text(name) };
-    with_host(|host| host.load_module(&name))
+    code::stand_in(context)
+        .unwrap_or_else(|| with_host(|host| host.load_module(&name)))
         .map_or_else(|error| failed(error, null_mut()), |module| module.definition())
 }
 

@@ -73,7 +73,6 @@ impl CompiledModule {
     }
 
     fn compile_in(scratch: *mut qjs::JSContext, source: String, name: &str) -> Result<CompiledModule> {
-        compile(scratch, String::new(), STAND_IN, qjs::JS_EVAL_TYPE_MODULE)?;
         IMPORTS.set(Some(Vec::new()));
         let module = compile(scratch, source, name, qjs::JS_EVAL_TYPE_MODULE);
         let imports = IMPORTS.take().unwrap_or_default();
@@ -94,6 +93,13 @@ impl CompiledModule {
 pub(super) fn note_import(specifier: &str) -> Option<String> {
     IMPORTS.with_borrow_mut(|imports| imports.as_mut().map(|imports| imports.push(specifier.to_owned())))?;
     Some(STAND_IN.to_owned())
+}
+
+/// While a module is compiled in `scratch`: the module that its imports load.
+pub(super) fn stand_in(scratch: *mut qjs::JSContext) -> Option<Result<Module>> {
+    IMPORTS
+        .with_borrow(Option::is_some)
+        .then(|| compile(scratch, String::new(), STAND_IN, qjs::JS_EVAL_TYPE_MODULE).map(Module))
 }
 
 /// A module in the page's context, which keeps it alive.

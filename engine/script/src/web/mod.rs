@@ -34,6 +34,14 @@ const LIBRARY: &[Global] = &[
     Global::Library("fetch/form_data.js", &["FormData"]),
     Global::Library("fetch/xhr.js", &["XMLHttpRequest", "XMLHttpRequestEventTarget", "XMLHttpRequestUpload"]),
     Global::Library("file.js", &["Blob", "File", "FileReader"]),
+    Global::Library(
+        "streams/readable.js",
+        &["ReadableStream", "ReadableStreamDefaultController", "ReadableStreamDefaultReader"],
+    ),
+    Global::Library(
+        "streams/writable.js",
+        &["TextDecoderStream", "TextEncoderStream", "TransformStream", "WritableStream"],
+    ),
     Global::Library("time.js", &["Date", "Performance", "PerformanceObserver", "performance"]),
     Global::Library("url.js", &["URL", "URLSearchParams"]),
 ];
