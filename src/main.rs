@@ -19,5 +19,9 @@ fn main() -> ExitCode {
     if std::env::args_os().skip(1).eq([gleaner_actors::WORKER_ARGUMENT]) {
         return gleaner_script::run_worker();
     }
+    if std::env::args_os().skip(1).eq([gleaner_actors::PDF_WORKER_ARGUMENT]) {
+        gleaner_script::sandbox::seal();
+        return gleaner_pdf::run_worker(gleaner_script::sandbox::limit_memory);
+    }
     cli::run()
 }

@@ -1,5 +1,8 @@
 //! What a tool answers, and how that is laid out for a model. Only the server's own words stand outside the fence.
 
+mod batch;
+
+pub use batch::Batch;
 use gleaner_actors::Error;
 use gleaner_distill::safety;
 use serde_json::{Map, Value};
@@ -17,12 +20,24 @@ pub struct Reply {
     pub details: Map<String, Value>,
     /// The server's advice, a sentence or two each.
     pub notes: Vec<String>,
+    /// An image to attach.
+    pub image: Option<Image>,
+    /// Several replies, in place of all the rest.
+    pub batch: Option<Batch>,
+}
+
+/// An image of a type that models take.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub media_type: &'static str,
+    pub base64: String,
 }
 
 impl Reply {
     /// The last line of defence, whatever the tool and the format: nothing from the web can pass for a marker, and the
     /// details are as safe as the content.
     pub fn make_safe(&mut self) {
+        self.batch.iter_mut().for_each(Batch::make_safe);
         safety::neutralise_fences(&mut self.content);
         if !self.details.is_empty() {
             self.details = serde_json::from_str(&safety::clean_json(&json(&self.details))).unwrap_or_default();
@@ -31,6 +46,9 @@ impl Reply {
 
     /// The one text block.
     pub fn text(&self, fence: &Fence) -> String {
+        if let Some(batch) = &self.batch {
+            return batch.text(fence);
+        }
         let mut text = String::with_capacity(self.content.len() + 512);
         if !self.fields.is_empty() {
             text.extend([&json(&self.fields), "\n"]);
@@ -47,7 +65,13 @@ impl Reply {
 
     /// Every part in one object, for programs.
     pub fn into_json(self) -> Value {
+        if let Some(batch) = self.batch {
+            return batch.into_json();
+        }
         let mut all = self.fields;
+        if let Some(Image { media_type, base64 }) = self.image {
+            all.insert("image".into(), serde_json::json!({ "mime": media_type, "base64": base64 }));
+        }
         all.extend(self.details);
         if !self.notes.is_empty() {
             all.insert("notes".into(), self.notes.into());

@@ -11,6 +11,7 @@ mod fetch;
 mod navigation;
 mod origins;
 mod protocol;
+mod reading;
 mod replies;
 mod settings;
 mod site;

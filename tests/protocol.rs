@@ -48,25 +48,37 @@ fn both_styles_of_the_protocol_list_and_call() {
 fn read_is_listed_flatly_and_truly() {
     let listed = serde_json::to_value(&Gleaner::start(&[]).tools()[0]).unwrap();
     assert_eq!(listed["annotations"], json!({"readOnlyHint": true, "destructiveHint": false, "openWorldHint": true}));
-    assert_eq!((listed.get("outputSchema"), &listed["inputSchema"]["required"]), (None, &json!(["url"])));
+    assert_eq!((listed.get("outputSchema"), &listed["inputSchema"]["required"]), (None, &json!(null)));
     let properties = listed["inputSchema"]["properties"].as_object().unwrap();
     let lines: String = properties.iter().map(|(name, schema)| format!("{name} {schema}\n")).collect();
     expect![[r#"
         url {type:string}
-        mode {type:string,enum:[article,full],description:Main content (default) or whole page}
+        render {type:boolean}
+        mode {type:string,enum:[article,full]}
         format {type:string,enum:[markdown,text,raw_html]}
-        selector {type:string,description:Only elements matching this CSS}
+        selector {type:string,description:CSS}
+        focus {type:string,description:Only passages on this topic}
+        toc {type:boolean,description:Only the outline}
+        section {type:string,description:Only this heading's text}
+        must_contain {type:string,description:Only test for text or /regex/}
         max_tokens {type:integer,description:Default 6000}
-        cursor {type:string,description:A reply's next_cursor}
-        render {type:boolean,description:False skips scripts and style sheets}
-        tier {type:string,enum:[1,2,auto],description:Run scripts: 1 never, 2 always, auto if needed}
-        wait_for {type:string,description:Render until this CSS matches}
-        wait_text {type:string,description:Render until this text appears}
-        wait_timeout {type:number,description:Seconds: default 5, max 30}
+        max_chars {type:integer}
         links {type:boolean,description:False drops link targets}
         media {type:boolean,description:False drops images}
-        headers {type:object,additionalProperties:{type:string},description:Sent to url's origin only}
-        auth {type:object,properties:{type:{type:string,enum:[bearer,basic]},token:{type:string},token_env:{type:string},username:{type:string},password:{type:string},password_env:{type:string}},required:[type],description:An _env names a variable that the operator listed}
+        image_urls {type:boolean}
+        prefer_markdown {type:boolean}
+        tier {type:string,enum:[1,2,auto],description:Scripts: 1 never, 2 always}
+        deadline_ms {type:integer}
+        cursor {type:string}
+        offset {type:integer,description:In characters}
+        wait_for {type:string,description:CSS}
+        wait_text {type:string}
+        wait_timeout {type:number,description:Seconds}
+        stitch {type:boolean,description:Follow rel=next}
+        archive {type:string,enum:[off,auto,only],description:Wayback Machine}
+        include_bytes {type:boolean,description:Attach an image}
+        headers {type:object,additionalProperties:{type:string}}
+        auth {type:object,properties:{type:{type:string,enum:[bearer,basic]},token:{type:string},token_env:{type:string},username:{type:string},password:{type:string},password_env:{type:string}},required:[type]}
     "#]].assert_eq(&lines.replace('"', ""));
 }
 
@@ -74,9 +86,9 @@ fn read_is_listed_flatly_and_truly() {
 fn presets_choose_the_tools() {
     let count = |flags: &[&str]| Gleaner::start(flags).tools().len();
     for preset in ["read", "core", "read-only", "standard", "full", "sites,core"] {
-        assert_eq!(count(&["--tools", preset]), 1, "{preset}");
+        assert_eq!(Gleaner::start(&["--tools", preset]).tools()[0].name, "read", "{preset}");
     }
-    assert_eq!([count(&["--tools", "browser"]), count(&["--disable-tools", "read"])], [0, 0]);
+    assert_eq!([count(&["--tools", "browser"]), count(&["--tools", "read", "--disable-tools", "read"])], [0, 0]);
     let warned = Run::of(command().args(["--tools", "core,raed"]));
     warned.failed(0, r#"there is no tool or preset "raed"; did you mean "read"?"#);
 }

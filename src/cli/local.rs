@@ -46,6 +46,9 @@ fn content_type(path: &Path) -> Option<&'static str> {
         "html" | "htm" | "xhtml" => Some("text/html"),
         "md" | "markdown" => Some("text/markdown"),
         "json" => Some("application/json"),
+        "pdf" => Some("application/pdf"),
+        "rss" => Some("application/rss+xml"),
+        "atom" => Some("application/atom+xml"),
         "txt" => Some("text/plain"),
         _ => None,
     }

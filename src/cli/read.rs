@@ -15,8 +15,8 @@ use crate::settings::switch;
 use crate::tools::read::Read;
 use crate::tools::{self, Field, Shape, Tool};
 
-/// The operand is the `url`, and for the other two the settings of the same name serve.
-const NOT_FLAGS: [&str; 3] = ["url", "max_tokens", "tier"];
+/// The operand is the `url`, and for the others the settings of the same name serve.
+const NOT_FLAGS: [&str; 4] = ["url", "max_tokens", "tier", "prefer_markdown"];
 
 /// The subcommand. Its flags are built only if it is used.
 pub fn command() -> Command {
@@ -53,16 +53,17 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
     let value = |field: &Field| Some((field.name.clone(), matches.get_one::<String>(&field.name)?.as_str().into()));
     let mut arguments: Map<_, _> = fields().filter(is_given).filter_map(value).collect();
     arguments.insert("url".into(), target.to_string_lossy().into());
+    let time = tools::entry_of::<Read>().time_limit(&arguments).unwrap_or(server.settings.timeout_tool);
     let mut read: Read = match tools::parse(arguments) {
         Ok(read) => read,
         Err(error) => return report(&error, WRONG_USAGE.into(), matches),
     };
-    read.is_whole = true;
-    read.local = match local::load(target, server.settings.max_body) {
+    read.shaping.is_whole = true;
+    read.target.local = match local::load(target, server.settings.max_body) {
         Ok(local) => local,
         Err(error) => return report(&error, ExitCode::FAILURE, matches),
     };
-    let call = Call::new(server.settings.timeout_tool);
+    let call = Call::new(time);
     match server.perform(Read::NAME, &call, read.run(server, &call)).await {
         Ok(reply) if matches.get_flag("json") => print(&reply.into_json().to_string()),
         Ok(reply) if matches.get_flag("fence") => print(&reply.text(&Fence::random())),

@@ -70,13 +70,16 @@ impl ServerHandler for Handler {
             let message = format!("there is no tool {:.64}; tools/list has those that --tools enables", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
-        let call = Call { cancel: context.ct, ..Call::new(server.settings.timeout_tool) };
-        let work = tool.run(request.arguments.unwrap_or_default(), server, &call);
+        let arguments = request.arguments.unwrap_or_default();
+        let time = tool.time_limit(&arguments).unwrap_or(server.settings.timeout_tool);
+        let call = Call { cancel: context.ct, ..Call::new(time) };
+        let work = tool.run(arguments, server, &call);
         let outcome = server.perform(tool.name, &call, work).await;
         let fence = if server.settings.no_safe_output { Fence::none() } else { Fence::random() };
         let result = match outcome {
-            Ok(reply) => {
+            Ok(mut reply) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text(&fence))]);
+                result.content.extend(reply.image.take().map(|it| ContentBlock::image(it.base64, it.media_type)));
                 result.structured_content = server.settings.structured_output.then(|| reply.into_json());
                 result
             }

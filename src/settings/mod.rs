@@ -12,9 +12,11 @@ use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum, ValueHint, value_parser};
 use gleaner_actors::{Config, FetchConfig, RenderConfig};
 use gleaner_policy::hosts::HostPattern;
+use gleaner_policy::input::parse_url;
 pub use layers::flags_beneath;
 pub use secret_env::SecretEnv;
 use tracing::level_filters::LevelFilter;
+use url::Url;
 
 use crate::tools::read::Tier;
 
@@ -56,6 +58,9 @@ pub struct Settings {
     /// Add every field of a reply as structuredContent
     #[arg(long)]
     pub structured_output: bool,
+    /// Ask sites for text/markdown before HTML
+    #[arg(long)]
+    pub prefer_markdown: bool,
     /// Drop the fence, and keep hidden text and live images
     #[arg(long)]
     pub no_safe_output: bool,
@@ -96,6 +101,9 @@ pub struct Settings {
     /// The Accept-Language header, which scripts see too
     #[arg(long, value_name = "LANGUAGES", default_value = "en-US,en;q=0.9")]
     pub accept_language: String,
+    /// The Wayback Machine that read's archive asks
+    #[arg(long, value_name = "URL", default_value = "https://archive.org", value_parser = parse_url)]
+    pub archive_endpoint: Url,
 
     /// Run scripts, which is the default
     #[arg(long, default_value = "true", help_heading = "Scripts")]

@@ -40,7 +40,7 @@ fn conform_struct(members: Map<String, Value>, fields: &[Field], prefix: &str) -
 }
 
 /// Recurses no deeper than the schema. `None` is a value that stands for the default.
-fn conform_value(value: Value, schema: &Schema, path: &str) -> Result<Option<Value>, Error> {
+pub fn conform_value(value: Value, schema: &Schema, path: &str) -> Result<Option<Value>, Error> {
     let refuse =
         |wanted: &str| Error::bad_input(format!("{path} has a value that it cannot take"), format!("pass {wanted}"));
     let value = match (value, &schema.shape) {

@@ -8,6 +8,7 @@ mod schema;
 mod target;
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 pub use arguments::nearest;
 use futures_util::future::BoxFuture;
@@ -23,7 +24,7 @@ use crate::reply::Reply;
 use crate::server::Server;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Entry; 1] = [Entry::of::<read::Read>()];
+static ALL: [Entry; 2] = [Entry::of::<read::Read>(), Entry::of::<read::ReadMany>()];
 
 /// The arguments of one call of a tool. The doc comments of the struct and its fields are what the agent reads, and it
 /// pays for each word on every turn.
@@ -77,6 +78,13 @@ impl Entry {
         &self.schema
     }
 
+    /// The time that `arguments` ask for in place of `--timeout-tool`. A wrong value is left for the call to refuse.
+    pub fn time_limit(&self, arguments: &Map<String, Value>) -> Option<Duration> {
+        let value = arguments.get("deadline_ms")?.clone();
+        let field = self.schema().fields().iter().find(|field| field.name == "deadline_ms")?;
+        arguments::conform_value(value, &field.schema, &field.name).ok()??.as_u64().map(Duration::from_millis)
+    }
+
     /// A call with the arguments as they were sent.
     pub fn run<'a>(&self, arguments: Map<String, Value>, server: &'a Server, call: &'a Call) -> Work<'a> {
         (self.run)(arguments, server, call)
@@ -85,7 +93,12 @@ impl Entry {
 
 /// The shape of `T`'s arguments.
 pub fn schema_of<T: Tool>() -> &'static Schema {
-    ALL.iter().find(|entry| entry.name == T::NAME).expect("every tool is listed").schema()
+    entry_of::<T>().schema()
+}
+
+/// `T` as it is listed.
+pub fn entry_of<T: Tool>() -> &'static Entry {
+    ALL.iter().find(|entry| entry.name == T::NAME).expect("every tool is listed")
 }
 
 /// Arguments as they were sent, made into a call of `T`.

@@ -12,13 +12,19 @@ pub struct Reply {
     pub is_error: bool,
     /// The `structuredContent`.
     pub structured: Option<Value>,
+    /// The type and the Base64 of an image block after the text.
+    pub image: Option<(String, String)>,
 }
 
 impl From<CallToolResult> for Reply {
     fn from(result: CallToolResult) -> Reply {
-        let [block] = &result.content[..] else { panic!("expected one block in {result:?}") };
+        let (block, image) = match &result.content[..] {
+            [block] => (block, None),
+            [block, image] if let Some(it) = image.as_image() => (block, Some((it.mime_type.clone(), it.data.clone()))),
+            _ => panic!("expected one text block in {result:?}"),
+        };
         let text = block.as_text().expect("a text block").text.clone();
-        Reply { text, is_error: result.is_error == Some(true), structured: result.structured_content }
+        Reply { text, is_error: result.is_error == Some(true), structured: result.structured_content, image }
     }
 }
 

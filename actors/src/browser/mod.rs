@@ -3,6 +3,7 @@
 //! A [`Visit`] fetches a document and follows it where it sends the reader. For each document, `load` parses it, has
 //! its scripts run if it has any, gathers its sheets and builds the Page.
 
+mod archive;
 mod document;
 mod live;
 mod load;
@@ -15,6 +16,8 @@ mod wipe;
 
 use std::sync::Arc;
 
+pub use archive::Capture;
+use bytes::Bytes;
 pub(crate) use document::Document;
 use gleaner_dom::select::Selector;
 pub(crate) use live::{Live, News};
@@ -24,6 +27,7 @@ use pages::Pages;
 use sheets::SheetCache;
 pub(crate) use visit::Visit;
 
+use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
 use crate::tab::Shelf;
 use crate::{Budget, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root};
@@ -41,6 +45,7 @@ pub(crate) struct Parts {
     renderers: RendererPool,
     pub tabs: Shelf,
     pages: Pages,
+    pdfs: Pdfs,
     sheets: SheetCache,
 }
 
@@ -53,7 +58,8 @@ impl Browser {
         let root = Root::start(vec![fetcher_child, pool_child])?;
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
-        Ok(Browser(Arc::new(Parts { config, root, budget, cpu, fetcher, renderers, tabs, pages, sheets })))
+        let pdfs = Pdfs::new(&config.render, &budget);
+        Ok(Browser(Arc::new(Parts { config, root, budget, cpu, fetcher, renderers, tabs, pages, pdfs, sheets })))
     }
 
     /// Stops the actors and their workers.
@@ -76,6 +82,11 @@ impl Browser {
         open.scripts = self.scripts_for(open.scripts, open.wait.as_ref())?;
         // The future is large, and callers move theirs about.
         Box::pin(Visit::open(&self.0, open, call)).await
+    }
+
+    /// The text of a PDF, from a worker or the cache. It needs no scripts, so `--disable-js` has no say.
+    pub async fn pdf(&self, file: Bytes, call: &Call) -> Result<Arc<Pdf>, Error> {
+        Box::pin(self.0.pdfs.read(file, &self.0.cpu, call)).await
     }
 
     /// A visit to a document that a tab holds already.

@@ -163,7 +163,7 @@ impl Fetcher {
             return Err(failure::bad_port(url));
         }
         let allows_private = if request.is_pages_own() { config.js_allow_private } else { config.allow_private };
-        if allows_private {
+        if allows_private || request.trusted_origin.as_ref().is_some_and(|origin| *origin == url.origin()) {
             return Ok(Reach::Any);
         }
         address::classify_literal(url).map_or(Ok(Reach::Public), |special| Err(failure::guarded(request, special)))

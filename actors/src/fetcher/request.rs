@@ -5,7 +5,7 @@ use gleaner_policy::cookies::Access;
 use gleaner_policy::site::{is_same_origin, is_same_site};
 use reqwest::Method;
 use reqwest::header::{self, HeaderMap};
-use url::Url;
+use url::{Origin, Url};
 
 use super::{Response, failure};
 use crate::{Error, Profile};
@@ -35,6 +35,8 @@ pub struct Request {
     pub with_credentials: bool,
     /// Whether to follow redirects. If not, the redirect is the response, and [`Request::follow`] takes the next step.
     pub follow_redirects: bool,
+    /// An endpoint that the operator chose. It may be private, but a redirect that leaves it is guarded.
+    pub trusted_origin: Option<Origin>,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,
 }
@@ -65,6 +67,7 @@ impl Request {
             profile: profile.clone(),
             with_credentials: true,
             follow_redirects: true,
+            trusted_origin: None,
             trail: Vec::new(),
         }
     }

@@ -19,7 +19,7 @@ use gleaner_wire::{Load, Ready, Rendered, RequestId, Response, Resume, ScriptHas
 pub use job::{Binding, Job};
 use metrics::gauge;
 use pipes::{Credit, Outbox};
-pub use process::WORKER_ARGUMENT;
+pub use process::{WORKER_ARGUMENT, launch};
 use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, SpawnErr};
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;

@@ -60,7 +60,7 @@ async fn attend(
     outgoing: mpsc::UnboundedReceiver<Outgoing>,
     process_id: &OnceLock<u32>,
 ) -> io::Result<()> {
-    let mut child = process::launch().await?;
+    let mut child = process::launch(process::WORKER_ARGUMENT).await?;
     process_id.get_or_init(|| child.id().unwrap_or_default());
     let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {

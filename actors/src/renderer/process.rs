@@ -12,13 +12,13 @@ use tokio::sync::oneshot;
 /// The argument that makes the binary a worker.
 pub const WORKER_ARGUMENT: &str = "__render-worker";
 
-type Order = (Handle, oneshot::Sender<io::Result<Child>>);
+type Order = (&'static str, Handle, oneshot::Sender<io::Result<Child>>);
 
-/// Starts a worker with all three standard streams piped. It is killed when the `Child` drops.
+/// Starts the worker that `argument` names, with all three standard streams piped. It is killed when the `Child` drops.
 ///
 /// Linux kills a worker when the *thread* that started it ends, so one thread starts them all and never ends. That also
 /// keeps the wait for `exec` off the async threads.
-pub async fn launch() -> io::Result<Child> {
+pub async fn launch(argument: &'static str) -> io::Result<Child> {
     static LAUNCHER: OnceLock<mpsc::Sender<Order>> = OnceLock::new();
     let launcher = match LAUNCHER.get() {
         Some(launcher) => launcher,
@@ -29,20 +29,20 @@ pub async fn launch() -> io::Result<Child> {
         }
     };
     let (caller, child) = oneshot::channel();
-    launcher.send((Handle::current(), caller)).map_err(io::Error::other)?;
+    launcher.send((argument, Handle::current(), caller)).map_err(io::Error::other)?;
     child.await.map_err(io::Error::other)?
 }
 
 fn serve(orders: mpsc::Receiver<Order>) {
-    for (runtime, caller) in orders.into_iter().filter(|(_, caller)| !caller.is_closed()) {
+    for (argument, runtime, caller) in orders.into_iter().filter(|(.., caller)| !caller.is_closed()) {
         let _inside = runtime.enter();
-        let _ = caller.send(spawn());
+        let _ = caller.send(spawn(argument));
     }
 }
 
-fn spawn() -> io::Result<Child> {
+fn spawn(argument: &str) -> io::Result<Child> {
     let mut command = Command::new(own_program()?);
-    command.arg(WORKER_ARGUMENT).env_clear().kill_on_drop(true);
+    command.arg(argument).env_clear().kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // In a group of its own, a worker does not take the terminal's Ctrl-C for a crash.
     #[cfg(unix)]

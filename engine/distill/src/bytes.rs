@@ -4,26 +4,40 @@ use gleaner_dom::charset;
 use url::Url;
 
 use crate::reading::Syntax;
-use crate::{Format, Kind, ReadError, ReadOptions, Reading, markdown, safety};
+use crate::{FileFacts, Format, Kind, ReadError, ReadOptions, Reading, feed, file, markdown, safety};
 
-/// Reads a reply that is not HTML. `kind` is what [`sniff`](crate::sniff) made of it.
+/// Reads a reply that is not HTML. `kind` is what [`sniff`](crate::sniff) made of it. A PDF is only described: its text
+/// takes a worker, and then [`pdf_page`](crate::pdf_page).
 pub fn read_bytes(
     kind: Kind,
     bytes: &[u8],
     content_type: Option<&str>,
     url: &Url,
     options: &ReadOptions,
+    should_stop: &dyn Fn() -> bool,
 ) -> Result<Reading, ReadError> {
-    if matches!(kind, Kind::Pdf | Kind::Image | Kind::Binary) {
-        return Err(ReadError::Unsupported(kind));
-    }
     if options.selector.is_some() {
         return Err(ReadError::NeedsHtml(kind));
+    }
+    let is_drawn = || FileFacts::of(kind, bytes).media_type == Some("image/svg+xml");
+    if matches!(kind, Kind::Pdf | Kind::Image | Kind::Binary) {
+        if options.format != Format::RawHtml {
+            return Ok(file::describe(kind, bytes, content_type, url, options));
+        } else if !is_drawn() {
+            return Err(ReadError::Unsupported(kind));
+        }
     }
     let (text, _) = charset::decode_text(
         bytes,
         declared_by_xml(bytes).as_deref().filter(|_| !names_charset(content_type)).or(content_type),
     );
+    if kind == Kind::Feed && options.format != Format::RawHtml {
+        return feed::read(&text, url, options, should_stop).or_else(|flaw| {
+            let mut source = read_bytes(Kind::Text, bytes, content_type, url, options, should_stop)?;
+            source.flaw = Some(flaw);
+            Ok(source)
+        });
+    }
     if options.format == Format::RawHtml || !options.safe && kind != Kind::Markdown {
         return Ok(Reading::new(text.into_owned(), Syntax::Plain, options));
     }

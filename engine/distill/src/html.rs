@@ -23,6 +23,14 @@ pub fn read(page: &Page, options: &ReadOptions) -> Result<Reading, ReadError> {
     Ok(reading)
 }
 
+/// Reads a Page that [`pdf_page`](crate::pdf_page) made. All of it is content.
+pub fn read_pdf(page: &Page, options: &ReadOptions) -> Reading {
+    let view = View::new(page, options);
+    let mut writer = Writer::new(view);
+    writer.write(Dom::DOCUMENT);
+    finish(view, writer)
+}
+
 fn raw_html(page: &Page) -> String {
     match &page.render {
         Some(render) if !render.discarded => serialize::inner_html(page.dom(), Dom::DOCUMENT, Shadows::Declare),

@@ -4,12 +4,17 @@
 
 mod bytes;
 mod extract;
+mod feed;
+mod file;
+mod fragment;
 mod html;
 mod markdown;
 mod options;
 mod output;
+mod pdf;
 mod reading;
 pub mod safety;
+mod sequel;
 mod sniff;
 mod targets;
 mod title;
@@ -19,9 +24,12 @@ mod wall;
 mod write;
 
 pub use bytes::read_bytes;
-pub use html::read;
+pub use file::FileFacts;
+pub use html::{read, read_pdf};
 pub use options::{Format, Mode, ReadOptions};
-pub use reading::{Part, Reading};
+pub use pdf::pdf_page;
+pub use reading::{Flaw, Part, Pattern, Reading, Section};
+pub use sequel::next_part;
 pub use sniff::{Kind, sniff};
 pub use wall::Wall;
 
@@ -40,8 +48,8 @@ pub enum ReadError {
     /// A selector was given for something that has no elements.
     #[error("a selector needs HTML, and this reply is {}", .0.name())]
     NeedsHtml(Kind),
-    /// There is no reader for this kind.
-    #[error("a reply of kind {} cannot be read as text", .0.name())]
+    /// The source was asked for, and it is not text.
+    #[error("a reply of kind {} has no source that is text", .0.name())]
     Unsupported(Kind),
 }
 
@@ -52,7 +60,7 @@ impl ReadError {
             ReadError::BadSelector(_) => "pass a selector such as \"main table\"",
             ReadError::NoMatch | ReadError::OnlyHidden => "look for the element with format=raw_html, or drop selector",
             ReadError::NeedsHtml(_) => "read it without selector",
-            ReadError::Unsupported(_) => "read an HTML, JSON, XML, Markdown or text address instead",
+            ReadError::Unsupported(_) => "read it with format=markdown",
         }
     }
 }

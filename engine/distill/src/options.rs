@@ -13,6 +13,8 @@ pub struct ReadOptions {
     pub links: bool,
     /// Whether images and other media are named.
     pub media: bool,
+    /// Whether each image is named with its address, as inert text.
+    pub image_urls: bool,
     /// Whether the content boundary applies. Without it, hidden text and invisible characters stay, and images are live.
     pub safe: bool,
 }
@@ -25,6 +27,7 @@ impl Default for ReadOptions {
             selector: None,
             links: true,
             media: true,
+            image_urls: false,
             safe: true,
         }
     }

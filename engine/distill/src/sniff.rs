@@ -130,7 +130,7 @@ fn by_root_element(mut start: &[u8]) -> Option<Markup> {
     let name = start.strip_prefix(b"<")?.split(|&byte| byte.is_ascii_whitespace() || byte == b'>').next()?;
     match &name.to_ascii_lowercase()[..] {
         b"!doctype" | b"html" | b"head" | b"body" => Some(Markup::Document),
-        b"rss" | b"feed" => Some(Markup::Feed),
+        b"rss" | b"feed" | b"atom:feed" => Some(Markup::Feed),
         b"rdf:rdf" if memchr::memmem::find(start, b"/rss/").is_some() => Some(Markup::Feed),
         b"svg" => Some(Markup::Svg),
         b"a" | b"article" | b"b" | b"br" | b"div" | b"font" | b"h1" | b"h2" | b"iframe" | b"main" | b"meta" | b"p"

@@ -37,6 +37,11 @@ impl<'a> Targets<'a> {
         let _ = (url.set_username(""), url.set_password(None));
         Some(encoded(&url))
     }
+
+    /// The same, fit to stand between backticks, where no viewer makes a link of it.
+    pub fn resolve_inert(&mut self, address: &str) -> Option<String> {
+        self.resolve(address).map(|target| target.replace("\\&", "&"))
+    }
 }
 
 /// Whether the address needs only an origin before it. Most do, and so are never parsed.

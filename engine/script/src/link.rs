@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -32,7 +32,7 @@ impl Reader {
     /// Returns when standard input closes.
     pub fn run(self) {
         let mut input = io::stdin().lock();
-        while let Ok(message) = read_message(&mut input) {
+        while let Ok(message) = wire::read(&mut input) {
             if matches!(message, ToWorker::Unload) {
                 self.unloads.fetch_add(1, Ordering::Relaxed);
             }
@@ -41,14 +41,6 @@ impl Reader {
             }
         }
     }
-}
-
-fn read_message(input: &mut impl Read) -> io::Result<ToWorker> {
-    let mut header = [0; wire::HEADER_BYTES];
-    input.read_exact(&mut header)?;
-    let mut body = vec![0; wire::body_length(header)?];
-    input.read_exact(&mut body)?;
-    wire::decode(&body)
 }
 
 /// The rendering thread's line to the server.

@@ -29,6 +29,15 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> io::Result<T> {
     postcard::from_bytes(body).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
 }
 
+/// Blocks for the next message.
+pub fn read<T: DeserializeOwned>(input: &mut impl io::Read) -> io::Result<T> {
+    let mut header = [0; HEADER_BYTES];
+    input.read_exact(&mut header)?;
+    let mut body = vec![0; body_length(header)?];
+    input.read_exact(&mut body)?;
+    decode(&body)
+}
+
 fn checked(length: usize) -> io::Result<usize> {
     if length > MAX_FRAME_BYTES {
         return Err(io::Error::new(io::ErrorKind::InvalidData, format!("a message of {length} bytes is too long")));

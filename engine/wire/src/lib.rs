@@ -10,12 +10,14 @@
 
 mod frame;
 mod page;
+mod pdf;
 mod request;
 mod resume;
 
 use bytes::Bytes;
-pub use frame::{HEADER_BYTES, MAX_FRAME_BYTES, body_length, decode, encode};
+pub use frame::{HEADER_BYTES, MAX_FRAME_BYTES, body_length, decode, encode, read};
 pub use page::{Limits, Load, Navigation, Rendered, StorageArea, StorageItems, Wait};
+pub use pdf::{PdfBlock, PdfEvent, PdfJob, PdfPage};
 pub use request::{Credentials, Mode, Redirect, Request, RequestId, Response, ResponseKind};
 pub use resume::{Action, Entry, Errand, Gesture, Prompt, PromptKind, Resume};
 use serde::{Deserialize, Serialize};

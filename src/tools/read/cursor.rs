@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gleaner_actors::{Budget, Cache, Code, Error, Tenant};
-use url::Url;
 
 use super::snapshot::Snapshot;
 use crate::reply::Reply;
+use crate::tools::target::Aim;
 
 /// From the last use. An agent may do much else between two pages.
 const LIFETIME: Duration = Duration::from_mins(30);
@@ -55,9 +55,37 @@ fn not_a_cursor() -> Error {
 pub struct Reader(Tenant, blake3::Hash);
 
 impl Reader {
-    /// `identity` is a digest of the credentials.
-    pub fn new(tenant: &Tenant, url: &Url, identity: [u8; 32]) -> Reader {
-        Reader(tenant.clone(), blake3::keyed_hash(&identity, url.as_str().as_bytes()))
+    pub fn new(tenant: &Tenant, aim: &Aim) -> Reader {
+        Reader(tenant.clone(), aim.digest())
+    }
+}
+
+/// Which part of a text a call asks for.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub cursor: Option<Cursor>,
+    /// In characters. A cursor overrides it, so that a call can be repeated with one added.
+    pub offset: Option<usize>,
+    pub max_tokens: usize,
+    pub max_chars: Option<usize>,
+}
+
+impl Window {
+    fn start(&self, snapshot: &Snapshot) -> Result<usize, Error> {
+        let reading = &snapshot.reading;
+        match (self.cursor, self.offset) {
+            (Some(cursor), _) if cursor.fingerprint != snapshot.fingerprint() => {
+                let cause =
+                    "there is no snapshot for this cursor, url and credentials, and the page now reads differently";
+                Err(Error::new(Code::CursorExpired, cause, "read again without cursor"))
+            }
+            (Some(cursor), _) => Some(cursor.position).filter(|&it| it < reading.text().len()).ok_or_else(not_a_cursor),
+            (None, Some(offset @ 1..)) => reading.position_of(offset).ok_or_else(|| {
+                let cause = format!("offset is past the text, which has {} characters", reading.offset_of(usize::MAX));
+                Error::bad_input(cause, "pass a reply's next_offset")
+            }),
+            (None, _) => Ok(0),
+        }
     }
 }
 
@@ -76,26 +104,18 @@ impl Snapshots {
         self.0.get(&(reader.clone(), cursor.fingerprint))
     }
 
-    /// The page of `snapshot` at `cursor`, or its first. The snapshot is kept if a page follows.
-    pub fn turn_page(
-        &self,
-        reader: Reader,
-        snapshot: Arc<Snapshot>,
-        cursor: Option<Cursor>,
-        max_tokens: usize,
-    ) -> Result<Reply, Error> {
-        if let Some(cursor) = cursor {
-            if cursor.fingerprint != snapshot.fingerprint() {
-                let cause =
-                    "there is no snapshot for this cursor, url and credentials, and the page now reads differently";
-                return Err(Error::new(Code::CursorExpired, cause, "read again without cursor"));
-            } else if cursor.position >= snapshot.reading.text().len() {
-                return Err(not_a_cursor());
-            }
-        }
-        let part = snapshot.reading.page(cursor.map_or(0, |cursor| cursor.position), max_tokens);
+    /// The page of `snapshot` in `window`. The snapshot is kept if a page follows.
+    pub fn turn_page(&self, reader: Reader, snapshot: Arc<Snapshot>, window: Window) -> Result<Reply, Error> {
+        let (reading, start) = (&snapshot.reading, window.start(&snapshot)?);
+        let counts_chars = window.max_chars.is_some() || window.offset.is_some_and(|offset| offset > 0);
+        let part = if counts_chars {
+            reading.chars(start, window.max_chars.unwrap_or(usize::MAX), window.max_tokens)
+        } else {
+            reading.page(start, window.max_tokens)
+        };
         let next = part.next.map(|position| Cursor { position, fingerprint: snapshot.fingerprint() });
-        let reply = snapshot.reply(part, next);
+        let next_offset = part.next.filter(|_| counts_chars || window.offset.is_some()).map(|it| reading.offset_of(it));
+        let reply = snapshot.reply(part, next, next_offset);
         if let Some(next) = next {
             let bytes = snapshot.bytes();
             self.0.insert((reader, next.fingerprint), snapshot, bytes, LIFETIME);

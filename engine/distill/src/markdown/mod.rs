@@ -1,7 +1,9 @@
 //! Markdown that someone else wrote. It is parsed, and only what is unsafe is rewritten.
 
+mod plain;
 mod rewrite;
 
+pub use plain::{plain, text_of};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use url::Url;
 
@@ -62,7 +64,7 @@ pub fn frames(markdown: &str) -> Vec<Frame> {
     parser(markdown).into_offset_iter().filter_map(frame).collect()
 }
 
-fn parser(markdown: &str) -> Parser<'_> {
+pub fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES)
 }
 

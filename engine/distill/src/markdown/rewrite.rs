@@ -2,15 +2,11 @@
 
 use std::ops::Range;
 
-use gleaner_dom::style::LinkedSheets;
-use gleaner_dom::{Dom, Page, Source, parse};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use url::Url;
 
 use crate::targets::Targets;
-use crate::view::View;
-use crate::write::Writer;
-use crate::{Format, Mode, ReadOptions};
+use crate::{Format, Mode, ReadOptions, fragment};
 
 /// Each piece of HTML is read as a page of its own. Pieces past this many are dropped.
 const MOST_FRAGMENTS: usize = 2000;
@@ -66,7 +62,7 @@ impl<'a> Rewriter<'a> {
                     let end = range.end + if self.source[range.end..].starts_with("[]") { 2 } else { 0 };
                     self.edits.push((text_end..end, target.map(|target| format!("]({target})")).unwrap_or_default()));
                 }
-                Event::Start(Tag::Image { .. }) => {
+                Event::Start(Tag::Image { dest_url, .. }) => {
                     let inside =
                         events.by_ref().take_while(|(event, end)| *event != Event::End(TagEnd::Image) || *end != range);
                     let alt: String = inside
@@ -75,11 +71,15 @@ impl<'a> Rewriter<'a> {
                         )
                         .collect();
                     let alt = alt.replace(['[', ']', '<', '`', '\\', '|', '\n'], " ");
-                    let is_named = self.options.media && !alt.trim().is_empty();
-                    self.edits.push((
-                        range.clone(),
-                        if is_named { format!("[image: {}]", alt.trim()) } else { String::new() },
-                    ));
+                    let address = self.options.image_urls.then(|| self.targets.resolve_inert(&dest_url)).flatten();
+                    let label = match (alt.trim(), address) {
+                        _ if !self.options.media => String::new(),
+                        ("", None) => String::new(),
+                        (alt, None) => format!("[image: {alt}]"),
+                        ("", Some(address)) => format!("[image] `{address}`"),
+                        (alt, Some(address)) => format!("[image: {alt}] `{address}`"),
+                    };
+                    self.edits.push((range.clone(), label));
                 }
                 Event::Start(Tag::HtmlBlock) => self.html_block(range.clone()),
                 Event::InlineHtml(tag) => {
@@ -150,12 +150,7 @@ impl<'a> Rewriter<'a> {
         if self.fragments > MOST_FRAGMENTS {
             return String::new();
         }
-        let parse::Parsed { dom, is_cut } = parse::document(html, &|| false);
-        let source = Source { url: self.url.clone(), status: 200, html: html.into(), is_cut };
-        let page = Page::new(source, dom, &LinkedSheets::default(), &|| false);
-        let mut writer = Writer::new(View::new(&page, &self.options));
-        writer.write(Dom::DOCUMENT);
-        writer.finish().0
+        fragment::convert(html, self.url, &self.options, &|| false)
     }
 
     fn apply(mut self) -> String {

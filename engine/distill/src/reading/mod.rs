@@ -1,9 +1,13 @@
 //! A text, and its division into pages.
 
 mod breaks;
+mod narrow;
+mod slices;
 
 use std::iter::successors;
 use std::ops::Range;
+
+pub use narrow::{Pattern, Section};
 
 use crate::{ReadOptions, Wall, markdown, safety, tokens};
 
@@ -14,10 +18,24 @@ pub struct Reading {
     pub article_fallback: bool,
     /// What stands in front of the page, if that is all that could be read.
     pub wall: Option<Wall>,
+    /// What is wrong with the document.
+    pub flaw: Option<Flaw>,
     text: String,
     syntax: Syntax,
     is_safe: bool,
     total_tokens: usize,
+}
+
+/// Why a reading holds less than might be expected. It shows as a sentence with nothing in it from the web.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs)]
+pub enum Flaw {
+    #[error("The feed is malformed or cut off at line {line}, so entries may be missing.")]
+    MalformedFeed { line: usize },
+    #[error("The feed is too long, so only its first {entries} entries were read.")]
+    LongFeed { entries: usize },
+    #[error("The feed has no entries.")]
+    EmptyFeed,
 }
 
 /// One page of a [`Reading`].
@@ -56,7 +74,7 @@ impl Reading {
             safety::neutralise_fences(&mut text);
         }
         let total_tokens = tokens::estimate(&text);
-        Reading { article_fallback: false, wall: None, text, syntax, is_safe: options.safe, total_tokens }
+        Reading { article_fallback: false, wall: None, flaw: None, text, syntax, is_safe: options.safe, total_tokens }
     }
 
     /// All the text. A position is only meaningful in a reading with the same text.

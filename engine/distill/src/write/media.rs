@@ -25,10 +25,22 @@ impl<'a> Writer<'a> {
             && let Some(target) = self.targets.resolve(view.attribute(node, local_name!("src")))
         {
             self.out.live_image(description, &target);
+        } else if let Some(address) = self.address_of_image(node) {
+            self.describe("image", description);
+            self.out.separate(Gap::Space);
+            self.out.code(&address);
         } else if !description.is_empty() {
             self.describe("image", description);
         }
         Step::Skip
+    }
+
+    /// If addresses are wanted. An image that loads late keeps its own elsewhere, and a placeholder in `src`.
+    fn address_of_image(&mut self, node: NodeId) -> Option<String> {
+        let dom = (self.view.options.image_urls && self.names_media()).then_some(self.view.dom)?;
+        let sources = ["data-src", "src"].into_iter().filter_map(|name| dom.attribute_named(node, name));
+        let candidate = dom.attribute_named(node, "srcset").and_then(|set| set.split_ascii_whitespace().next());
+        sources.chain(candidate.map(|it| it.trim_end_matches(','))).find_map(|it| self.targets.resolve_inert(it))
     }
 
     /// An element with the role of an image.

@@ -82,7 +82,7 @@ fn no_markdown_reply_does_either() {
     let url = "https://example.com/".parse().expect("the address is valid");
     for seed in 0..ROUNDS {
         let (_, source) = random_page(seed, &[MARKS, "\n \n\n [a]: [a] <div> <span\thidden> \t"], &[INLINE]);
-        let reading = read_bytes(Kind::Markdown, source.as_bytes(), None, &url, &ReadOptions::default());
+        let reading = read_bytes(Kind::Markdown, source.as_bytes(), None, &url, &ReadOptions::default(), &|| false);
         assert_inert(reading.expect("Markdown can be read").text());
     }
 }

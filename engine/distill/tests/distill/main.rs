@@ -2,8 +2,10 @@
 
 mod budgets;
 mod extraction;
+mod feeds;
 mod hostile;
 mod markdown;
+mod narrowing;
 mod options;
 mod replies;
 

@@ -1,12 +1,14 @@
 //! Replies that are not HTML, or not what they claim.
 
-use gleaner_distill::{Kind, ReadError, ReadOptions, read_bytes, sniff};
+use gleaner_distill::{Format, Kind, ReadError, ReadOptions, read_bytes, sniff};
 use url::Url;
 
 fn read(content_type: &str, bytes: &[u8]) -> Result<String, ReadError> {
     let url = Url::parse("https://example.com/docs/").expect("the address is valid");
     let reading =
-        read_bytes(sniff(Some(content_type), bytes), bytes, Some(content_type), &url, &ReadOptions::default());
+        read_bytes(sniff(Some(content_type), bytes), bytes, Some(content_type), &url, &ReadOptions::default(), &|| {
+            false
+        });
     reading.map(|reading| reading.text().to_owned())
 }
 
@@ -90,6 +92,9 @@ fn markdown_is_made_safe_and_otherwise_left_alone() {
 }
 
 #[test]
-fn what_is_not_text_is_refused() {
-    assert_eq!(read("application/pdf", b"%PDF-1.7"), Err(ReadError::Unsupported(Kind::Pdf)));
+fn what_is_not_text_has_no_source_to_show() {
+    let url = Url::parse("https://example.com/").unwrap();
+    let options = ReadOptions { format: Format::RawHtml, ..ReadOptions::default() };
+    let reading = read_bytes(Kind::Pdf, b"%PDF-1.4", None, &url, &options, &|| false);
+    assert_eq!(reading.unwrap_err(), ReadError::Unsupported(Kind::Pdf));
 }
