@@ -54,7 +54,7 @@ fn read_is_listed_flatly_and_truly() {
     expect![[r#"
         url {type:string}
         render {type:boolean}
-        mode {type:string,enum:[article,full]}
+        mode {type:string,enum:[article,full],description:Default article: main content}
         format {type:string,enum:[markdown,text,raw_html]}
         selector {type:string,description:CSS}
         focus {type:string,description:Only passages on this topic}
@@ -78,7 +78,7 @@ fn read_is_listed_flatly_and_truly() {
         archive {type:string,enum:[off,auto,only],description:Wayback Machine}
         include_bytes {type:boolean,description:Attach an image}
         headers {type:object,additionalProperties:{type:string}}
-        auth {type:object,properties:{type:{type:string,enum:[bearer,basic]},token:{type:string},token_env:{type:string},username:{type:string},password:{type:string},password_env:{type:string}},required:[type]}
+        auth {type:object,properties:{type:{type:string,enum:[bearer,basic]},token:{type:string},token_env:{type:string},username:{type:string},password:{type:string},password_env:{type:string}},required:[type],description:_env names a server variable}
     "#]].assert_eq(&lines.replace('"', ""));
 }
 

@@ -46,6 +46,7 @@ pub struct Pdfs {
 #[derive(Default)]
 struct Extraction {
     is_locked: bool,
+    lacks_end: bool,
     title: String,
     total: u32,
     pages: Vec<PdfPage>,
@@ -70,7 +71,8 @@ impl Pdfs {
             return Ok(pdf);
         }
         let place = call.run(self.workers.acquire()).await?;
-        let (time, mut extraction) = (self.timeout.min(call.remaining().mul_f32(0.8)), Extraction::default());
+        let time = self.timeout.min(call.remaining().mul_f32(0.8));
+        let mut extraction = Extraction { lacks_end: lacks_end(&file), ..Extraction::default() };
         let outcome = call.within(time).run(extraction.run(PdfJob { file, memory: self.memory })).await;
         drop(place);
         call.check()?;
@@ -134,6 +136,8 @@ impl Extraction {
             notes.push("The PDF is broken: no page of it could be read.".into());
         } else if read < total {
             notes.push(format!("The PDF is broken or too large after page {read} of {total}, so the rest is missing."));
+        } else if self.lacks_end {
+            notes.push("The PDF is broken: the file is cut off, so text may be missing or wrong.".into());
         }
         if scans > 0 && count(|page| !page.blocks.is_empty()) == 0 {
             notes.push("The PDF is a scan: its pages are images with no text, and reading them needs OCR.".into());
@@ -147,6 +151,12 @@ impl Extraction {
         }
         notes
     }
+}
+
+/// The parser mends what it can of a file that is cut off, and does not say so.
+fn lacks_end(file: &[u8]) -> bool {
+    let end = file.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    !file[end.saturating_sub(1024)..end].windows(5).any(|bytes| bytes == b"%%EOF")
 }
 
 async fn next_event(output: &mut (impl AsyncRead + Unpin)) -> io::Result<PdfEvent> {

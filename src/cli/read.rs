@@ -18,6 +18,9 @@ use crate::tools::{self, Field, Shape, Tool};
 /// The operand is the `url`, and for the others the settings of the same name serve.
 const NOT_FLAGS: [&str; 4] = ["url", "max_tokens", "tier", "prefer_markdown"];
 
+/// A line for each flag: its name, then its help. The schema's descriptions are too terse for people.
+const HELP: &str = include_str!("read_flags.txt");
+
 /// The subcommand. Its flags are built only if it is used.
 pub fn command() -> Command {
     Command::new(Read::NAME).about("Print a page as Markdown").defer(|command| {
@@ -36,7 +39,8 @@ fn fields() -> impl Iterator<Item = &'static Field> {
 }
 
 fn flag(field: &'static Field) -> Arg {
-    let flag = Arg::new(&field.name).long(field.name.replace('_', "-")).help(&field.schema.description);
+    let help = HELP.lines().find_map(|line| line.strip_prefix(&field.name)?.strip_prefix(' '));
+    let flag = Arg::new(&field.name).long(field.name.replace('_', "-")).help(help.unwrap_or_default().trim());
     match &field.schema.shape {
         Shape::Boolean => switch(flag),
         Shape::Number { .. } => flag.value_name("N"),
@@ -89,4 +93,15 @@ fn report(error: &Error, code: ExitCode, matches: &ArgMatches) -> ExitCode {
     }
     let fence = if matches.get_flag("fence") { Fence::random() } else { Fence::none() };
     fail(code, reply::error_text(error, &fence))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_flag_has_its_line_of_help() {
+        let named: Vec<_> = HELP.lines().filter_map(|line| line.split(' ').next()).collect();
+        assert_eq!(named, fields().map(|field| &field.name).collect::<Vec<_>>());
+    }
 }

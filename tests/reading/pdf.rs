@@ -87,6 +87,7 @@ fn text_is_made_safe_and_what_cannot_be_seen_is_dropped() {
 #[test]
 fn broken_locked_and_scanned_files_say_so() {
     read("%PDF-1.7\nnothing else".into()).ok().says("The PDF is broken");
+    read(pdf(&[&text(72, 700, 10, "Kept")], "").replace("%%EOF", "")).has("Kept").says("is cut off");
     read(pdf(&[SCAN], "")).ok().says("The PDF is a scan");
     read(pdf(&[SCAN, &text(72, 700, 10, "Typed")], "")).has("Typed").says("1 of the PDF's pages are scans");
     let key = "ab".repeat(32);
@@ -108,6 +109,11 @@ fn a_file_that_takes_too_long_gives_its_first_pages_and_loses_its_worker() {
     let site = serve(file);
     gleaner.read(json!({ "url": site.url("/") })).has("Early").says("Time ran out after 1 pages");
     crate::harness::eventually("the worker to end", || gleaner.workers().is_empty());
+}
+
+#[test]
+fn stray_bytes_before_a_file_do_not_hide_it() {
+    read(format!("Warning: headers sent\n{}", pdf(&[&text(72, 700, 10, "Dues")], ""))).has("Dues").lacks("endobj");
 }
 
 #[test]

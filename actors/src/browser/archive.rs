@@ -46,14 +46,24 @@ impl Browser {
         let credentials = Credentials::default();
         let open = Open { source, scripts: Scripts::Declined, wait: None, credentials, prefer_markdown: false };
         let date = format!("{}-{}-{}", &timestamp[..4], &timestamp[4..6], &timestamp[6..8]);
-        Ok(Capture { opened: self.open(open, call).await?, date, url: shown })
+        let opened = self.open(open, call).await?;
+        // What a refresh has led to is live, and must not pass for the capture.
+        if opened.redirected {
+            Err(unusable("its capture only leads elsewhere"))
+        } else {
+            Ok(Capture { opened, date, url: shown })
+        }
     }
 
     async fn ask_archive(&self, url: Url, call: &Call) -> Result<Response, Error> {
         let mut request = Request::new(url.clone(), Purpose::Document, &Profile::new(&url, Credentials::default()));
         request.trusted_origin = Some(url.origin());
         let response = self.0.fetcher.fetch(request, call).await?;
-        if response.status == 200 { Ok(response) } else { Err(unusable(&format!("it answered {}", response.status))) }
+        match response.status {
+            200 if response.is_partial => Err(unusable("its answer broke off")),
+            200 => Ok(response),
+            status => Err(unusable(&format!("it answered {status}"))),
+        }
     }
 }
 

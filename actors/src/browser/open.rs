@@ -30,7 +30,7 @@ pub struct Open {
 pub enum Source {
     /// On the web.
     Url(Url),
-    /// In hand. Only the command line may use this.
+    /// In hand. Only the command line may give it a `file:` address.
     Local {
         /// The document.
         bytes: Bytes,

@@ -27,6 +27,8 @@ pub fn pdf_page(title: &str, pages: &[Vec<(String, f32)>], should_stop: &dyn Fn(
         for (text, size) in blocks {
             let tag = match size / usual {
                 _ if text.len() > LONGEST_HEADING || !text.contains(char::is_alphabetic) => "p",
+                // Dots lead from a line of the contents to its page.
+                _ if text.contains(". . .") || text.contains("....") => "p",
                 1.6.. => "h2",
                 1.3.. => "h3",
                 1.15.. => "h4",

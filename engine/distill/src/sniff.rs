@@ -2,6 +2,8 @@
 
 /// No signature lies deeper than this.
 const SNIFFED: usize = 1024;
+/// A feed is parsed into a tree many times its size, so a longer one is left as JSON.
+const LONGEST_JSON_FEED: usize = 8 << 20;
 
 /// The kinds of reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +54,13 @@ pub fn sniff(content_type: Option<&str>, bytes: &[u8]) -> Kind {
     };
     let start = without_bom(head).trim_ascii_start();
     let markup = by_root_element(start);
+    // Viewers take a PDF that has stray bytes before it.
+    if matches!(declared, None | Some(Kind::Pdf))
+        && markup.is_none()
+        && memchr::memmem::find(head, b"\n%PDF-").is_some()
+    {
+        return Kind::Pdf;
+    }
     if !is_wide && markup.is_none() && is_binary(head) {
         return declared.filter(|kind| matches!(kind, Kind::Image | Kind::Pdf)).unwrap_or(Kind::Binary);
     }
@@ -63,7 +72,7 @@ pub fn sniff(content_type: Option<&str>, bytes: &[u8]) -> Kind {
         (Some(Kind::Image), Some(Markup::Svg)) => Kind::Image,
         (None | Some(Kind::Json | Kind::Pdf | Kind::Image), Some(Markup::Fragment)) => Kind::Html,
         _ if matches!(start.first(), Some(b'{' | b'[')) && (declared == Some(Kind::Json) || is_json(bytes)) => {
-            if memchr::memmem::find(head, b"jsonfeed.org").is_some() {
+            if bytes.len() <= LONGEST_JSON_FEED && is_json_feed(declared, head, bytes) {
                 Kind::Feed
             } else {
                 Kind::Json
@@ -108,6 +117,15 @@ fn by_signature(head: &[u8]) -> Option<Kind> {
 fn is_binary(head: &[u8]) -> bool {
     let controls = head.iter().filter(|byte| matches!(byte, 0..=8 | 0x0b | 0x0e..=0x1a | 0x1c..=0x1f)).count();
     controls > 1 && controls * 32 > head.len()
+}
+
+/// Where keys are sorted, the version comes last.
+fn is_json_feed(declared: Option<Kind>, head: &[u8], bytes: &[u8]) -> bool {
+    let names_version = |part: &[u8]| {
+        let mut places = memchr::memmem::find_iter(part, b"jsonfeed.org");
+        places.any(|at| part[at..].split(|&byte| byte == b'/').nth(1).is_some_and(|path| path.starts_with(b"version")))
+    };
+    declared == Some(Kind::Feed) || names_version(head) || names_version(&bytes[bytes.len().saturating_sub(SNIFFED)..])
 }
 
 fn is_json(bytes: &[u8]) -> bool {

@@ -65,6 +65,7 @@ pub struct Read {
     /// Attach an image
     include_bytes: Option<bool>,
     headers: Option<BTreeMap<String, String>>,
+    /// _env names a server variable
     auth: Option<Auth>,
 }
 

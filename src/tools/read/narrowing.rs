@@ -1,9 +1,12 @@
 //! `section`, `focus`, `toc` and `must_contain`. Each takes what the one before has left.
 
-use gleaner_actors::{Call, Error};
+use gleaner_actors::{Call, Code, Error};
 use gleaner_distill::{Pattern, Reading, Section};
 
 use super::about::About;
+
+/// An index of headings and passages can take many times the memory of its text.
+const LONGEST_TEXT: usize = 8 << 20;
 
 #[derive(Clone)]
 pub struct Narrowing {
@@ -22,6 +25,10 @@ impl Narrowing {
 
     pub fn apply(&self, mut reading: Reading, about: &mut About, call: &Call) -> Result<Reading, Error> {
         if self.needs_headings() {
+            if reading.text().len() > LONGEST_TEXT {
+                let cause = format!("toc, section and focus take up to {} MiB of text", LONGEST_TEXT >> 20);
+                return Err(Error::new(Code::TooLarge, cause, "use must_contain, selector or offset"));
+            }
             about.field("source_tokens", reading.total_tokens());
         }
         if let Some(name) = &self.section {

@@ -19,6 +19,7 @@ const MOST_PATTERN_BYTES: usize = 16 << 10;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Shaping {
+    /// Default article: main content
     mode: Option<Mode>,
     format: Option<Format>,
     /// CSS

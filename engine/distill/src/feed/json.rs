@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::{Entry, Feed, as_html};
+use super::{Entry, Feed, MOST_ENTRIES, as_html};
 
 pub fn parse(source: &str) -> Feed {
     match serde_json::from_str::<Value>(source) {
         Ok(feed) => {
-            let entries = feed["items"].as_array().into_iter().flatten().map(entry).collect();
+            let entries = feed["items"].as_array().into_iter().flatten().take(MOST_ENTRIES + 1).map(entry).collect();
             Feed { head: entry(&feed), entries, broken_at: (!feed["items"].is_array()).then_some(1) }
         }
         Err(error) => Feed { broken_at: Some(error.line()), ..Feed::default() },

@@ -12,6 +12,7 @@ use crate::reading::Syntax;
 use crate::targets::Targets;
 use crate::{Flaw, Format, Mode, ReadOptions, Reading, fragment, markdown};
 
+/// The parsers stop just past this many.
 const MOST_ENTRIES: usize = 5000;
 /// A longer address is no base for the links of a summary, each of which would repeat it.
 const LONGEST_BASE: usize = 500;
@@ -122,5 +123,5 @@ fn demoted(body: &str) -> String {
 
 /// Plain text as HTML that shows the same.
 fn as_html(text: &str) -> String {
-    minimal_escape(text.trim()).replace("\r\n", "\n").replace("\n\n", "<p>")
+    minimal_escape(text.trim().replace("\r\n", "\n").replace('\r', "\n")).replace("\n\n", "<p>")
 }

@@ -6,7 +6,7 @@ use quick_xml::escape::{resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 use url::Url;
 
-use super::{Entry, Feed, LONGEST_BASE, as_html};
+use super::{Entry, Feed, LONGEST_BASE, MOST_ENTRIES, as_html};
 
 /// The children of a feed that are not read. They have titles and links of their own.
 const PASSED_OVER: [&str; 4] = ["image", "textinput", "textInput", "source"];
@@ -53,7 +53,7 @@ impl Parser<'_> {
         let prefix = root.name().into_inner().strip_suffix(kind).filter(|_| self.is_atom).unwrap_or_default();
         let feed_base = rebased(url, &root);
         let mut base = feed_base.clone();
-        loop {
+        while self.feed.entries.len() <= MOST_ENTRIES {
             match self.reader.read_event().ok()? {
                 Event::Start(tag) => match tag.name().into_inner().trim_start_matches(prefix) {
                     "item" | "entry" => {

@@ -44,6 +44,8 @@ impl Reading {
         let rest = &rest[..rest.floor_char_boundary(max_chars.saturating_mul(char::MAX_LEN_UTF8))];
         let rest = &rest[..tokens::fitting(rest, max_tokens)];
         let length = rest.char_indices().nth(max_chars).map_or(rest.len(), |(length, _)| length);
-        self.text.ceil_char_boundary(start + length.max(1))
+        // A mark that was parted from its backslash would be live at the start of the next slice.
+        let is_in_escape = start + length < self.text.len() && rest[..length].ends_with('\\');
+        self.text.ceil_char_boundary(start + (length - usize::from(is_in_escape)).max(1))
     }
 }

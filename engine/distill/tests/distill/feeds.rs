@@ -43,6 +43,23 @@ fn any_encoding_and_line_ending_reads_the_same() {
 }
 
 #[test]
+fn plain_text_keeps_its_paragraphs_whatever_ends_its_lines() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let source = format!("<feed><entry><title>A</title><summary>One{ending}{ending}Two</summary></entry></feed>");
+        assert_eq!(feed(source).text(), "## A\n\nOne\n\nTwo");
+    }
+}
+
+#[test]
+fn a_json_feed_is_known_wherever_its_version_stands() {
+    let source =
+        format!(r#"{{"items": [{}{{}}], "version": "https:\/\/jsonfeed.org\/version\/1"}}"#, "{}, ".repeat(5001));
+    assert_eq!(sniff(Some("application/json"), source.as_bytes()), Kind::Feed);
+    assert_eq!(feed(source).flaw, Some(Flaw::LongFeed { entries: 5000 }));
+    assert_eq!(sniff(None, br#"{"site": "https://jsonfeed.org/"}"#), Kind::Json);
+}
+
+#[test]
 fn a_malformed_feed_says_where_and_gives_what_it_has() {
     let cut = feed(RSS.replace("</channel></rss>", "<item><tit"));
     assert_eq!((cut.text(), cut.flaw), (EXPECTED, Some(Flaw::MalformedFeed { line: 5 })));

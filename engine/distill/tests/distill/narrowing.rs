@@ -157,3 +157,9 @@ fn no_narrowing_panics_or_brings_markup_to_life() {
         assert_inert(&page.chars(random.usize(..=page.text().len()), random.usize(1..40), 1000).text);
     }
 }
+
+#[test]
+fn a_slice_never_parts_a_mark_from_its_backslash() {
+    let text = reading("ab &lt;img src=a>", &ReadOptions { format: gleaner_distill::Format::Text, ..full() });
+    assert_eq!((text.text(), text.chars(0, 4, 100).next), ("ab \\<img src=a>", Some(3)));
+}
