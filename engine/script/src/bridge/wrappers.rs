@@ -48,7 +48,7 @@ impl Realm {
     fn first_wrap(&self, node: NodeId) -> Result<Value> {
         self.pin(node);
         let interface = web::interface_of(&self.dom(), node);
-        let wrapper = Value::handle(&self.prototype(interface)?, node.index())?;
+        let wrapper = Value::handle(&self.prototype(interface)?, node.index(), web::has_named_properties(interface))?;
         let mut by_node = self.bridge.wrappers.by_node.borrow_mut();
         if by_node.len() <= node.index() {
             by_node.resize_with(node.index() + 1, || None);

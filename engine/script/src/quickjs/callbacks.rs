@@ -46,15 +46,15 @@ pub enum Key {
     Name(String),
 }
 
+/// Each kind of object has a plain class, then an exotic one.
 #[derive(Clone, Copy)]
 pub(super) struct Classes {
-    pub handle: qjs::JSClassID,
-    pub data: qjs::JSClassID,
-    pub exotic: qjs::JSClassID,
+    pub handle: [qjs::JSClassID; 2],
+    pub data: [qjs::JSClassID; 2],
 }
 
 thread_local! {
-    pub(super) static CLASSES: Cell<Classes> = const { Cell::new(Classes { handle: 0, data: 0, exotic: 0 }) };
+    pub(super) static CLASSES: Cell<Classes> = const { Cell::new(Classes { handle: [0; 2], data: [0; 2] }) };
 }
 
 /// QuickJS keeps small integers in the atom itself, under this bit.
@@ -84,8 +84,8 @@ pub(super) unsafe fn register(runtime: *mut qjs::JSRuntime) {
             id
         }
     };
-    let (handle, data, exotic) = (class(None, null()), class(Some(finalize), null()), class(Some(finalize), &EXOTIC));
-    CLASSES.set(Classes { handle, data, exotic });
+    let pair = |finalizer| [class(finalizer, null()), class(finalizer, &EXOTIC)];
+    CLASSES.set(Classes { handle: pair(None), data: pair(Some(finalize)) });
     // SAFETY: each callback has the signature that QuickJS calls it with, and none uses its opaque pointer.
     unsafe {
         qjs::JS_SetInterruptHandler(runtime, Some(interrupt), null_mut());

@@ -1,7 +1,7 @@
 //! Objects: making them, their properties, and calls.
 
 use std::any::Any;
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::{null_mut, without_provenance_mut};
 use std::rc::Rc;
@@ -93,39 +93,42 @@ impl Value {
         }
     }
 
-    /// An object that stands for a number, at no cost in Rust's heap.
+    /// An object that stands for a number, at no cost in Rust's heap. See [`Value::with_data`] for `is_exotic`.
     #[inline]
-    pub fn handle(prototype: &Value, number: usize) -> Result<Value> {
-        let object = Value::of_class(prototype, CLASSES.get().handle)?;
-        // SAFETY: this class has no finalizer, and its pointer is never read through.
+    pub fn handle(prototype: &Value, number: usize, is_exotic: bool) -> Result<Value> {
+        let object = Value::of_class(prototype, CLASSES.get().handle[usize::from(is_exotic)])?;
+        // SAFETY: these classes have no finalizer, and their pointer is never read through.
         unsafe { qjs::JS_SetOpaque(object.raw(), without_provenance_mut(number + 1)) };
         Ok(object)
     }
 
     #[inline]
     pub fn as_handle(&self) -> Option<usize> {
-        // SAFETY: the value is alive.
-        unsafe { qjs::JS_GetOpaque(self.raw(), CLASSES.get().handle) }.addr().checked_sub(1)
+        self.opaque(CLASSES.get().handle)?.addr().checked_sub(1)
     }
 
     /// An object that owns Rust data. The collector does not look inside, so the data must hold no `Value`.
     /// An exotic one asks [`Host::own_property`](super::Host::own_property) for what it lacks.
     pub fn with_data(prototype: &Value, data: Rc<dyn Any>, is_exotic: bool) -> Result<Value> {
-        let classes = CLASSES.get();
-        let object = Value::of_class(prototype, if is_exotic { classes.exotic } else { classes.data })?;
+        let object = Value::of_class(prototype, CLASSES.get().data[usize::from(is_exotic)])?;
         // SAFETY: the finalizer of both classes frees this box.
         unsafe { qjs::JS_SetOpaque(object.raw(), Box::into_raw(Box::new(data)).cast()) };
         Ok(object)
     }
 
     pub fn data<T: Any>(&self) -> Option<Rc<T>> {
-        let (classes, mut class) = (CLASSES.get(), 0);
         // SAFETY: for these two classes the pointer is the box that `with_data` made, and the object is alive.
-        let data = unsafe {
-            let opaque = qjs::JS_GetAnyOpaque(self.raw(), &mut class);
-            (class == classes.data || class == classes.exotic).then_some(opaque)?.cast::<Rc<dyn Any>>().as_ref()?
-        };
+        let data = unsafe { self.opaque(CLASSES.get().data)?.cast::<Rc<dyn Any>>().as_ref()? };
         data.clone().downcast().ok()
+    }
+
+    /// The pointer in an object of one of these classes.
+    #[inline]
+    fn opaque(&self, classes: [qjs::JSClassID; 2]) -> Option<*mut c_void> {
+        let mut class = 0;
+        // SAFETY: the value is alive, and `class` is writable.
+        let opaque = unsafe { qjs::JS_GetAnyOpaque(self.raw(), &mut class) };
+        classes.contains(&class).then_some(opaque)
     }
 
     #[inline]

@@ -9,7 +9,7 @@ mod html;
 
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
-pub use html::{rendered_text, set_up_window};
+pub use html::{has_named_properties, rendered_text, set_up_window};
 
 use crate::bridge::Global;
 use crate::quickjs::{Key, Result, Value};
@@ -79,6 +79,9 @@ pub fn interface_of(dom: &Dom, node: NodeId) -> &'static str {
 
 /// An indexed or named property of an exotic object.
 pub fn own_property(realm: &Realm, object: &Value, key: Key) -> Result<Option<Value>> {
+    if let Some(node) = object.as_handle() {
+        return html::node_property(realm, NodeId::from_index(node), key);
+    }
     if let Some(collection) = object.data::<dom::Collection>() {
         return collection.property(realm, key).map(|node| realm.wrap(node)).transpose();
     }
