@@ -26,6 +26,22 @@ fn a_near_timer_fires_and_a_logout_timer_does_not() {
 }
 
 #[test]
+fn a_page_that_is_still_loading_is_wound_further() {
+    let script = "out.textContent = 'Loading'; setTimeout(() => out.textContent = 'Ready', 12000);
+        setTimeout(() => out.append(' expired'), 20000)";
+    settled(&scripted(script)).has("Ready").lacks("expired");
+}
+
+#[test]
+fn a_late_departure_replaces_only_a_page_with_little_to_read() {
+    for (text, expected) in [(PROSE.repeat(4), PROSE.trim()), ("One moment".into(), "Elsewhere")] {
+        let site = Site::of(page(&format!("<p>{text}</p><script>setTimeout(() => location = '/next', 4000)</script>")));
+        site.serve("/next", Response::html(page("<p>Elsewhere</p>")));
+        settled(&site).has(expected);
+    }
+}
+
+#[test]
 fn the_date_moves_with_the_timers() {
     let script = "const t = Date.now(); const poll = setInterval(() => { if (new Date() - t >= 2000) { clearInterval(poll); out.append(' late') } }, 50)";
     settled(&scripted(script)).has("Start late");

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use gleaner_distill::{Kind, sniff};
-use gleaner_dom::{Source, charset};
+use gleaner_dom::{Source, charset, xhtml};
 use url::Url;
 
 use super::Content;
@@ -84,7 +84,10 @@ impl Document {
         match sniff(self.content_type.as_deref(), &self.body) {
             Kind::Html => {
                 let (html, encoding) = charset::decode_html(&self.body, self.content_type.as_deref());
-                Ok(Decoded { source: Source { url, status, html: Arc::from(html), is_cut }, encoding: encoding.name() })
+                let is_xhtml =
+                    self.content_type.as_ref().is_some_and(|kind| kind.to_ascii_lowercase().contains("xhtml+xml"));
+                let html = if is_xhtml { Arc::from(xhtml::to_html(&html)) } else { Arc::from(html) };
+                Ok(Decoded { source: Source { url, status, html, is_cut }, encoding: encoding.name() })
             }
             kind => Err(Box::new(Content::Bytes { kind, url, status, body: self.body.clone(), is_cut })),
         }

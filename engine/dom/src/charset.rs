@@ -17,14 +17,18 @@ const PRESCAN: usize = 1024;
 /// The detector has made up its mind after this much.
 const DETECTED: usize = 64 << 10;
 
-/// Decodes HTML by its byte order mark, the `Content-Type`, a `<meta>`, or failing those its bytes.
+/// Undeclared text is UTF-8 with a few stray bytes if it has this many whole characters beyond ASCII for each. Other
+/// encodings make such characters by chance, but not so many.
+const WHOLE_FOR_EACH_STRAY: usize = 8;
+
+/// Decodes HTML by its byte order mark, the `Content-Type`, a `<meta>`, an XML declaration, or failing those its bytes.
 pub fn decode_html<'a>(bytes: &'a [u8], content_type: Option<&str>) -> (Cow<'a, str>, &'static Encoding) {
-    decode(bytes, content_type.and_then(labelled).or_else(|| declared(bytes)))
+    decode(bytes, content_type.and_then(labelled).or_else(|| declared(bytes)).or_else(|| xml_declared(bytes)))
 }
 
 /// Decodes any other text from the web: as [`decode_html`], but without a look for a `<meta>`.
 pub fn decode_text<'a>(bytes: &'a [u8], content_type: Option<&str>) -> (Cow<'a, str>, &'static Encoding) {
-    decode(bytes, content_type.and_then(labelled))
+    decode(bytes, content_type.and_then(labelled).or_else(|| xml_declared(bytes)))
 }
 
 fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> (Cow<'a, str>, &'static Encoding) {
@@ -34,6 +38,7 @@ fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> (Cow<'a, 
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
     match std::str::from_utf8(bytes) {
+        Err(_) if is_mostly_utf_8(bytes) => UTF_8,
         Err(error) if error.error_len().is_some() => {
             let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -44,6 +49,23 @@ fn detected(bytes: &[u8]) -> &'static Encoding {
         Err(error) if bytes[..error.valid_up_to()].is_ascii() => WINDOWS_1252,
         _ => UTF_8,
     }
+}
+
+fn is_mostly_utf_8(bytes: &[u8]) -> bool {
+    let (mut whole, mut strays) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        whole += chunk.valid().chars().filter(|letter| !letter.is_ascii()).count();
+        strays += usize::from(!chunk.invalid().is_empty());
+    }
+    whole >= WHOLE_FOR_EACH_STRAY * strays
+}
+
+/// <https://html.spec.whatwg.org/#concept-get-xml-encoding-when-sniffing>
+fn xml_declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes[..bytes.len().min(PRESCAN)].strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let (_, after) = std::str::from_utf8(declaration).ok()?.split_once("encoding")?;
+    let label = after.trim_ascii_start().strip_prefix('=')?.split(['"', '\'']).nth(1)?;
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }
 
 /// The encoding that `charset=…` names in a header or a `content` attribute.

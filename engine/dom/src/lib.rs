@@ -12,6 +12,7 @@ pub mod snapshot;
 pub mod style;
 pub mod submission;
 mod tree;
+pub mod xhtml;
 
 pub use html5ever::{LocalName, Namespace, Prefix, QualName, local_name, ns};
 pub use page::*;

@@ -118,7 +118,7 @@ fn escape(text: &str, is_attribute: bool, html: &mut String) {
     }
 }
 
-fn is_void(tag: &LocalName) -> bool {
+pub(crate) fn is_void(tag: &LocalName) -> bool {
     matches!(
         &**tag,
         "area"

@@ -80,7 +80,7 @@ fn is_part_of_sentence(region: &Region, parent: &Region) -> bool {
     region.shape == Shape::Other
         && parent.shape != Shape::Other
         && region.total.length < 40.0
-        && parent.own.length > 40.0
+        && parent.own.length > if parent.shape == Shape::Paragraph { region.total.length } else { 40.0 }
 }
 
 /// By region: whether it, and most siblings of its template, are short and titled by a link to another page.

@@ -67,6 +67,10 @@ impl Grid {
             }
             walk.skip_node();
         }
+        // A browser draws the first head above the body and the first foot below it, wherever they are written.
+        let first = |tag| grid.rows.iter().filter_map(|row| row.group).find(|&group| view.dom.is(group, &tag));
+        let (head, foot) = (first(local_name!("thead")), first(local_name!("tfoot")));
+        grid.rows.sort_by_key(|row| (row.group != head, row.group == foot));
         grid
     }
 

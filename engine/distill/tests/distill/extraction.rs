@@ -101,3 +101,10 @@ fn walls_are_recognised_and_pages_about_them_are_not() {
         assert_eq!(reading(html, &ReadOptions::default()).wall, wall, "{html}");
     }
 }
+
+#[test]
+fn a_button_in_a_sentence_is_read() {
+    let html =
+        format!("<article><h1>Fares</h1>{}<p>Press <button>Pay</button> to finish.</article>", paragraphs("Fares", 4));
+    assert!(reading(&html, &ReadOptions::default()).text().ends_with("Press Pay to finish."));
+}

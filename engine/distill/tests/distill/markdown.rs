@@ -98,6 +98,10 @@ fn tables_of_data_keep_their_columns() {
             "<table><caption>Fares</caption><tr><th>A<th>B<tr><td>a|b<td><p>c<p><code>d|e</code></table>",
             "Fares\n\n| A | B |\n|---|---|\n| a\\|b | c `d\\|e` |",
         ),
+        (
+            "<table><tfoot><tr><td>Sum<td>3<tbody><tr><td>a<td>3<thead><tr><th>A<th>B</table>",
+            "| A | B |\n|---|---|\n| a | 3 |\n| Sum | 3 |",
+        ),
         ("<table><tr><td>a<td><td>b<tr><td>c<td><td></table>", "| | |\n|---|---|\n| a | b |\n| c | |"),
         (
             "<table><tr><th rowspan=2>A<th colspan=2>B<tr><th>x<th>y<tr><td colspan=99>All<tr><td rowspan=0>1<td>2<td>3<tr><td>4<td>5</table>",

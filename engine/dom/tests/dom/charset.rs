@@ -25,7 +25,15 @@ fn only_a_real_meta_counts() {
 }
 
 #[test]
+fn an_xml_declaration_counts_where_nothing_else_does() {
+    check(b"<?xml version='1.0' encoding = 'koi8-r'?><p>\xc1", None, "а");
+    check(b"<?xml version='1.0' encoding='koi8-r'?><meta charset=latin1>\xe9", None, "é");
+    check("<?xml version='1.0' encoding='utf-16'?>é".as_bytes(), None, "é");
+}
+
+#[test]
 fn undeclared_text_is_detected() {
+    check(&[b"\xa9 ", "Паром уходит в семь".as_bytes()].concat(), None, "\u{fffd} Паром уходит в семь");
     check("é".as_bytes(), None, "é");
     check(&"éé".as_bytes()[..3], None, "é\u{fffd}");
     check(b"Un caf\xe9 tr\xe8s serr\xe9", None, "Un café très serré");

@@ -197,6 +197,7 @@ fn light_text_may_lie_on_something_dark() {
     check(&hero("<img src=x><p style=color:#fff>a</p>b"), "b");
     check(&hero("<div data-bg=x><p style=color:#fff>a</div>"), "a");
     check("<style>::before{background:transparent}</style>a<p style=color:#fff>b", "a");
+    check("<meta name=color-scheme content=dark>a<p style=color:#fff>b", "a b");
     check("<style>:root{color-scheme:dark}</style>a<p style=color:#fff>b", "a b");
 }
 

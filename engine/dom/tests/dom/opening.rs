@@ -102,3 +102,12 @@ fn the_source_of_a_visible_formula_is_content() {
     check(&format!("a<span style=display:none>{math}</span>"), "a");
     check("a<script type='math/tex; mode=display'>x</script>", "a [x]");
 }
+
+#[test]
+fn text_with_a_copy_for_screen_readers_is_read_once() {
+    let spoken = "style='position:absolute;clip:rect(0 0 0 0)'";
+    check(&format!("<p><b aria-hidden=true>T</b><b {spoken}>T</b>ides"), "T ides");
+    check(&format!("<p><b {spoken}>$4.50</b> <b aria-hidden=true>$4<sup>.50</sup></b>"), "$4 .50");
+    check(&format!("a<p><b aria-hidden=true>b</b><b {spoken}>c</b>"), "a");
+    check(&format!("a<p><b aria-hidden=true hidden>b</b><b {spoken}>b</b>"), "a");
+}

@@ -105,3 +105,15 @@ fn random_markup_makes_a_sound_tree_wherever_chunks_end() {
         assert_eq!(plain, padded, "{html}");
     }
 }
+
+#[test]
+fn xhtml_is_respelled_as_html() {
+    for (xhtml, html) in [
+        ("<script src='a/>'/><br/><a id='b' />c", "<script src='a/>'></script><br/><a id='b' ></a>c"),
+        ("<script>//<![CDATA[\na<b//]]> &amp;&amp; c</script>&amp;", "<script>//\na<b// && c</script>&amp;"),
+        ("<p><![CDATA[<b>]]><!-- <i/> --></p>", "<p>&lt;b&gt;<!-- <i/> --></p>"),
+        ("<i/>é<![CDATA[ <i/>", "<i></i>é<![CDATA[ <i/>"),
+    ] {
+        assert_eq!(gleaner_dom::xhtml::to_html(xhtml), html);
+    }
+}

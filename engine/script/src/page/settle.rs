@@ -12,6 +12,12 @@ use crate::realm::Realm;
 /// pause, and too little for its logout timer.
 const MOST_SKIPPED: Duration = Duration::from_secs(5);
 
+/// A page that has nothing to show yet may be behind a splash screen or a queue, and is wound further.
+const MOST_SKIPPED_WHILE_BLANK: Duration = Duration::from_secs(30);
+
+/// A page with plenty of text that leaves after so long is taken to be read, like one with a slow `Refresh`.
+const READING_TIME: Duration = Duration::from_secs(2);
+
 /// Once what was waited for has come, the clock is wound only this much further, lest it go again.
 const SKIPPED_AFTER_WAIT: Duration = Duration::from_secs(1);
 
@@ -30,6 +36,7 @@ const PATIENCE_WHEN_FULL: Duration = Duration::from_millis(1500);
 const PATIENCE_WHEN_SPARSE: Duration = Duration::from_secs(3);
 const FULL_TEXT: usize = 500;
 const SOME_TEXT: usize = 12;
+const SPLASH_TEXT: usize = 120;
 
 /// What a page is being run for.
 pub(super) enum Aim {
@@ -117,9 +124,31 @@ impl Realm {
                     self.timers.skip(time);
                 }
                 Step::Finish if self.hasten_load_event() => {}
-                Step::Finish => break,
+                Step::Finish => match self.timer_for_blank_page(aim, &winding) {
+                    Some(until) => winding.most = self.timers.skipped() + until + SKIPPED_AFTER_WAIT,
+                    None => break,
+                },
             }
         }
+        if matches!(aim, Aim::Content)
+            && wait.is_none()
+            && self.environment.is_leaving()
+            && self.timers.skipped() >= start + READING_TIME
+            && wait::shown_text(self).len() >= FULL_TEXT
+        {
+            self.environment.take_navigation();
+        }
+    }
+
+    /// How long until a timer beyond the usual winding, if the page is blank or says little but that it is loading.
+    fn timer_for_blank_page(&self, aim: &Aim, winding: &Winding) -> Option<Duration> {
+        let until = self.timers.until_next_that_matters(Duration::ZERO).filter(|_| matches!(aim, Aim::Content))?;
+        let due = self.timers.skipped() + until;
+        let is_blank = || match wait::shown_text(self) {
+            text if says_it_is_loading(&text) => text.len() < SPLASH_TEXT,
+            text => text.is_empty(),
+        };
+        (due > winding.most && due <= winding.start + MOST_SKIPPED_WHILE_BLANK && is_blank()).then_some(until)
     }
 
     /// `waiting` is the time left to wait for a selector or text that has not come.

@@ -20,6 +20,9 @@ pub fn styles(dom: &Dom, composed: &Composed, survey: Survey) -> Styles {
     // Nobody serves a page that is never shown: a script lifts this once fonts or an experiment have loaded.
     let roots = [dom.document_element(Dom::DOCUMENT), dom.body(Dom::DOCUMENT)];
     roots.into_iter().flatten().for_each(|root| view.open(root));
+    for element in view.read_out_by_twins() {
+        view.survey.notes[element.index()].is_aria_hidden = false;
+    }
     view.add_up();
     for _ in 0..MOST_ROUNDS {
         let notes = &view.survey.notes;

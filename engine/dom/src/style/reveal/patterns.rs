@@ -21,6 +21,9 @@ const TRIGGER_WORDS: &[&str] = &["accordion", "question", "toggle", "trigger", "
 /// This many nodes are searched for a neighbour.
 const NEAR: usize = 8;
 
+/// A copy for screen readers is compared with its original if they have no more nodes than this.
+const LARGEST_TWIN: usize = 64;
+
 /// Menus and a footer may show around content that waits for its scripts, but not without end.
 const MOST_SHOWN_FOR_EACH_CLOAKED: usize = 8;
 
@@ -54,6 +57,32 @@ impl View<'_> {
             let start = value[..value.floor_char_boundary(256)].to_ascii_lowercase();
             words.iter().any(|word| start.contains(word))
         })
+    }
+
+    /// Text that is kept from screen readers only because they get a copy beside it, such as a price or a drop cap.
+    pub(super) fn read_out_by_twins(&self) -> Vec<NodeId> {
+        let letters = |element| {
+            let texts = self.composed.subtree(element).take(LARGEST_TWIN).filter_map(|node| self.dom.text(node));
+            texts.flat_map(str::bytes).filter(|&byte| byte > b' ')
+        };
+        let has_twin = |&element: &NodeId| {
+            let note = self.note(element);
+            let is_twin = |other| {
+                let copy = self.note(other);
+                copy.letters == note.letters
+                    && copy.concealment.is_some_and(|reason| reason != Hidden::NotRendered)
+                    && letters(element).count() == note.letters as usize
+                    && letters(element).eq(letters(other))
+            };
+            let neighbour = |step: fn(&Dom, NodeId) -> Option<NodeId>| {
+                let mut siblings = successors(step(self.dom, element), |&node| step(self.dom, node)).take(NEAR);
+                siblings.find(|&node| self.dom.name(node).is_some())
+            };
+            note.is_aria_hidden
+                && note.letters > 0
+                && [Dom::next_sibling, Dom::previous_sibling].into_iter().filter_map(neighbour).any(is_twin)
+        };
+        self.closed().filter(has_twin).collect()
     }
 
     /// MathML that is kept for screen readers beside a drawing of it, which is kept from them.
