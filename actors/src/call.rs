@@ -71,4 +71,9 @@ impl Tenant {
     pub fn new(name: &str) -> Tenant {
         Tenant(name.into())
     }
+
+    /// Its name. That of the one client on stdio is `default`.
+    pub fn name(&self) -> &str {
+        if self.0.is_empty() { "default" } else { &self.0 }
+    }
 }

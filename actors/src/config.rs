@@ -43,6 +43,8 @@ pub struct FetchConfig {
     pub max_body: usize,
     /// The URL of an HTTP or SOCKS proxy. Without one, the environment's applies.
     pub proxy: Option<String>,
+    /// The proxies that a session may pick: each name with its URL.
+    pub named_proxies: Vec<(String, String)>,
     /// A PEM file of roots to trust beside the system's.
     pub ca_file: Option<PathBuf>,
     /// The `User-Agent` header.
@@ -65,6 +67,7 @@ impl Default for FetchConfig {
             timeout: Duration::from_secs(30),
             max_body: 32 << 20,
             proxy: None,
+            named_proxies: Vec::new(),
             ca_file: None,
             user_agent: USER_AGENT.to_owned(),
             accept_language: "en-US,en;q=0.9".to_owned(),

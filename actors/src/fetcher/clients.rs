@@ -1,5 +1,6 @@
 //! The HTTP clients, each built on first use.
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use url::Url;
 use super::Request;
 use super::dns::{self, Reach};
 use super::failure::{self, Failure};
-use super::proxy::Proxies;
+use super::proxy::{self, Proxies};
 use super::tls::Trust;
 use crate::{Error, FetchConfig};
 
@@ -26,6 +27,8 @@ pub struct Clients {
     any: Lazy,
     http_proxy: Lazy,
     https_proxy: Lazy,
+    /// The proxies that sessions pick, by name.
+    named: HashMap<String, (Url, Lazy)>,
     proxies: Proxies,
     trust: Arc<Trust>,
     connect_timeout: Duration,
@@ -33,11 +36,15 @@ pub struct Clients {
 
 impl Clients {
     pub fn new(config: &FetchConfig, proxies: Proxies) -> Result<Clients, Error> {
+        let named = config.named_proxies.iter().map(|(name, url)| {
+            proxy::parse(url, &format!("--proxy {name}")).map(|url| (name.clone(), (url, Lazy::new())))
+        });
         Ok(Clients {
             public: Lazy::new(),
             any: Lazy::new(),
             http_proxy: Lazy::new(),
             https_proxy: Lazy::new(),
+            named: named.collect::<Result<_, _>>()?,
             proxies,
             trust: Trust::new(config.ca_file.as_deref())?,
             connect_timeout: config.timeout,
@@ -56,7 +63,9 @@ impl Clients {
         if is_https {
             self.trust.prepare();
         }
-        let proxy = self.proxies.for_url(url);
+        // `NO_PROXY` does not apply: a session that picked a proxy must never be seen without it.
+        let picked = request.profile.proxy().map(|name| &self.named[&**name]);
+        let proxy = picked.map(|(proxy, _)| proxy).or_else(|| self.proxies.for_url(url));
         if let (Some(_), Reach::Public, Some(name)) = (proxy, reach, url.domain()) {
             dns::check_for_proxy(name).await.map_err(|refusal| failure::guarded(request, refusal.0))?;
         }
@@ -66,6 +75,7 @@ impl Clients {
             (None, Reach::Public) => (&self.public, reach),
             (None, Reach::Any) => (&self.any, reach),
         };
+        let client = picked.map_or(client, |(_, client)| client);
         let client = client.get_or_init(|| self.build(proxy, resolver)).as_ref().map_err(Error::clone)?;
         client.execute(outgoing).await.map_err(|error| failure::explain(error, request, proxy.is_some()))
     }

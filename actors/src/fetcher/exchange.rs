@@ -16,10 +16,10 @@ use super::clients::Clients;
 use super::dns::Reach;
 use super::failure::{self, Failure};
 use super::headers::DefaultHeaders;
-use super::store::{Key, Reply, Store};
+use super::store::{Key, Owner, Reply, Store};
 use super::{Fetcher, Method, Purpose, Request, Response, ResponseId, response};
 use crate::host_limiter::{Lane, Permit};
-use crate::{Budget, Error, FetchConfig, Tenant};
+use crate::{Budget, Error, FetchConfig};
 
 /// What all exchanges share.
 pub struct Network {
@@ -36,7 +36,7 @@ pub struct Exchange {
     /// All that is sent, but for validators.
     pub headers: HeaderMap,
     pub reach: Reach,
-    pub tenant: Tenant,
+    pub asker: Owner,
     pub deadline: Instant,
     /// Under which the reply may be shared, if at all.
     pub key: Option<Key>,

@@ -37,6 +37,11 @@ pub fn bad_redirect(location: &str) -> Error {
         .with_detail(location)
 }
 
+pub fn secret_redirected(target: &Url) -> Error {
+    let cause = "the site wants the form sent on to another origin, and the form holds a secret";
+    Error::new(Code::Blocked, cause, "sign in on that origin's own page").with_detail(masked(target))
+}
+
 pub fn too_many_redirects(url: &Url, is_loop: bool, limit: usize) -> Error {
     let cause = if is_loop {
         format!("the site redirects in a loop (stopped after {limit} redirects)")

@@ -56,9 +56,11 @@ impl DefaultHeaders {
                 // Past a redirect by a third party, the page no longer vouches for the request.
                 let is_tainted =
                     request.trail.iter().any(|url| !is_same_origin(url, page) && !is_same_origin(url, &request.url));
-                if is_tainted { "null".to_owned() } else { page.origin().ascii_serialization() }
+                let is_downgrade = page.scheme() == "https" && request.url.scheme() != "https";
+                if is_tainted || is_downgrade || request.manner.hides_referrer { "null".to_owned() } else { page.origin().ascii_serialization() }
             });
-            for (name, value) in [(header::ORIGIN, origin), (header::REFERER, referrer(page, &request.url))] {
+            let referrer = referrer(page, &request.url).filter(|_| !request.manner.hides_referrer);
+            for (name, value) in [(header::ORIGIN, origin), (header::REFERER, referrer)] {
                 headers.extend(value.and_then(|value| Some((name, HeaderValue::try_from(value).ok()?))));
             }
         }

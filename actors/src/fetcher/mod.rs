@@ -28,7 +28,7 @@ use gleaner_policy::input::strip_userinfo;
 use gleaner_policy::{address, hosts};
 use headers::DefaultHeaders;
 use proxy::Proxies;
-pub use request::{Purpose, Request};
+pub use request::{Manner, Purpose, Request};
 pub use reqwest::{Method, StatusCode, header};
 pub use response::{Response, ResponseId};
 use store::{Key, Lookup, Store};
@@ -128,20 +128,20 @@ impl Fetcher {
     async fn attempt(&self, request: &Request, reach: Reach, call: &Call, deadline: Instant) -> Result<Outcome, Error> {
         let headers = self.network.headers.for_request(request);
         let key = Key::of(request, &headers, reach, &call.tenant, &self.network.config);
-        let stale = match key.as_ref().map(|key| self.network.store.look_up(key, &headers, &call.tenant)) {
+        let asker = (call.tenant.clone(), request.profile.session());
+        let stale = match key.as_ref().map(|key| self.network.store.look_up(key, &headers, &asker)) {
             Some(Lookup::Fresh(reply)) => return Ok(Outcome::of(reply)),
             Some(Lookup::Stale(reply)) => Some(reply),
             Some(Lookup::Missing) | None => None,
         };
-        let tenant = call.tenant.clone();
-        let exchange = Arc::new(Exchange { request: request.clone(), headers, reach, tenant, deadline, key, stale });
+        let exchange = Arc::new(Exchange { request: request.clone(), headers, reach, asker, deadline, key, stale });
 
         if exchange.key.is_some() {
             let flight = self.address.ask_again_if_lost(|caller| Message::Join(exchange.clone(), caller)).await?;
             let outcome = tokio::time::timeout_at((deadline + MIN_EXCHANGE_TIME).into(), flight.outcome()).await;
             let outcome = outcome.map_err(|_| failure::timeout(&request.url))??;
             let is_suitable =
-                outcome.result.as_ref().ok().is_none_or(|reply| reply.suits(&exchange.headers, &call.tenant));
+                outcome.result.as_ref().ok().is_none_or(|reply| reply.suits(&exchange.headers, &exchange.asker));
             let had_less_time = outcome.ran_out_of_time && Instant::now() + MIN_EXCHANGE_TIME < deadline;
             if is_suitable && !had_less_time {
                 return Ok(outcome);

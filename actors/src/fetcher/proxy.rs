@@ -41,7 +41,8 @@ impl Proxies {
     }
 }
 
-fn parse(text: &str, source: &str) -> Result<Url, Error> {
+/// `source` says where the operator gave it.
+pub fn parse(text: &str, source: &str) -> Result<Url, Error> {
     let (scheme, rest) = text.trim().split_once("://").unwrap_or(("http", text.trim()));
     let scheme = match scheme.to_ascii_lowercase().as_str() {
         // The proxy resolves names, as it does for a browser: it may know some that this machine does not.

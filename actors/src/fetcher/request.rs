@@ -29,6 +29,8 @@ pub struct Request {
     pub purpose: Purpose,
     /// The page that asks, or `None` if the agent does. `Referer` and SameSite follow from it.
     pub initiator: Option<Url>,
+    /// How the initiator comes to ask.
+    pub manner: Manner,
     /// Whose cookies and credentials apply.
     pub profile: Profile,
     /// Whether to send the profile's cookies and credentials, and to keep the cookies that come back.
@@ -39,6 +41,17 @@ pub struct Request {
     pub trusted_origin: Option<Origin>,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,
+}
+
+/// What sets a navigation from a page apart from the page's ordinary requests.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Manner {
+    /// The agent chose the form, so the guard for documents applies and not that for scripts.
+    pub is_by_agent: bool,
+    /// The link or form has `rel=noreferrer`.
+    pub hides_referrer: bool,
+    /// The body holds a secret, so no redirect may take it to another origin.
+    pub holds_secret: bool,
 }
 
 /// What a resource is for. It decides which address guard applies, what is accepted and what is cached.
@@ -64,6 +77,7 @@ impl Request {
             body: None,
             purpose,
             initiator: None,
+            manner: Manner::default(),
             profile: profile.clone(),
             with_credentials: true,
             follow_redirects: true,
@@ -101,6 +115,9 @@ impl Request {
             }
         }
         if !is_same_origin(&self.url, &target) {
+            if self.manner.holds_secret && self.body.is_some() {
+                return Err(failure::secret_redirected(&target));
+            }
             self.headers.remove(header::AUTHORIZATION);
         }
         self.trail.push(std::mem::replace(&mut self.url, target));
@@ -110,7 +127,7 @@ impl Request {
     /// Whether `--js-allow-private` governs it, and not `--allow-private`. A page may send the reader on, as a redirect
     /// can, but a form that it submits is its own act.
     pub(super) fn is_pages_own(&self) -> bool {
-        self.purpose != Purpose::Document || (self.initiator.is_some() && !self.is_read())
+        self.purpose != Purpose::Document || (self.initiator.is_some() && !self.is_read() && !self.manner.is_by_agent)
     }
 
     /// Whether sending it twice does no harm.

@@ -22,6 +22,8 @@ pub struct Key {
     purpose: Purpose,
     /// What came from a private address is not for a request that could not have gone there.
     reach: Reach,
+    /// A site may answer each proxy differently, and must not be sent one visitor's request on behalf of another.
+    proxy: Option<Arc<str>>,
     /// The caller's own, such as `Origin`.
     headers: Vec<(HeaderName, HeaderValue)>,
     /// Cookies that an anonymous visitor picked up on the way.
@@ -54,6 +56,7 @@ impl Key {
             url: request.url[..Position::AfterQuery].into(),
             purpose: request.purpose,
             reach,
+            proxy: request.profile.proxy().cloned(),
             headers: request.headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect(),
             cookies: cookies.map(|cookies| (tenant.clone(), cookies.clone())),
         })
@@ -65,19 +68,22 @@ impl Key {
     }
 }
 
+/// A tenant, and its session if the request has one.
+pub type Owner = (Tenant, Option<u64>);
+
 /// A response, and whom it is good for.
 pub struct Reply {
     response: Response,
-    /// A reply that sets cookies stays with one tenant, or two would be signed in to the same session.
-    owner: Option<Tenant>,
+    /// A reply that sets cookies stays with one tenant and session, or two would share a sign-in.
+    owner: Option<Owner>,
     /// The request headers that `Vary` names, as they were sent.
     varies_by: Vec<(HeaderName, Option<HeaderValue>)>,
     is_public: bool,
 }
 
 impl Reply {
-    pub fn suits(&self, headers: &HeaderMap, tenant: &Tenant) -> bool {
-        self.owner.as_ref().is_none_or(|owner| owner == tenant)
+    pub fn suits(&self, headers: &HeaderMap, asker: &Owner) -> bool {
+        self.owner.as_ref().is_none_or(|owner| owner == asker)
             && self.varies_by.iter().all(|(name, value)| headers.get(name) == value.as_ref())
     }
 
@@ -133,8 +139,8 @@ impl Store {
         Store { documents: Cache::new("documents", budget, max_bytes), assets: Cache::new("assets", budget, max_bytes) }
     }
 
-    pub fn look_up(&self, key: &Key, headers: &HeaderMap, tenant: &Tenant) -> Lookup {
-        let (result, lookup) = match self.find(key, headers, tenant) {
+    pub fn look_up(&self, key: &Key, headers: &HeaderMap, asker: &Owner) -> Lookup {
+        let (result, lookup) = match self.find(key, headers, asker) {
             Some(reply) if reply.is_fresh() => ("hit", Lookup::Fresh(reply)),
             Some(reply) if reply.validators().next().is_some() => ("stale", Lookup::Stale(reply)),
             _ => ("miss", Lookup::Missing),
@@ -145,7 +151,7 @@ impl Store {
 
     /// A reply that has come since `exchange` missed the cache.
     pub fn look_again(&self, exchange: &Exchange) -> Option<Arc<Reply>> {
-        self.find(exchange.key.as_ref()?, &exchange.headers, &exchange.tenant).filter(|reply| reply.is_fresh())
+        self.find(exchange.key.as_ref()?, &exchange.headers, &exchange.asker).filter(|reply| reply.is_fresh())
     }
 
     /// Works out whom the response to `exchange` is good for and for how long, and caches it if it may.
@@ -182,7 +188,7 @@ impl Store {
             response.headers = Arc::new(response.headers.iter().filter_map(copied).collect());
         }
         let reply =
-            Arc::new(Reply { response, owner: sets_cookies.then(|| exchange.tenant.clone()), varies_by, is_public });
+            Arc::new(Reply { response, owner: sets_cookies.then(|| exchange.asker.clone()), varies_by, is_public });
 
         let cache = self.cache_for(key);
         cache.remove(key);
@@ -194,10 +200,10 @@ impl Store {
         reply
     }
 
-    fn find(&self, key: &Key, headers: &HeaderMap, tenant: &Tenant) -> Option<Arc<Reply>> {
+    fn find(&self, key: &Key, headers: &HeaderMap, asker: &Owner) -> Option<Arc<Reply>> {
         let cache = self.cache_for(key);
         let public = || cache.get_uncounted(&key.without_cookies()?).filter(|reply| reply.is_public);
-        cache.get_uncounted(key).or_else(public).filter(|reply| reply.suits(headers, tenant))
+        cache.get_uncounted(key).or_else(public).filter(|reply| reply.suits(headers, asker))
     }
 
     fn cache_for(&self, key: &Key) -> &Cache<Key, Arc<Reply>> {

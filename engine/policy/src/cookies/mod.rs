@@ -2,12 +2,15 @@
 
 mod date;
 mod parse;
+mod stored;
 
 use std::collections::HashMap;
 use std::time::SystemTime;
 
 pub(crate) use date::parse_date;
-use parse::{SameSite, SetCookie};
+pub use parse::SameSite;
+use parse::SetCookie;
+pub use stored::StoredCookie;
 use url::Url;
 
 use crate::site::{is_trustworthy, site_host};
@@ -59,10 +62,13 @@ struct Cookie {
 impl CookieJar {
     /// Takes one `Set-Cookie` value, or an assignment to `document.cookie`. What the rules refuse is ignored.
     pub fn store(&mut self, url: &Url, set_cookie: &[u8], access: Access, now: SystemTime) {
+        if let Some(cookie) = SetCookie::parse(set_cookie, now).and_then(|set| Cookie::admit(set, url, access)) {
+            self.keep(cookie, url, access, now);
+        }
+    }
+
+    fn keep(&mut self, mut cookie: Cookie, url: &Url, access: Access, now: SystemTime) {
         let Some(site) = site_host(url) else { return };
-        let Some(mut cookie) = SetCookie::parse(set_cookie, now).and_then(|set| Cookie::admit(set, url, access)) else {
-            return;
-        };
         self.clock += 1;
         cookie.last_use = self.clock;
 

@@ -21,7 +21,9 @@ pub struct SetCookie<'a> {
     pub same_site: SameSite,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// Which requests by other sites carry a cookie.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs)]
 pub enum SameSite {
     Strict,
     #[default]
