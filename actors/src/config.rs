@@ -12,13 +12,23 @@ pub struct Config {
     pub fetch: FetchConfig,
     /// How to run scripts.
     pub render: RenderConfig,
+    /// How long sessions last, and what they start from.
+    pub sessions: SessionConfig,
+    /// Where downloads are saved. Without it they are only read.
+    pub output_dir: Option<PathBuf>,
     /// Bytes for caches, Pages and downloads together.
     pub max_memory: usize,
 }
 
 impl Default for Config {
     fn default() -> Config {
-        Config { fetch: FetchConfig::default(), render: RenderConfig::default(), max_memory: 2048 << 20 }
+        Config {
+            fetch: FetchConfig::default(),
+            render: RenderConfig::default(),
+            sessions: SessionConfig::default(),
+            output_dir: None,
+            max_memory: 2048 << 20,
+        }
     }
 }
 
@@ -115,6 +125,25 @@ impl Default for RenderConfig {
             concurrency: None,
             max_live: 16,
         }
+    }
+}
+
+/// The settings of the Sessions.
+#[derive(Clone, Debug)]
+pub struct SessionConfig {
+    /// How long a session lasts without a call.
+    pub ttl: Duration,
+    /// The most sessions of all tenants together.
+    pub cap: usize,
+    /// Where profiles are saved. `None` is the platform's place.
+    pub state_dir: Option<PathBuf>,
+    /// The profile of every session that names none.
+    pub storage_state: Option<PathBuf>,
+}
+
+impl Default for SessionConfig {
+    fn default() -> SessionConfig {
+        SessionConfig { ttl: Duration::from_mins(30), cap: 256, state_dir: None, storage_state: None }
     }
 }
 

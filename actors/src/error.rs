@@ -33,6 +33,11 @@ impl Error {
         self
     }
 
+    /// Replaces the fix, for a caller that knows better.
+    pub fn with_fix(self, fix: impl Into<Cow<'static, str>>) -> Error {
+        Error { fix: fix.into(), ..self }
+    }
+
     /// The caller asked for something that makes no sense.
     pub fn bad_input(cause: impl Into<Cow<'static, str>>, fix: impl Into<Cow<'static, str>>) -> Error {
         Error::new(Code::BadInput, cause, fix)

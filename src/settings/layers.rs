@@ -77,7 +77,7 @@ fn from_file<'a>(path: &Path, definition: &'a Command) -> Result<Vec<(&'a Arg, V
 fn texts(value: Value, setting: &Arg, file: &Path) -> Result<Vec<String>, String> {
     let text = |value| match value {
         // A client starts the server in a folder of its own choosing, so paths start from the file.
-        Value::String(path) if setting.get_value_hint() == ValueHint::FilePath => {
+        Value::String(path) if matches!(setting.get_value_hint(), ValueHint::FilePath | ValueHint::DirPath) => {
             Ok(file.with_file_name("").join(path).display().to_string())
         }
         Value::String(text) => Ok(text),

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum, ValueHint, value_parser};
-use gleaner_actors::{Config, FetchConfig, RenderConfig};
+use gleaner_actors::{Config, FetchConfig, RenderConfig, SessionConfig};
 use gleaner_policy::hosts::HostPattern;
 use gleaner_policy::input::parse_url;
 pub use layers::flags_beneath;
@@ -71,7 +71,7 @@ pub struct Settings {
     /// The only hosts to contact, such as example.com or *.example.com
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     pub only_hosts: Vec<HostPattern>,
-    /// A variable that token_env and password_env may name, and where it may be sent
+    /// A variable that token_env, password_env and {{NAME}} may name, and where it may be sent
     #[arg(long, value_name = "NAME[=ORIGIN]", value_delimiter = ',')]
     pub secret_env: Vec<SecretEnv>,
     /// Requests a second for each host
@@ -89,9 +89,9 @@ pub struct Settings {
     /// The largest response, after decompression; a bare number is MiB
     #[arg(long, value_name = "SIZE", default_value = "32", value_parser = units::size)]
     pub max_body: usize,
-    /// An HTTP or SOCKS proxy [default: from HTTPS_PROXY, HTTP_PROXY and NO_PROXY]
-    #[arg(long, value_name = "URL")]
-    pub proxy: Option<String>,
+    /// An HTTP or SOCKS proxy; one with a name is for sessions to pick [default: from HTTPS_PROXY, HTTP_PROXY and NO_PROXY]
+    #[arg(long, value_name = "[NAME=]URL")]
+    pub proxy: Vec<String>,
     /// PEM certificates to trust beside the system's
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub ca_file: Option<PathBuf>,
@@ -104,6 +104,22 @@ pub struct Settings {
     /// The Wayback Machine that read's archive asks
     #[arg(long, value_name = "URL", default_value = "https://archive.org", value_parser = parse_url)]
     pub archive_endpoint: Url,
+
+    /// How long a session lasts without a call; a bare number is seconds
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = units::seconds, help_heading = "Sessions")]
+    pub session_ttl: Duration,
+    /// The most sessions; past it, the least recently used ends
+    #[arg(long, value_name = "N", default_value = "256", value_parser = value_parser!(u32).range(1..))]
+    pub session_cap: u32,
+    /// Where saved profiles are kept [default: the platform's folder for state]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub state_dir: Option<PathBuf>,
+    /// A Playwright storage state that every session starts from
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub storage_state: Option<PathBuf>,
+    /// Where downloads are saved
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub output_dir: Option<PathBuf>,
 
     /// Run scripts, which is the default
     #[arg(long, default_value = "true", help_heading = "Scripts")]
@@ -183,7 +199,8 @@ impl Settings {
             retries: self.retries,
             timeout: self.timeout,
             max_body: self.max_body,
-            proxy: self.proxy.clone(),
+            proxy: self.proxy.iter().rfind(|proxy| named_proxy(proxy).is_none()).cloned(),
+            named_proxies: self.proxy.iter().filter_map(|proxy| named_proxy(proxy)).collect(),
             ca_file: self.ca_file.clone(),
             user_agent: self.user_agent.clone().unwrap_or_else(|| FetchConfig::default().user_agent),
             accept_language: self.accept_language.clone(),
@@ -201,7 +218,13 @@ impl Settings {
             prewarm: self.js_prewarm.into(),
             concurrency: Some(self.js_concurrency.into()).filter(|&count| count > 0),
         };
-        Config { fetch, render, max_memory: self.max_memory }
+        let sessions = SessionConfig {
+            ttl: self.session_ttl,
+            cap: self.session_cap as usize,
+            state_dir: self.state_dir.clone(),
+            storage_state: self.storage_state.clone(),
+        };
+        Config { fetch, render, sessions, output_dir: self.output_dir.clone(), max_memory: self.max_memory }
     }
 
     /// Whether any script may run.
@@ -221,6 +244,12 @@ pub fn switch(flag: Arg) -> Arg {
         .value_name("BOOL")
         .hide_possible_values(true)
         .hide_default_value(true)
+}
+
+/// The two halves of `NAME=URL`. A password may hold a `=` too, but a colon comes before it.
+fn named_proxy(text: &str) -> Option<(String, String)> {
+    let (name, url) = text.split_once('=').filter(|(name, _)| !name.contains([':', '/', '@']))?;
+    Some((name.trim().to_owned(), url.to_owned()))
 }
 
 fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -6,10 +6,12 @@ use std::time::Instant;
 use bytes::Bytes;
 use gleaner_distill::{Kind, sniff};
 use gleaner_dom::{Source, charset, xhtml};
+use gleaner_policy::download::attachment;
 use url::Url;
 
 use super::Content;
 use crate::fetcher::Response;
+use crate::fetcher::header::CONTENT_DISPOSITION;
 use crate::renderer::Folder;
 
 #[derive(Clone)]
@@ -21,6 +23,10 @@ pub struct Document {
     pub is_partial: bool,
     /// Whether asking for it again does no harm.
     pub is_repeatable: bool,
+    /// If it is a download, the name that was suggested for it, which may be empty.
+    pub attachment: Option<String>,
+    /// Whether a redirect led to it.
+    pub redirected: bool,
     /// The `Refresh` header.
     pub refresh: Option<String>,
     /// The value of `document.referrer`.
@@ -42,7 +48,11 @@ pub struct Decoded {
 
 impl Document {
     pub fn fetched(response: Response) -> Document {
+        // A site may send a name's bytes as they are, in any encoding.
+        let disposition = response.headers.get(CONTENT_DISPOSITION).filter(|_| is_success(response.status));
         Document {
+            attachment: disposition.and_then(|value| attachment(&String::from_utf8_lossy(value.as_bytes()))),
+            redirected: response.redirected,
             content_type: response.content_type().map(str::to_owned),
             refresh: response.header("refresh").map(str::to_owned),
             url: response.url,
@@ -67,11 +77,17 @@ impl Document {
             body,
             is_partial: false,
             is_repeatable: false,
+            attachment: None,
+            redirected: false,
             refresh: None,
             referrer: String::new(),
             fresh_until: None,
             is_local: true,
         }
+    }
+
+    pub fn is_success(&self) -> bool {
+        is_success(self.status)
     }
 
     pub fn is_html(&self) -> bool {
@@ -92,4 +108,9 @@ impl Document {
             kind => Err(Box::new(Content::Bytes { kind, url, status, body: self.body.clone(), is_cut })),
         }
     }
+}
+
+/// Whether a reply with this status holds what was asked for.
+fn is_success(status: u16) -> bool {
+    matches!(status, 200..=203 | 206)
 }

@@ -5,6 +5,7 @@
 
 mod archive;
 mod document;
+mod download;
 mod live;
 mod load;
 mod open;
@@ -22,28 +23,30 @@ pub(crate) use document::Document;
 use gleaner_dom::select::Selector;
 pub(crate) use live::{Live, News};
 pub(crate) use load::Loaded;
-pub use open::{Content, Open, Opened, Scripts, Source, Wait};
+pub use open::{Content, Download, Open, Opened, Scripts, Source, Wait};
 use pages::Pages;
 use sheets::SheetCache;
-pub(crate) use visit::Visit;
+pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
+use crate::sessions::Sessions;
 use crate::tab::Shelf;
 use crate::{Budget, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root};
 
 /// The one handle that the edge holds. The actors stop when its last clone drops.
 #[derive(Clone)]
-pub struct Browser(Arc<Parts>);
+pub struct Browser(pub(crate) Arc<Parts>);
 
 pub(crate) struct Parts {
-    config: Arc<Config>,
+    pub config: Arc<Config>,
     root: Root,
     pub budget: Budget,
     cpu: Cpu,
     pub fetcher: Fetcher,
     renderers: RendererPool,
     pub tabs: Shelf,
+    pub sessions: Sessions,
     pages: Pages,
     pdfs: Pdfs,
     sheets: SheetCache,
@@ -55,11 +58,12 @@ impl Browser {
         let (budget, config) = (Budget::new(config.max_memory), Arc::new(config));
         let (fetcher, fetcher_child) = Fetcher::new(config.fetch.clone(), &budget)?;
         let (renderers, pool_child) = RendererPool::new(&config, &budget);
-        let root = Root::start(vec![fetcher_child, pool_child])?;
+        let (sessions, sessions_child) = Sessions::new(&config, &budget)?;
+        let root = Root::start(vec![fetcher_child, pool_child, sessions_child])?;
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
         let pdfs = Pdfs::new(&config.render, &budget);
-        Ok(Browser(Arc::new(Parts { config, root, budget, cpu, fetcher, renderers, tabs, pages, pdfs, sheets })))
+        Ok(Browser(Arc::new(Parts { config, root, budget, cpu, fetcher, renderers, tabs, sessions, pages, pdfs, sheets })))
     }
 
     /// Stops the actors and their workers.
@@ -78,10 +82,8 @@ impl Browser {
     }
 
     /// Loads a document. It ends a little before the call's deadline, with what there is by then.
-    pub async fn open(&self, mut open: Open, call: &Call) -> Result<Opened, Error> {
-        open.scripts = self.scripts_for(open.scripts, open.wait.as_ref())?;
-        // The future is large, and callers move theirs about.
-        Box::pin(Visit::open(&self.0, open, call)).await
+    pub async fn open(&self, open: Open, call: &Call) -> Result<Opened, Error> {
+        self.open_as(None, open, call).await
     }
 
     /// The text of a PDF, from a worker or the cache. It needs no scripts, so `--disable-js` has no say.
@@ -89,7 +91,14 @@ impl Browser {
         Box::pin(self.0.pdfs.read(file, &self.0.cpu, call)).await
     }
 
-    /// A visit to a document that a tab holds already.
+    /// Loads a document with the cookies, credentials and proxy of `visitor`, whose session stays where it is.
+    pub async fn open_as(&self, visitor: Option<&Profile>, mut open: Open, call: &Call) -> Result<Opened, Error> {
+        open.scripts = self.scripts_for(open.scripts, open.wait.as_ref())?;
+        // The future is large, and callers move theirs about.
+        Box::pin(Visit::open(&self.0, visitor, open, call)).await
+    }
+
+    /// A session's visit, which ends in a tab.
     pub(crate) fn visit<'a>(
         &'a self,
         profile: &Profile,

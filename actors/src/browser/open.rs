@@ -8,7 +8,7 @@ use gleaner_dom::Page;
 pub use gleaner_wire::Wait;
 use url::Url;
 
-use crate::{Credentials, Tab};
+use crate::{Code, Credentials, Error, Tab};
 
 /// A document to open.
 #[derive(Clone, Debug)]
@@ -65,6 +65,58 @@ pub struct Opened {
     pub redirected: bool,
     /// The tab that holds it, if it is a session's page.
     pub tab: Option<Tab>,
+    /// Whether it came by GET, and so may be asked for again.
+    pub is_repeatable: bool,
+    /// Set if it is an attachment, which leaves a session's page as it was.
+    pub download: Option<Download>,
+}
+
+impl Opened {
+    /// Its address after redirects.
+    pub fn url(&self) -> &Url {
+        match &self.content {
+            Content::Page(page) => &page.source.url,
+            Content::Bytes { url, .. } => url,
+        }
+    }
+
+    /// Its HTTP status.
+    pub fn status(&self) -> u16 {
+        match &self.content {
+            Content::Page(page) => page.source.status,
+            Content::Bytes { status, .. } => *status,
+        }
+    }
+
+    /// Its Page, for a caller that needs HTML.
+    pub fn page(&self) -> Result<&Arc<Page>, Error> {
+        match &self.content {
+            Content::Page(page) => Ok(page),
+            Content::Bytes { kind, .. } => {
+                let cause = format!("this tool needs HTML, and the document is {}", kind.name());
+                Err(Error::new(Code::UnsupportedType, cause, "use read"))
+            }
+        }
+    }
+
+    /// The memory that its content takes.
+    pub(crate) fn bytes(&self) -> usize {
+        match &self.content {
+            Content::Page(page) => page.bytes(),
+            Content::Bytes { body, .. } => body.len(),
+        }
+    }
+}
+
+/// What became of a download.
+#[derive(Clone, Debug)]
+pub enum Download {
+    /// The operator has named no folder.
+    Unsaved,
+    /// It is in the operator's folder under this name, which the site had a say in.
+    Saved(String),
+    /// It could not be saved.
+    Failed(std::io::ErrorKind),
 }
 
 /// What a document holds.

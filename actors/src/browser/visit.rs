@@ -53,10 +53,14 @@ impl<'a> Visit<'a> {
         Visit { parts, profile, scripts, wait, keeps_tab, call, loading: leaving_time(&building), building }
     }
 
-    pub async fn open(parts: &Parts, open: Open, call: &Call) -> Result<Opened, Error> {
+    pub async fn open(parts: &Parts, visitor: Option<&Profile>, open: Open, call: &Call) -> Result<Opened, Error> {
         let Open { source, scripts, wait, credentials, prefer_markdown } = open;
         let (Source::Url(url) | Source::Local { url, .. }) = &source;
-        let visit = Visit::new(parts, Profile::new(url, credentials), scripts, wait, false, call);
+        let profile = match visitor {
+            Some(visitor) => visitor.showing(url, credentials),
+            None => Profile::new(url, credentials),
+        };
+        let visit = Visit::new(parts, profile, scripts, wait, false, call);
         match source {
             Source::Url(url) => visit.open_url(url, prefer_markdown).await,
             Source::Local { bytes, content_type, url } => {
@@ -67,10 +71,7 @@ impl<'a> Visit<'a> {
     }
 
     async fn open_url(&self, url: Url, prefer_markdown: bool) -> Result<Opened, Error> {
-        let mut request = Request::new(url, Purpose::Document, &self.profile);
-        if prefer_markdown {
-            request.headers.insert(ACCEPT, HeaderValue::from_static(MARKDOWN_FIRST));
-        }
+        let request = first_request(url, &self.profile, prefer_markdown);
         let response = self.parts.fetcher.fetch(request, &self.loading).await?;
         let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
             reply: response.id,
@@ -88,8 +89,24 @@ impl<'a> Visit<'a> {
         Ok(Opened { redirected: redirected || opened.redirected, ..opened })
     }
 
+    /// Asks for a document. Nothing of it is loaded yet.
+    pub async fn fetch(&self, request: Request) -> Result<Document, Error> {
+        self.parts.fetcher.fetch(request, &self.loading).await.map(Document::fetched)
+    }
+
+    /// Loads a document that is this visitor's alone, and follows it.
+    pub async fn open_document(&self, document: Document) -> Result<Opened, Error> {
+        let redirected = document.redirected;
+        let opened = self.follow(document).await?.opened;
+        Ok(Opened { redirected: redirected || opened.redirected, ..opened })
+    }
+
     /// Loads `document`, and then each that it sends the reader to. If a step fails, the visit ends on the page before.
     async fn follow(&self, mut document: Document) -> Result<Outcome, Error> {
+        if document.attachment.is_some() {
+            let opened = Box::pin(self.open_download(document)).await?;
+            return Ok(Outcome { opened, fresh_until: None, is_final: true });
+        }
         let (first_url, mut fresh_until) = (document.url.clone(), document.fresh_until);
         let mut seen = vec![self.fingerprint(&Navigation { url: first_url.clone(), post: None })];
         let mut loaded = self.load(&document).await?;
@@ -126,25 +143,18 @@ impl<'a> Visit<'a> {
             _ => None,
         };
         let redirected = document.url != first_url;
-        let opened = Opened { content, redirected, content_type: document.content_type, tab };
+        let (download, is_repeatable) = (self.keep_download(&document).await?, document.is_repeatable);
+        let opened = Opened { content, redirected, content_type: document.content_type, tab, is_repeatable, download };
         Ok(Outcome { opened, fresh_until, is_final: is_final && self.loading.check().is_ok() })
     }
 
     /// Goes where `page` asks, unless that fails or leaves the reader with less than the page itself.
     async fn step(&self, page: &Page, onward: &Onward) -> Option<(Document, Loaded)> {
-        let Navigation { url, post } = &onward.navigation;
+        let url = &onward.navigation.url;
         if !matches!(url.scheme(), "http" | "https") || (onward.is_scripted && self.parts.config.render.no_network) {
             return None;
         }
-        let mut request = Request::new(url.clone(), Purpose::Document, &self.profile);
-        request.initiator = Some(page.source.url.clone());
-        if is_same_document(url, &page.source.url) {
-            request.headers.insert(CACHE_CONTROL, HeaderValue::from_static("max-age=0"));
-        }
-        if let Some((content_type, body)) = post {
-            request.headers.insert(CONTENT_TYPE, HeaderValue::try_from(form_type(content_type)?).ok()?);
-            (request.method, request.body) = (Method::POST, Some(body.clone().into()));
-        }
+        let request = onward_request(&onward.navigation, &page.source.url, &self.profile)?;
         let response = self.parts.fetcher.fetch(request, &self.loading).await.ok()?;
         // A browser stays where it is for these.
         if matches!(response.status, 204 | 205) || (response.status >= 400 && wipe::has_substance(page)) {
@@ -168,6 +178,29 @@ impl<'a> Visit<'a> {
         (&url[..Position::AfterQuery], post, cookies, storage.local, storage.session).hash(&mut hasher);
         hasher.finish()
     }
+}
+
+/// The request for an address that the agent gave.
+pub fn first_request(url: Url, profile: &Profile, prefer_markdown: bool) -> Request {
+    let mut request = Request::new(url, Purpose::Document, profile);
+    if prefer_markdown {
+        request.headers.insert(ACCEPT, HeaderValue::from_static(MARKDOWN_FIRST));
+    }
+    request
+}
+
+/// The request by which the page at `from` goes on, unless no form could send it.
+pub fn onward_request(Navigation { url, post }: &Navigation, from: &Url, profile: &Profile) -> Option<Request> {
+    let mut request = Request::new(url.clone(), Purpose::Document, profile);
+    request.initiator = Some(from.clone());
+    if is_same_document(url, from) {
+        request.headers.insert(CACHE_CONTROL, HeaderValue::from_static("max-age=0"));
+    }
+    if let Some((content_type, body)) = post {
+        request.headers.insert(CONTENT_TYPE, HeaderValue::try_from(form_type(content_type)?).ok()?);
+        (request.method, request.body) = (Method::POST, Some(body.clone().into()));
+    }
+    Some(request)
 }
 
 fn leaving_time(call: &Call) -> Call {

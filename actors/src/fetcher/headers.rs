@@ -57,7 +57,11 @@ impl DefaultHeaders {
                 let is_tainted =
                     request.trail.iter().any(|url| !is_same_origin(url, page) && !is_same_origin(url, &request.url));
                 let is_downgrade = page.scheme() == "https" && request.url.scheme() != "https";
-                if is_tainted || is_downgrade || request.manner.hides_referrer { "null".to_owned() } else { page.origin().ascii_serialization() }
+                if is_tainted || is_downgrade || request.manner.hides_referrer {
+                    "null".to_owned()
+                } else {
+                    page.origin().ascii_serialization()
+                }
             });
             let referrer = referrer(page, &request.url).filter(|_| !request.manner.hides_referrer);
             for (name, value) in [(header::ORIGIN, origin), (header::REFERER, referrer)] {

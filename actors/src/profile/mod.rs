@@ -82,7 +82,8 @@ impl Profile {
     pub fn auth(&self) -> Option<(&'static str, &Origin)> {
         let (origin, headers) = self.0.credentials.first()?;
         let scheme = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split(' ').next());
-        let known = ["bearer", "basic"].into_iter().find(|known| scheme.is_some_and(|it| it.eq_ignore_ascii_case(known)));
+        let known =
+            ["bearer", "basic"].into_iter().find(|known| scheme.is_some_and(|it| it.eq_ignore_ascii_case(known)));
         Some((known.unwrap_or("headers"), origin))
     }
 

@@ -62,7 +62,8 @@ impl Shelf {
 
     fn path(&self, name: &str) -> Result<PathBuf, Error> {
         if !is_safe(name) {
-            let fix = format!("use up to {MAX_NAME_BYTES} letters, digits and . _ - @, starting with a letter or digit");
+            let fix =
+                format!("use up to {MAX_NAME_BYTES} letters, digits and . _ - @, starting with a letter or digit");
             return Err(Error::bad_input("profile is not a plain name", fix));
         }
         Ok(self.0.join(format!("{name}.json")))

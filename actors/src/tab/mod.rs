@@ -10,6 +10,7 @@ use std::sync::{Arc, Weak};
 
 pub use awake::Awake;
 use gleaner_dom::Page;
+use gleaner_dom::charset::{self, Encoding};
 pub use gleaner_wire::{Action, Entry, Gesture, Prompt, PromptKind};
 use gleaner_wire::{Errand, Navigation};
 use parking_lot::Mutex;
@@ -103,6 +104,12 @@ impl Tab {
     /// Whether its document came by GET, and so may be asked for again.
     pub fn is_repeatable(&self) -> bool {
         self.0.state.lock().document.is_repeatable
+    }
+
+    /// The encoding of its document, in which forms and queries are sent. Finding it reads the document through.
+    pub fn encoding(&self) -> &'static Encoding {
+        let document = self.0.state.lock().document.clone();
+        charset::decode_html(&document.body, document.content_type.as_deref()).1
     }
 
     /// Gives up the worker. The document stays.

@@ -5,6 +5,7 @@ pub mod cors;
 pub mod address;
 pub mod caching;
 pub mod cookies;
+pub mod download;
 pub mod hosts;
 pub mod input;
 pub mod mask;

@@ -48,7 +48,9 @@ impl CookieJar {
             is_secure: stored.is_secure,
             is_http_only: stored.is_http_only,
             // Firefox and WebKit save a cookie that names no SameSite as None, which without Secure would be refused.
-            same_site: Some(stored.same_site).filter(|&it| it != SameSite::None || stored.is_secure).unwrap_or_default(),
+            same_site: Some(stored.same_site)
+                .filter(|&it| it != SameSite::None || stored.is_secure)
+                .unwrap_or_default(),
             ..set
         };
         Cookie::admit(set, &url, Access::SameSite).map(|it| self.keep(it, &url, Access::SameSite, now)).is_some()
