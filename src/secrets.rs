@@ -8,6 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::reply::Reply;
+use crate::settings::SecretEnv;
 
 const MASK: &str = "***";
 
@@ -16,11 +17,40 @@ const MASK: &str = "***";
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
+    /// Secrets as [`Secrets::spellings`] gave them.
+    pub fn from_spellings(spellings: Vec<String>) -> Secrets {
+        Secrets(spellings)
+    }
+
+    /// Every spelling of every value.
+    pub fn spellings(&self) -> &[String] {
+        &self.0
+    }
+
+    /// Adds the variables that belong to `url`'s origin. The site may remember one from another day or session.
+    pub fn add_listed(&mut self, listed: &[SecretEnv], url: &Url) {
+        listed.iter().filter(|entry| entry.belongs_to(url)).filter_map(SecretEnv::value).for_each(|it| self.add(&it));
+    }
+
     /// Adds a value.
     pub fn add(&mut self, secret: &str) {
         let in_query: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
         let in_html = secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        for spelling in [secret.replace('\\', ""), in_query.replace('+', "%20"), in_query, in_html.replace('\\', "")] {
+        let quoted = |double, single| in_html.replace('"', double).replace('\'', single);
+        let in_attributes = [
+            quoted("&quot;", "'"),
+            quoted("&quot;", "&#x27;"),
+            quoted("&quot;", "&#39;"),
+            quoted("&quot;", "&#039;"),
+            quoted("&#34;", "&#39;"),
+        ];
+        let in_script = in_query.replace('+', "%20");
+        let in_component = ["!", "'", "(", ")", "~"]
+            .iter()
+            .fold(in_script.clone(), |text, mark| text.replace(&format!("%{:02X}", mark.as_bytes()[0]), mark));
+        for spelling in [secret.to_owned(), in_script, in_component, in_query, in_html].into_iter().chain(in_attributes)
+        {
+            let spelling = spelling.replace('\\', "");
             if !spelling.is_empty() && !self.0.contains(&spelling) {
                 self.0.push(spelling);
             }
@@ -63,6 +93,21 @@ impl Secrets {
             copied = range.end;
         }
         result + &text[copied..]
+    }
+
+    /// `text` without them, and then cut short, so that the cut divides none.
+    pub fn excerpt(&self, text: &str, most_chars: usize) -> String {
+        let mut text = self.mask(text);
+        if let Some((end, _)) = text.char_indices().nth(most_chars) {
+            text.replace_range(end.., "…");
+        }
+        text
+    }
+
+    /// `text` without them, if it has any.
+    pub fn masked(&self, text: &str) -> Option<String> {
+        let may_hold = text.contains('\\') || self.0.iter().any(|secret| text.contains(secret));
+        may_hold.then(|| self.mask(text)).filter(|masked| masked != text)
     }
 
     /// Takes them out of all that a site can have written in `reply`.

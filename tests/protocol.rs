@@ -53,6 +53,8 @@ fn read_is_listed_flatly_and_truly() {
     let lines: String = properties.iter().map(|(name, schema)| format!("{name} {schema}\n")).collect();
     expect![[r#"
         url {type:string}
+        session {type:string}
+        use_current {type:boolean}
         render {type:boolean}
         mode {type:string,enum:[article,full],description:Default article: main content}
         format {type:string,enum:[markdown,text,raw_html]}
@@ -84,7 +86,7 @@ fn read_is_listed_flatly_and_truly() {
 
 #[test]
 fn presets_choose_the_tools() {
-    let count = |flags: &[&str]| Gleaner::start(flags).tools().len();
+    let count = |flags: &[&str]| Gleaner::start(flags).tools().iter().filter(|tool| tool.name == "read").count();
     for preset in ["read", "core", "read-only", "standard", "full", "sites,core"] {
         assert_eq!(Gleaner::start(&["--tools", preset]).tools()[0].name, "read", "{preset}");
     }

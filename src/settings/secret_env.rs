@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use gleaner_actors::{Code, Error};
 use gleaner_policy::input::parse_url;
 use url::{Origin, Url};
 
@@ -16,6 +17,22 @@ impl SecretEnv {
     /// Whether its value may be sent to `url`.
     pub fn allows(&self, url: &Url) -> bool {
         self.origin.as_ref().is_none_or(|origin| *origin == url.origin())
+    }
+
+    /// Whether it was listed with an origin.
+    pub fn has_origin(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// Whether it was listed with the origin of `url`.
+    pub fn belongs_to(&self, url: &Url) -> bool {
+        self.has_origin() && self.allows(url)
+    }
+
+    /// Its value, for a call that cannot do without.
+    pub fn required_value(&self) -> Result<String, Error> {
+        let fix = "ask the operator to set it where gleaner starts, as --secret-env lists it";
+        self.value().ok_or_else(|| Error::new(Code::NotConfigured, format!("{} is not set", self.name), fix))
     }
 
     /// Its value, if it is set.

@@ -145,6 +145,5 @@ fn from_variable(name: &str, url: &Url, listed: &[SecretEnv]) -> Result<String, 
         let cause = format!("{name} may not be sent to this origin");
         return Err(Error::new(Code::Blocked, cause, "use it only on the origin that --secret-env gives for it"));
     };
-    let fix = "ask the operator to set it where gleaner starts, as --secret-env lists it";
-    entry.value().ok_or_else(|| Error::new(Code::NotConfigured, format!("{name} is not set"), fix))
+    entry.required_value()
 }

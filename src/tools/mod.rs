@@ -5,6 +5,7 @@ mod auth;
 mod presets;
 pub mod read;
 mod schema;
+mod session;
 mod target;
 
 use std::sync::LazyLock;
@@ -24,7 +25,12 @@ use crate::reply::Reply;
 use crate::server::Server;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Entry; 2] = [Entry::of::<read::Read>(), Entry::of::<read::ReadMany>()];
+static ALL: [Entry; 4] = [
+    Entry::of::<read::Read>(),
+    Entry::of::<read::ReadMany>(),
+    Entry::of::<session::Manage>(),
+    Entry::of::<session::Cookies>(),
+];
 
 /// The arguments of one call of a tool. The doc comments of the struct and its fields are what the agent reads, and it
 /// pays for each word on every turn.

@@ -63,7 +63,19 @@ impl Browser {
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
         let pdfs = Pdfs::new(&config.render, &budget);
-        Ok(Browser(Arc::new(Parts { config, root, budget, cpu, fetcher, renderers, tabs, sessions, pages, pdfs, sheets })))
+        Ok(Browser(Arc::new(Parts {
+            config,
+            root,
+            budget,
+            cpu,
+            fetcher,
+            renderers,
+            tabs,
+            sessions,
+            pages,
+            pdfs,
+            sheets,
+        })))
     }
 
     /// Stops the actors and their workers.

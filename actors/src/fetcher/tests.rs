@@ -62,7 +62,8 @@ async fn fetching_goes_on_after_the_actor_or_a_limiter_dies() {
 
     // An exchange that may not be shared is one that the actor cannot handle.
     let request = Request::new(rig.url.clone(), Purpose::Data, &Profile::default());
-    let (headers, reach, asker, deadline) = (header::HeaderMap::new(), Reach::Any, (Tenant::default(), None), after(PATIENCE));
+    let (headers, reach, asker, deadline) =
+        (header::HeaderMap::new(), Reach::Any, (Tenant::default(), None), after(PATIENCE));
     let fatal = Arc::new(Exchange { request, headers, reach, asker, deadline, key: None, stale: None });
     let call = Call::new(PATIENCE);
     let (crash, _) = tokio::join!(rig.fetcher.address.ask(&call, |port| Message::Join(fatal, port)), rig.id_for("red"));

@@ -103,7 +103,7 @@ impl Browser {
         Ok(Some(Session::new(self.clone(), loan)))
     }
 
-    /// Ends the session `id` at once, with any call that is using it. False if there was none.
+    /// Ends the session `id` at once, with any call that is using it. False if there neither is nor was one.
     pub async fn close_session(&self, id: &str, call: &Call) -> Result<bool, Error> {
         let key = Key::new(id, call)?;
         self.0.sessions.address.ask(call, |caller| Message::Close(key, caller)).await

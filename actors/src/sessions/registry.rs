@@ -80,12 +80,12 @@ impl Actor for Registry {
                 let _ = caller.send(is_new);
             }
             Message::Close(key, caller) => {
-                let was_live = live.find(&key).is_some();
+                let is_known = live.sessions.contains_key(&key) || self.tombstones.lock().get(&key).is_some();
                 if let Some(session) = live.remove(&key, None) {
                     let cause = format!("session {:?} was closed during the call", key.1);
                     session.end(Error::new(Code::UnknownSession, cause, "start another with session(action=new)"));
                 }
-                let _ = caller.send(was_live);
+                let _ = caller.send(is_known);
             }
             Message::List(tenant, caller) => {
                 let own = live.sessions.iter().filter(|(key, entry)| key.0 == tenant && entry.session.is_running());

@@ -59,6 +59,7 @@ impl<'a> About<'a> {
             About { reply: Reply { notes: found.notes.clone(), ..Reply::default() }, secrets: &found.secrets };
         about.note_status(status, reading.wall);
         about.flag("article_fallback", reading.article_fallback);
+        about.reply.details.extend(found.saved_as());
         if opened.redirected {
             about.address("final_url", url);
         }
