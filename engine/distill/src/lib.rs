@@ -8,6 +8,7 @@ mod feed;
 mod file;
 mod fragment;
 mod html;
+pub mod inspect;
 mod markdown;
 mod options;
 mod output;

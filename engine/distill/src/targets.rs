@@ -22,20 +22,33 @@ impl<'a> Targets<'a> {
 
     /// The absolute form of an address, fit to stand in parentheses.
     pub fn resolve(&mut self, address: &str) -> Option<String> {
-        let address = address.trim_ascii();
-        if matches!(address, "" | "#") {
-            return None;
-        }
-        self.allowance = self.allowance.checked_sub(self.base.as_str().len() + address.len())?;
+        let address = self.admit(address)?;
         if is_plain_path(address) && self.base.has_host() && self.base.scheme().starts_with("http") {
             return Some(
                 [self.base.scheme(), "://", &self.base[Position::BeforeHost..Position::AfterPort], address].concat(),
             );
         }
+        self.join(address).map(|url| encoded(&url))
+    }
+
+    /// The absolute form of an address, as it is.
+    pub fn absolute(&mut self, address: &str) -> Option<Url> {
+        let address = self.admit(address)?;
+        self.join(address)
+    }
+
+    /// Charges for an address that leads somewhere.
+    fn admit<'b>(&mut self, address: &'b str) -> Option<&'b str> {
+        let address = Some(address.trim_ascii()).filter(|address| !matches!(*address, "" | "#"))?;
+        self.allowance = self.allowance.checked_sub(self.base.as_str().len() + address.len())?;
+        Some(address)
+    }
+
+    fn join(&self, address: &str) -> Option<Url> {
         let mut url = self.base.join(address).ok().filter(|url| SCHEMES.contains(&url.scheme()))?;
         // They may be the caller's own, from the address that was read.
         let _ = (url.set_username(""), url.set_password(None));
-        Some(encoded(&url))
+        Some(url)
     }
 
     /// The same, fit to stand between backticks, where no viewer makes a link of it.

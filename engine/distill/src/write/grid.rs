@@ -10,7 +10,7 @@ const MOST_GROWTH: usize = 8;
 
 /// An HTML or ARIA table as it was written.
 #[derive(Default)]
-pub(super) struct Grid {
+pub struct Grid {
     pub caption: Option<NodeId>,
     pub cells: Vec<Cell>,
     pub rows: Vec<Row>,
@@ -18,14 +18,14 @@ pub(super) struct Grid {
     pub has_strays: bool,
 }
 
-pub(super) struct Cell {
+pub struct Cell {
     pub node: NodeId,
     pub is_header: bool,
     pub columns: usize,
     rows: usize,
 }
 
-pub(super) struct Row {
+pub struct Row {
     pub cells: std::ops::Range<usize>,
     pub is_in_head: bool,
     /// A span ends with its group of rows.
@@ -121,7 +121,7 @@ fn span(view: View, cell: NodeId, names: [LocalName; 2]) -> usize {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub enum Part {
     Table,
     Caption,
     Row,

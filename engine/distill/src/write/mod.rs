@@ -2,7 +2,7 @@
 
 mod code;
 mod controls;
-mod grid;
+pub mod grid;
 mod links;
 mod lists;
 mod math;
@@ -10,7 +10,7 @@ mod mathml;
 mod media;
 mod notes;
 mod scripts;
-mod tables;
+pub mod tables;
 
 use gleaner_dom::style::{Display, WhiteSpace};
 use gleaner_dom::{Edge, LocalName, NodeId, Tree, local_name, ns};

@@ -95,7 +95,7 @@ impl Writer<'_> {
 }
 
 /// How many of the first rows are headers. They are merged, as a pipe table has only one.
-fn head_rows(view: View, grid: &Grid, texts: &[&str]) -> usize {
+pub fn head_rows(view: View, grid: &Grid, texts: &[&str]) -> usize {
     let is_head = |row: &&Row| {
         row.is_in_head || row.cells.clone().all(|index| grid.cells[index].is_header || texts[index].is_empty())
     };
@@ -124,7 +124,7 @@ fn is_listing(view: View, grid: &Grid) -> bool {
     is_code && view.glance(numbers.node).take(8).any(|inner| is_gutter(view, inner))
 }
 
-fn holds_data(view: View, table: NodeId, grid: &Grid) -> bool {
+pub fn holds_data(view: View, table: NodeId, grid: &Grid) -> bool {
     let is_layout = matches!(view.attribute(table, local_name!("role")), "presentation" | "none");
     if is_layout || grid.has_strays || grid.rows.iter().all(|row| row.cells.len() < 2) {
         return false;

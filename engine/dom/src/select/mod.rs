@@ -3,11 +3,13 @@
 mod budget;
 mod element;
 mod matcher;
+mod path;
 mod state;
 mod syntax;
 
 pub(crate) use budget::Budget;
 pub(crate) use matcher::{Matcher, Subject};
+pub use path::Path;
 use selectors::parser::ParseRelative;
 pub(crate) use syntax::{Complex, List, Syntax};
 

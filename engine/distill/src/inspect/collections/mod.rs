@@ -1,0 +1,159 @@
+//! Finds the records that repeat on a page: products, results, posts, rows.
+//!
+//! Siblings of one kind are a candidate. The weightiest few get a root selector and [`fields`], which are tried with the
+//! code that `extract` runs, so a collection gives what it promises.
+
+mod fields;
+
+use gleaner_dom::select::Path;
+use gleaner_dom::{NodeId, Tree};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::Inspector;
+use super::selectors::{Mark, is_generated};
+use super::summary::Landmarks;
+
+const LEAST_RECORDS: usize = 3;
+const MOST_CANDIDATES: usize = 10;
+const MOST_COLLECTIONS: usize = 3;
+
+/// On average, anything larger is a part of the page and not a record.
+const MOST_ELEMENTS: usize = 300;
+const MOST_TEXT: usize = 3000;
+
+/// Text past this adds nothing to a record's weight.
+const WEIGHED_TEXT: usize = 160;
+
+/// Repeating records, in the terms that `extract` takes.
+#[derive(Debug, Serialize)]
+pub struct Collection {
+    /// The selector of the records.
+    pub root: String,
+    /// How many there are.
+    pub count: usize,
+    /// The role of the landmark that they are in.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub region: &'static str,
+    /// What they have in common.
+    pub fields: Vec<CollectionField>,
+}
+
+/// One value of each record.
+#[derive(Debug, Serialize)]
+pub struct CollectionField {
+    /// A name for it.
+    pub name: String,
+    /// Its selector, under the record.
+    pub selector: String,
+    /// The attribute that holds it, if it is not text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attr: Option<&'static str>,
+}
+
+/// Elements that may be records, and the class that they share.
+struct Candidate<'a> {
+    records: Vec<NodeId>,
+    class: Option<&'a str>,
+    weight: usize,
+}
+
+impl<'a> Inspector<'a> {
+    /// The root selectors of the page's collections.
+    pub fn collection_roots(&self) -> Vec<String> {
+        self.collections(&self.landmarks()).into_iter().map(|collection| collection.root).collect()
+    }
+
+    /// The likeliest first.
+    pub(super) fn collections(&self, landmarks: &Landmarks) -> Vec<Collection> {
+        let mut candidates: Vec<_> = self.families().into_iter().filter_map(|it| self.candidate(it, landmarks)).collect();
+        candidates.sort_by_key(|candidate| (usize::MAX - candidate.weight, candidate.records[0].index()));
+        let mut found: Vec<(usize, Vec<NodeId>, Collection)> = Vec::new();
+        for candidate in candidates.iter().take(MOST_CANDIDATES) {
+            let Some((root, records)) = self.root_of(candidate) else { continue };
+            let (fields, likeness) = self.common_fields(&records);
+            if fields.len() >= 2 {
+                let region = landmarks.role_at(records[0]);
+                let merit = candidate.weight * fields.len().min(4) * likeness * likeness;
+                found.push((merit, records.clone(), Collection { root, count: records.len(), region, fields }));
+            }
+        }
+        found.sort_by_key(|(merit, ..)| usize::MAX - merit);
+        let least_merit = found.first().map_or(0, |(merit, ..)| merit / 12);
+        let (mut is_taken, mut collections) = (vec![false; self.dom.node_count()], Vec::new());
+        for (_, records, collection) in found.into_iter().filter(|(merit, ..)| *merit >= least_merit) {
+            let nodes = || records.iter().flat_map(|&record| self.dom.subtree(record));
+            if collections.len() < MOST_COLLECTIONS && !nodes().any(|node| is_taken[node.index()]) {
+                nodes().for_each(|node| is_taken[node.index()] = true);
+                collections.push(collection);
+            }
+        }
+        collections
+    }
+
+    /// Elements of one name with one parent, or with parents that are alike, as the rows of a grid are.
+    fn families(&self) -> Vec<Vec<NodeId>> {
+        let mut families: FxHashMap<_, Vec<NodeId>> = FxHashMap::default();
+        for node in self.elements().filter(|&node| !self.transcript().of(node).is_empty()) {
+            let (Some(tag), Some(parent)) = (self.plain_tag(node), self.dom.parent(node)) else { continue };
+            let is_prose = matches!(tag, "p" | "td" | "th" | "pre" | "code" | "option" | "em" | "b" | "i" | "strong")
+                || self.view.heading_level(node).is_some();
+            let is_header = tag == "tr" && self.dom.child_elements(node).all(|cell| self.tag(cell) == "th");
+            if !is_prose && !is_header && self.dom.is_element(parent) {
+                let classes = self.attribute(parent, "class");
+                let kind = (self.tag(parent), &classes[..classes.floor_char_boundary(200)]);
+                families.entry((self.dom.parent(parent), kind, tag)).or_default().push(node);
+            }
+        }
+        families.into_values().filter(|family| family.len() >= LEAST_RECORDS).collect()
+    }
+
+    fn candidate(&self, mut records: Vec<NodeId>, landmarks: &Landmarks) -> Option<Candidate<'a>> {
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        records.iter().flat_map(|&record| self.classes(record)).for_each(|class| *counts.entry(class).or_default() += 1);
+        let classes = records.iter().take(8).flat_map(|&record| self.classes(record));
+        let class = classes.min_by_key(|class| (usize::MAX - counts[class], is_generated(class)));
+        // Stripes divide the records evenly between two classes, and so name none of them.
+        let is_stripe = |class: &str| ["odd", "even", "alt", "row1", "row2"].iter().any(|it| class.ends_with(it));
+        let class = class.filter(|class| counts[class] >= LEAST_RECORDS && !is_stripe(class));
+        let class = class.filter(|class| counts[class] * 3 >= records.len() - 1);
+        records.retain(|&record| class.is_none_or(|class| self.classes(record).any(|own| own == class)));
+
+        let sum = |measure: &dyn Fn(NodeId) -> usize| records.iter().map(|&record| measure(record)).sum::<usize>();
+        let text = |record| self.transcript().of(record).len();
+        let (count, elements) = (records.len(), sum(&|record| self.index().size(record)));
+        if count < LEAST_RECORDS || elements > MOST_ELEMENTS * count || sum(&text) > MOST_TEXT * count {
+            return None;
+        }
+        let weight = sum(&|record| text(record).min(WEIGHED_TEXT) * self.index().size(record).min(6));
+        let is_peripheral = landmarks.is_peripheral(records[0]);
+        // A menu is a list of links, and `links` has those.
+        let is_menu = is_peripheral && (landmarks.role_at(records[0]) != "complementary" || sum(&text) < 40 * count);
+        let is_host = self.dom.shadow_root(records[0]).is_some();
+        let has_parts = elements > count || is_host || self.tag(records[0]) == "a";
+        (has_parts && !is_menu).then_some(Candidate { class, weight: weight / if is_peripheral { 4 } else { 1 }, records })
+    }
+
+    /// The shortest selector that finds the records and little else, and what it finds.
+    fn root_of(&self, Candidate { records, class, .. }: &Candidate) -> Option<(String, Vec<NodeId>)> {
+        let css = |node, class: Option<&str>| Some(class.map_or(Mark::Tag, Mark::Class).css(self.plain_tag(node)?));
+        let (own, parent) = (css(records[0], *class)?, self.dom.parent(records[0])?);
+        let within = if self.dom.parent(*records.last()?) == Some(parent) {
+            self.selector(parent)
+        } else {
+            let above = self.dom.parent(parent).filter(|&above| self.dom.is_element(above))?;
+            format!("{} > {}", self.selector(above), css(parent, self.classes(parent).next())?)
+        };
+        let find = |root: String| {
+            let mut found = self.roots(&Path::parse(&root).ok()?, &|| false);
+            found.retain(|&record| !self.transcript().of(record).is_empty());
+            Some((root, found))
+        };
+        let is_row = self.tag(records[0]) == "tr";
+        let plain = find(own.clone()).filter(|(_, found)| found == records && (class.is_some() || !is_row));
+        let nested = || find(format!("{within} > {own}"));
+        let without_headers = || find(format!("{within} > {own}:has(> td)"));
+        let exact = plain.or_else(|| nested().filter(|(_, found)| !is_row || found == records)).or_else(without_headers);
+        exact.filter(|(_, found)| found.len() >= LEAST_RECORDS)
+    }
+}

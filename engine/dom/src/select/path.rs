@@ -1,0 +1,74 @@
+//! Selectors that reach into shadow trees: `shop-cart >>> button.pay`.
+
+use super::{Selector, SelectorError};
+use crate::{Dom, NodeId};
+
+/// No page nests its components more deeply.
+const MOST_STEPS: usize = 64;
+
+/// Selectors joined by `>>>`. Each is matched in the shadow trees of what the one before it found.
+#[derive(Clone)]
+pub struct Path {
+    first: Selector,
+    inner: Vec<Selector>,
+}
+
+impl Path {
+    /// What stands between a host's selector and one for its shadow tree.
+    pub const INTO_SHADOW: &str = ">>>";
+
+    /// Parses a path. Any CSS selector is one.
+    pub fn parse(source: &str) -> Result<Path, SelectorError> {
+        let steps = split(source);
+        if steps.len() > MOST_STEPS {
+            return Err(SelectorError::TooLarge);
+        }
+        let inner = steps[1..].iter().map(|step| Selector::parse(step)).collect::<Result<_, _>>()?;
+        Ok(Path { first: Selector::parse(steps[0])?, inner })
+    }
+
+    /// The matches in the tab's document, in tree order. If the document has none, those in any shadow tree.
+    pub fn select(&self, dom: &Dom) -> Vec<NodeId> {
+        self.select_under(dom, Dom::DOCUMENT, &|| false)
+    }
+
+    /// As [`Path::select`], under `root`. It gives what it has once `should_stop` says so.
+    pub fn select_under(&self, dom: &Dom, root: NodeId, should_stop: &dyn Fn() -> bool) -> Vec<NodeId> {
+        let mut found: Vec<NodeId> = self.first.select(dom, root).until(should_stop).collect();
+        if found.is_empty() {
+            let mut selection = self.first.select(dom, root).until(should_stop);
+            selection.enters_shadows = true;
+            found.extend(selection);
+        }
+        for step in &self.inner {
+            let shadows = found.iter().filter_map(|&host| dom.shadow_root(host)).take_while(|_| !should_stop());
+            found = shadows.flat_map(|shadow| step.select(dom, shadow).until(should_stop)).collect();
+        }
+        found
+    }
+
+    /// Whether the element itself matches. A path into a shadow tree matches only what is under it.
+    pub fn matches(&self, dom: &Dom, element: NodeId) -> bool {
+        self.inner.is_empty() && self.first.matches(dom, element, element)
+    }
+}
+
+/// The parts between each `>>>` that is not in a string.
+fn split(source: &str) -> Vec<&str> {
+    let (mut steps, mut start, mut quote) = (Vec::new(), 0, None);
+    let mut bytes = source.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' | b'\'' if quote.is_none() => quote = Some(byte),
+            _ if quote == Some(byte) => quote = None,
+            b'>' if quote.is_none() && at >= start && source[at..].starts_with(Path::INTO_SHADOW) => {
+                steps.push(&source[start..at]);
+                start = at + Path::INTO_SHADOW.len();
+            }
+            _ => {}
+        }
+    }
+    steps.push(&source[start..]);
+    steps
+}
