@@ -18,6 +18,8 @@ pub struct Reply {
     pub content: String,
     /// Fields that a site can influence.
     pub details: Map<String, Value>,
+    /// Whether the details are the whole answer, and there is no text.
+    pub is_record: bool,
     /// The server's advice, a sentence or two each.
     pub notes: Vec<String>,
     /// An image to attach.
@@ -34,6 +36,11 @@ pub struct Image {
 }
 
 impl Reply {
+    /// The reply of a tool that answers with one object.
+    pub fn of_record(record: Map<String, Value>) -> Reply {
+        Reply { details: record, is_record: true, ..Reply::default() }
+    }
+
     /// The last line of defence, whatever the tool and the format: nothing from the web can pass for a marker, and the
     /// details are as safe as the content.
     pub fn make_safe(&mut self) {
@@ -54,10 +61,12 @@ impl Reply {
             text.extend([&json(&self.fields), "\n"]);
         }
         text.push_str(fence.banner());
-        fence.enclose(&self.content, &mut text);
+        if !self.is_record {
+            fence.enclose(&self.content, &mut text);
+            text.push_str(if self.details.is_empty() { "" } else { "\nDetails:\n" });
+        }
         if !self.details.is_empty() {
-            text.push_str("\nDetails:\n");
-            fence.enclose(&json(&self.details), &mut text);
+            fence.enclose(&fence.inert_json(&self.details), &mut text);
         }
         text.extend(self.notes.iter().flat_map(|note| ["\n", note]));
         text
@@ -76,7 +85,9 @@ impl Reply {
         if !self.notes.is_empty() {
             all.insert("notes".into(), self.notes.into());
         }
-        all.insert("content".into(), self.content.into());
+        if !self.is_record {
+            all.insert("content".into(), self.content.into());
+        }
         all.into()
     }
 }
@@ -109,6 +120,12 @@ impl Fence {
 
     fn banner(&self) -> &'static str {
         if self.0.is_some() { BANNER } else { "" }
+    }
+
+    /// With escapes where a Markdown viewer would see an image or a tag. They change no value.
+    fn inert_json(&self, object: &Map<String, Value>) -> String {
+        let json = json(object);
+        if self.0.is_some() { safety::defang_json(&json).into_owned() } else { json }
     }
 
     fn enclose(&self, content: &str, text: &mut String) {

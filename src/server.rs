@@ -30,7 +30,7 @@ impl Server {
     pub fn start(settings: Settings) -> Result<Server, Error> {
         let browser = Browser::start(settings.actors())?;
         Ok(Server {
-            tools: tools::select(&settings.tools, &settings.disable_tools),
+            tools: tools::select(&settings),
             snapshots: Snapshots::new(browser.budget(), settings.max_memory),
             admission: Semaphore::new((settings.max_in_flight as usize).min(Semaphore::MAX_PERMITS)),
             browser,

@@ -16,6 +16,8 @@ pub struct Config {
     pub sessions: SessionConfig,
     /// Where downloads are saved. Without it they are only read.
     pub output_dir: Option<PathBuf>,
+    /// Whether a document that robots.txt disallows is refused.
+    pub respect_robots: bool,
     /// Bytes for caches, Pages and downloads together.
     pub max_memory: usize,
 }
@@ -27,6 +29,7 @@ impl Default for Config {
             render: RenderConfig::default(),
             sessions: SessionConfig::default(),
             output_dir: None,
+            respect_robots: false,
             max_memory: 2048 << 20,
         }
     }

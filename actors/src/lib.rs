@@ -19,7 +19,7 @@ mod sessions;
 mod supervisor;
 mod tab;
 
-pub use browser::{Browser, Capture, Content, Download, Open, Opened, Scripts, Source, Wait};
+pub use browser::{Browser, Capture, Content, Download, LlmsTxt, Open, Opened, RobotsTxt, Scripts, Source, Wait};
 pub use budget::{Budget, Reservation};
 pub use cache::Cache;
 pub use call::{Call, Tenant};

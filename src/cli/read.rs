@@ -46,7 +46,7 @@ fn flag(field: &'static Field) -> Arg {
         Shape::Number { .. } => flag.value_name("N"),
         Shape::String { .. } => flag.value_name("TEXT"),
         Shape::Enum(names) => flag.value_name(names.join("|")),
-        Shape::Array(_) | Shape::Map(_) | Shape::Struct(_) => flag.value_name("JSON"),
+        Shape::Array(_) | Shape::Map(_) | Shape::Struct(_) | Shape::Free => flag.value_name("JSON"),
     }
 }
 

@@ -46,7 +46,7 @@ impl Batch {
                 Err(error) => (error.detail().unwrap_or_default(), vec![error.to_string()]),
             };
             text.extend([if index == 0 { "" } else { "\n\n" }, &json(&fields), "\n"]);
-            fence.enclose([&json(&details), content].join("\n\n").trim_end_matches('\n'), &mut text);
+            fence.enclose([&fence.inert_json(&details), content].join("\n\n").trim_end_matches('\n'), &mut text);
             text.extend(notes.iter().flat_map(|note| ["\n", note]));
         }
         text

@@ -64,6 +64,9 @@ pub struct Settings {
     /// Drop the fence, and keep hidden text and live images
     #[arg(long)]
     pub no_safe_output: bool,
+    /// Keep browse from asking for robots.txt and llms.txt
+    #[arg(long)]
+    pub no_site_hints: bool,
 
     /// Read pages at private addresses, such as localhost
     #[arg(long, help_heading = "Network")]
@@ -71,6 +74,9 @@ pub struct Settings {
     /// The only hosts to contact, such as example.com or *.example.com
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     pub only_hosts: Vec<HostPattern>,
+    /// Refuse the documents that a site's robots.txt disallows
+    #[arg(long)]
+    pub respect_robots: bool,
     /// A variable that token_env, password_env and {{NAME}} may name, and where it may be sent
     #[arg(long, value_name = "NAME[=ORIGIN]", value_delimiter = ',')]
     pub secret_env: Vec<SecretEnv>,
@@ -224,7 +230,14 @@ impl Settings {
             state_dir: self.state_dir.clone(),
             storage_state: self.storage_state.clone(),
         };
-        Config { fetch, render, sessions, output_dir: self.output_dir.clone(), max_memory: self.max_memory }
+        Config {
+            fetch,
+            render,
+            sessions,
+            output_dir: self.output_dir.clone(),
+            respect_robots: self.respect_robots,
+            max_memory: self.max_memory,
+        }
     }
 
     /// Whether any script may run.

@@ -85,7 +85,8 @@ pub fn conform_value(value: Value, schema: &Schema, path: &str) -> Result<Option
         }
         (Value::Object(members), Shape::Struct(_)) if members.values().all(Value::is_null) => return Ok(None),
         (Value::Object(members), Shape::Struct(fields)) => conform_struct(members, fields, &format!("{path}."))?.into(),
-        (_, Shape::Map(_) | Shape::Struct(_)) => return Err(refuse("a JSON object")),
+        (value @ (Value::Object(_) | Value::Array(_)), Shape::Free) => value,
+        (_, Shape::Map(_) | Shape::Struct(_) | Shape::Free) => return Err(refuse("a JSON object")),
     };
     Ok(Some(conformed))
 }

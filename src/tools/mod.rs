@@ -2,6 +2,8 @@
 
 mod arguments;
 mod auth;
+mod caveats;
+mod page;
 mod presets;
 pub mod read;
 mod schema;
@@ -25,9 +27,19 @@ use crate::reply::Reply;
 use crate::server::Server;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Entry; 4] = [
+static ALL: [Entry; 14] = [
     Entry::of::<read::Read>(),
     Entry::of::<read::ReadMany>(),
+    Entry::of::<page::Browse>(),
+    Entry::of::<page::Find>(),
+    Entry::of::<page::Links>(),
+    Entry::of::<page::Forms>(),
+    Entry::of::<page::Controls>(),
+    Entry::of::<page::Data>(),
+    Entry::of::<page::Extract>(),
+    Entry::of::<page::Requests>(),
+    Entry::of::<page::Console>(),
+    Entry::of::<page::Site>(),
     Entry::of::<session::Manage>(),
     Entry::of::<session::Cookies>(),
 ];
@@ -39,6 +51,11 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const EFFECT: Effect;
     /// The narrowest preset that has it.
     const PRESET: Preset;
+    /// Whether it cannot work under `--disable-js`, and so is not listed then.
+    const NEEDS_SCRIPTS: bool = false;
+
+    /// Takes out arguments that are not listed, but are no mistake.
+    fn tidy(_arguments: &mut Map<String, Value>) {}
 
     /// Does the work. Admission, the deadline, panics, metrics and the fence are seen to by the caller.
     fn run(self, server: &Server, call: &Call) -> impl Future<Output = Result<Reply, Error>> + Send;
@@ -61,6 +78,7 @@ pub struct Entry {
     pub name: &'static str,
     pub effect: Effect,
     preset: Preset,
+    needs_scripts: bool,
     schema: LazyLock<Schema>,
     run: for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> Work<'a>,
 }
@@ -74,6 +92,7 @@ impl Entry {
             name: T::NAME,
             effect: T::EFFECT,
             preset: T::PRESET,
+            needs_scripts: T::NEEDS_SCRIPTS,
             schema: LazyLock::new(Schema::of::<T>),
             run: |arguments, server, call| Box::pin(async { parse::<T>(arguments)?.run(server, call).await }),
         }
@@ -108,7 +127,8 @@ pub fn entry_of<T: Tool>() -> &'static Entry {
 }
 
 /// Arguments as they were sent, made into a call of `T`.
-pub fn parse<T: Tool>(arguments: Map<String, Value>) -> Result<T, Error> {
+pub fn parse<T: Tool>(mut arguments: Map<String, Value>) -> Result<T, Error> {
+    T::tidy(&mut arguments);
     let arguments = arguments::conform(arguments, schema_of::<T>())?;
     // Only a number too large for a field with no cap is left to fail here.
     T::deserialize(Value::Object(arguments)).map_err(|error| Error::bad_input(error.to_string(), "pass a smaller one"))

@@ -1,6 +1,7 @@
 //! Which tools `--tools` and `--disable-tools` leave on offer.
 
 use super::{ALL, Entry, nearest};
+use crate::settings::Settings;
 
 /// A named set of tools.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,11 +37,12 @@ impl Preset {
     }
 }
 
-/// The tools that `enabled` names and `disabled` does not.
-pub fn select(enabled: &[String], disabled: &[String]) -> Vec<&'static Entry> {
-    let (enabled, disabled) = (named(enabled), named(disabled));
+/// The tools that `--tools` names and `--disable-tools` does not, without those that cannot work.
+pub fn select(settings: &Settings) -> Vec<&'static Entry> {
+    let (enabled, disabled) = (named(&settings.tools), named(&settings.disable_tools));
     let is_offered = |tool: &&Entry| enabled.contains(&tool.name) && !disabled.contains(&tool.name);
-    let offered: Vec<_> = ALL.iter().filter(is_offered).collect();
+    let offered: Vec<_> =
+        ALL.iter().filter(is_offered).filter(|tool| settings.runs_scripts() || !tool.needs_scripts).collect();
     if offered.is_empty() {
         tracing::warn!("--tools and --disable-tools leave no tool on offer");
     }

@@ -32,6 +32,8 @@ pub enum Shape {
     /// Any names, with values of one shape.
     Map(Box<Schema>),
     Struct(Vec<Field>),
+    /// An object whose values have no one type, or a list in its place. The tool checks what is in it.
+    Free,
 }
 
 /// A member of a [`Shape::Struct`].
@@ -68,6 +70,7 @@ impl Schema {
             Some("object") if schema["additionalProperties"].is_object() => {
                 Shape::Map(Box::new(Schema::flatten(&schema["additionalProperties"])))
             }
+            Some("object") if schema["additionalProperties"] == true => Shape::Free,
             Some("object") => {
                 let required = strings(&schema["required"]);
                 let field = |(name, schema): (&String, _)| Field {
@@ -96,6 +99,7 @@ impl Schema {
             Shape::Enum(names) => json!({ "type": "string", "enum": names }),
             Shape::Array(items) => json!({ "type": "array", "items": items.listed() }),
             Shape::Map(values) => json!({ "type": "object", "additionalProperties": values.listed() }),
+            Shape::Free => json!({ "type": "object" }),
             Shape::Struct(fields) => {
                 let properties: Map<_, _> = fields.iter().map(|field| (field.name.clone(), field.listed())).collect();
                 let required: Vec<_> = fields.iter().filter(|it| it.is_required).map(|it| &it.name).collect();

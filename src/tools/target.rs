@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gleaner_actors::{
-    Call, Content, Credentials, Download, Error, IfMissing, Open, Opened, Overview, Scripts, Session, Source, Wait,
+    Call, Content, Credentials, Download, Error, IfMissing, Open, Opened, Overview, Profile, Scripts, Session, Source,
+    Wait,
 };
 use gleaner_dom::Page;
 use gleaner_policy::input::{parse_url, userinfo};
@@ -70,17 +71,6 @@ pub struct Found {
 }
 
 impl Target {
-    /// The whole of a tool that is a pure function of a Page.
-    pub async fn inspect(
-        self,
-        server: &Server,
-        call: &Call,
-        job: impl FnOnce(&Page) -> Result<Reply, Error> + Send + 'static,
-    ) -> Result<Reply, Error> {
-        let found = self.aim(Needs::default(), server)?.open(server, call).await?;
-        found.answer(server, call, |found| job(found.page()?)).await
-    }
-
     /// Checks the arguments.
     pub fn aim(self, needs: Needs, server: &Server) -> Result<Aim, Error> {
         let source = match (self.local, self.url, &self.session) {
@@ -142,7 +132,13 @@ impl Aim {
         Found::in_session(outcome, &mut session, server, call).await
     }
 
-    /// Gets another document as the same visitor, such as a next part or a robots.txt. A session stays where it is.
+    /// The session's visitor, or else an anonymous one.
+    pub async fn visitor(&self, server: &Server, call: &Call) -> Result<Profile, Error> {
+        let Some(id) = &self.session else { return Ok(Profile::default()) };
+        Ok(server.browser.session(id, IfMissing::Start, call).await?.profile().clone())
+    }
+
+    /// Gets another document as the same visitor, such as a next part. A session stays where it is.
     /// Without `scripts`, the target's choice holds.
     pub async fn open_aside(
         &self,

@@ -11,6 +11,7 @@ mod load;
 mod open;
 mod pages;
 mod sheets;
+mod site;
 mod survey;
 mod visit;
 mod wipe;
@@ -26,6 +27,8 @@ pub(crate) use load::Loaded;
 pub use open::{Content, Download, Open, Opened, Scripts, Source, Wait};
 use pages::Pages;
 use sheets::SheetCache;
+use site::SiteFiles;
+pub use site::{LlmsTxt, RobotsTxt};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::pdf::{Pdf, Pdfs};
@@ -50,6 +53,7 @@ pub(crate) struct Parts {
     pages: Pages,
     pdfs: Pdfs,
     sheets: SheetCache,
+    site_files: SiteFiles,
 }
 
 impl Browser {
@@ -62,7 +66,7 @@ impl Browser {
         let root = Root::start(vec![fetcher_child, pool_child, sessions_child])?;
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
-        let pdfs = Pdfs::new(&config.render, &budget);
+        let (pdfs, site_files) = (Pdfs::new(&config.render, &budget), SiteFiles::new(&budget));
         Ok(Browser(Arc::new(Parts {
             config,
             root,
@@ -75,6 +79,7 @@ impl Browser {
             pages,
             pdfs,
             sheets,
+            site_files,
         })))
     }
 

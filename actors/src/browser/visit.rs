@@ -72,7 +72,7 @@ impl<'a> Visit<'a> {
 
     async fn open_url(&self, url: Url, prefer_markdown: bool) -> Result<Opened, Error> {
         let request = first_request(url, &self.profile, prefer_markdown);
-        let response = self.parts.fetcher.fetch(request, &self.loading).await?;
+        let response = self.parts.fetch_document(request, &self.loading).await?;
         let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
             reply: response.id,
             url: response.url.clone(),
@@ -91,7 +91,7 @@ impl<'a> Visit<'a> {
 
     /// Asks for a document. Nothing of it is loaded yet.
     pub async fn fetch(&self, request: Request) -> Result<Document, Error> {
-        self.parts.fetcher.fetch(request, &self.loading).await.map(Document::fetched)
+        self.parts.fetch_document(request, &self.loading).await.map(Document::fetched)
     }
 
     /// Loads a document that is this visitor's alone, and follows it.
@@ -155,7 +155,7 @@ impl<'a> Visit<'a> {
             return None;
         }
         let request = onward_request(&onward.navigation, &page.source.url, &self.profile)?;
-        let response = self.parts.fetcher.fetch(request, &self.loading).await.ok()?;
+        let response = self.parts.fetch_document(request, &self.loading).await.ok()?;
         // A browser stays where it is for these.
         if matches!(response.status, 204 | 205) || (response.status >= 400 && wipe::has_substance(page)) {
             return None;

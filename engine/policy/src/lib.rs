@@ -10,4 +10,5 @@ pub mod hosts;
 pub mod input;
 pub mod mask;
 pub mod refresh;
+pub mod robots;
 pub mod site;

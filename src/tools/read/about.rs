@@ -5,7 +5,6 @@ use gleaner_actors::Content;
 use gleaner_distill::{FileFacts, Format, Kind, ReadOptions, Reading, Wall};
 use gleaner_dom::{Page, RenderReport};
 use gleaner_policy::input::strip_userinfo;
-use hyper::StatusCode;
 use serde_json::Value;
 use url::Url;
 
@@ -15,6 +14,7 @@ use super::shaping::Plan;
 use super::stitch::Sequel;
 use crate::reply::{Image, Reply};
 use crate::secrets::Secrets;
+use crate::tools::caveats;
 
 /// Models take no other types, and no more than 5 MB of Base64.
 const ATTACHED_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -67,7 +67,7 @@ impl<'a> About<'a> {
             about.reply.details.insert("content_type".into(), about.web_text(content_type, MOST_ERROR_CHARS));
         }
         if is_cut {
-            about.note("The document broke off or hit a limit, so its end is missing.");
+            about.note(caveats::CUT);
         }
         about.reply.notes.extend(reading.flaw.map(|flaw| flaw.to_string()));
         page.inspect(|page| about.describe_page(page));
@@ -117,22 +117,13 @@ impl<'a> About<'a> {
     }
 
     fn note_status(&mut self, status: u16, wall: Option<Wall>) {
-        if status >= 300 {
-            let reason = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-            let reason = reason.map(|reason| format!(" {reason}")).unwrap_or_default();
-            self.note(format!("The site answered {status}{reason}, so this is not the page that was asked for."));
-        }
-        match wall {
-            Some(Wall::Bot) => self.note("This is a bot wall: the site refuses programs. Look for another source."),
-            Some(Wall::Login) => self.note("This is a login wall. Pass auth, or a Cookie in headers, if you have one."),
-            None => {}
-        }
+        self.reply.notes.extend(caveats::status(status).into_iter().chain(wall.map(|wall| caveats::wall(wall).into())));
     }
 
     fn describe_page(&mut self, page: &Page) {
         if let Some(target) = &page.pending_navigation {
             self.address("pending_navigation", target);
-            self.note("The page tried to move on to pending_navigation, which could not be followed.");
+            self.note(caveats::PENDING_NAVIGATION);
         }
         if let Some(render) = &page.render {
             self.describe_render(render);
@@ -158,7 +149,7 @@ impl<'a> About<'a> {
             self.note("The page was still loading. If something is missing, ask for it with wait_for or wait_text.");
         }
         if render.discarded {
-            self.note("The scripts left no usable page, so this is the HTML as it was sent.");
+            self.note(caveats::DISCARDED);
         }
         if !render.errors.is_empty() {
             let errors = render.errors.iter().take(MOST_SCRIPT_ERRORS).map(|it| self.web_text(it, MOST_ERROR_CHARS));

@@ -25,8 +25,8 @@ use gleaner_actors::{Call, Code, Content, Error, Wait};
 pub use many::ReadMany;
 use schemars::JsonSchema;
 use serde::Deserialize;
-pub use shaping::Tier;
-use shaping::{Plan, Shaping, pattern, valid_selector};
+use shaping::{Plan, Shaping, valid_selector};
+pub use shaping::{Tier, pattern};
 use snapshot::Snapshot;
 
 use super::auth::Auth;

@@ -45,5 +45,5 @@ fn secrets_of(session: &Session) -> Secrets {
 }
 
 fn record(fields: serde_json::Value) -> Reply {
-    Reply { content: gleaner_distill::safety::clean_json(&fields.to_string()), ..Reply::default() }
+    Reply::of_record(serde_json::from_value(fields).unwrap_or_default())
 }

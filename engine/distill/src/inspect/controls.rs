@@ -101,7 +101,9 @@ impl Inspector<'_> {
             kind,
             role: self.control_role(node),
             disabled: !native.is_empty() && self.dom.is_disabled(node) || aria("aria-disabled") == Some(true),
-            checked: matches!(native, "checkbox" | "radio").then(|| self.dom.checkedness(node)).or(aria("aria-checked")),
+            checked: matches!(native, "checkbox" | "radio")
+                .then(|| self.dom.checkedness(node))
+                .or(aria("aria-checked")),
             expanded: details.map(|details| self.has(details, local_name!("open"))).or(aria("aria-expanded")),
             pressed: aria("aria-pressed"),
             selected: aria("aria-selected"),
@@ -157,7 +159,8 @@ impl Inspector<'_> {
                 && !matches!(self.tag(node), "pre" | "code" | "iframe" | "table")
                 && (1..=80).contains(&self.transcript().of(node).len())
         };
-        let is_bare_link = || self.tag(node) == "a" && !self.has(node, local_name!("name")) && !self.has(node, local_name!("id"));
+        let is_bare_link =
+            || self.tag(node) == "a" && !self.has(node, local_name!("name")) && !self.has(node, local_name!("id"));
         self.dom.attributes(node).any(|(name, _)| is_handler(&name.local))
             || takes_focus()
             || is_bare_link() && !self.transcript().of(node).is_empty()
@@ -169,17 +172,19 @@ impl Inspector<'_> {
     }
 
     fn control_role(&self, node: NodeId) -> &'static str {
-        self.known_role(node).map(|(role, _)| role).unwrap_or_else(|| match (self.tag(node), self.dom.control_type(node)) {
-            ("summary", _) | (_, "submit" | "button" | "reset" | "image" | "file") => "button",
-            (_, role @ ("checkbox" | "radio")) => role,
-            (_, "select-one") => "combobox",
-            (_, "select-multiple") => "listbox",
-            (_, "range") => "slider",
-            (_, "number") => "spinbutton",
-            (_, "search") => "searchbox",
-            ("input" | "textarea", _) => "textbox",
-            ("a", _) => "link",
-            _ => "",
+        self.known_role(node).map(|(role, _)| role).unwrap_or_else(|| {
+            match (self.tag(node), self.dom.control_type(node)) {
+                ("summary", _) | (_, "submit" | "button" | "reset" | "image" | "file") => "button",
+                (_, role @ ("checkbox" | "radio")) => role,
+                (_, "select-one") => "combobox",
+                (_, "select-multiple") => "listbox",
+                (_, "range") => "slider",
+                (_, "number") => "spinbutton",
+                (_, "search") => "searchbox",
+                ("input" | "textarea", _) => "textbox",
+                ("a", _) => "link",
+                _ => "",
+            }
         })
     }
 }

@@ -1,11 +1,14 @@
 //! Finds a phrase in a document's text, whatever its case, its markup and its style of quotes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem;
+use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::Serialize;
 
 use super::{Inspector, clip};
+use crate::markdown;
 use crate::pdf::PAGE_MARK;
 
 /// The bytes that a snippet shows on each side of a hit.
@@ -14,7 +17,7 @@ const LONGEST_HEADING: usize = 80;
 
 /// Text to search, with its headings.
 pub struct Haystack<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     /// Each heading's level and place, in order.
     headings: Vec<(usize, Range<usize>)>,
     /// Where each page of a PDF starts.
@@ -40,30 +43,51 @@ impl Inspector<'_> {
     pub fn haystack(&self) -> Haystack<'_> {
         let transcript = self.transcript();
         let headings = self.headings().map(|(node, level)| (level, transcript.span(node))).collect();
-        Haystack { text: transcript.text(), headings, pages: Vec::new() }
+        Haystack { text: transcript.text().into(), headings, pages: Vec::new() }
     }
 }
 
 impl<'a> Haystack<'a> {
     /// Text without headings.
     pub fn plain(text: &'a str) -> Haystack<'a> {
-        Haystack { text, headings: Vec::new(), pages: Vec::new() }
+        Haystack { text: text.into(), headings: Vec::new(), pages: Vec::new() }
+    }
+
+    /// Markdown, without its marks.
+    pub fn markdown(source: &str) -> Haystack<'a> {
+        let (mut text, mut headings, mut start) = (String::new(), Vec::new(), 0);
+        for event in markdown::parser(source) {
+            match event {
+                Event::Text(own) | Event::Code(own) => text.push_str(&own),
+                Event::Start(Tag::Heading { .. }) => start = text.len(),
+                Event::End(TagEnd::Heading(level)) => {
+                    headings.push((level as usize, start..text.len()));
+                    text.push('\n');
+                }
+                Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+                Event::End(_) | Event::Start(Tag::List(_)) | Event::SoftBreak | Event::HardBreak => text.push('\n'),
+                _ => {}
+            }
+        }
+        Haystack { text: text.into(), headings, pages: Vec::new() }
     }
 
     /// For the page that [`pdf_page`](crate::pdf_page) made: its page marks are no headings.
     pub fn paged(mut self) -> Haystack<'a> {
-        let is_mark = |(level, span): &mut (usize, Range<usize>)| *level == 6 && self.text[span.clone()].starts_with(PAGE_MARK);
+        let is_mark =
+            |(level, span): &mut (usize, Range<usize>)| *level == 6 && self.text[span.clone()].starts_with(PAGE_MARK);
         self.pages = self.headings.extract_if(.., is_mark).map(|(_, span)| span.start).collect();
         self
     }
 
     /// How often `phrase` occurs, and the hits from the index `first` on.
     pub fn find(&self, phrase: &str, first: usize) -> (usize, impl Iterator<Item = Hit> + use<'_, 'a>) {
-        let (text, phrase) = (Folded::new(self.text), Folded::new(phrase).text);
+        let (text, phrase) = (Folded::new(&self.text), Folded::new(phrase).text);
         let phrase = phrase.trim();
         let places = memmem::find_iter(text.text.as_bytes(), phrase).take_while(|_| !phrase.is_empty());
         let places: Vec<usize> = places.collect();
-        let (length, mut path, mut ahead) = (phrase.len(), Vec::<(usize, &str)>::new(), self.headings.iter().peekable());
+        let (length, mut path, mut ahead) =
+            (phrase.len(), Vec::<(usize, &str)>::new(), self.headings.iter().peekable());
         let total = places.len();
         let hits = places.into_iter().enumerate().skip(first).map(move |(index, at)| {
             let place = text.origin(at)..text.origin(at + length);
@@ -80,7 +104,7 @@ impl<'a> Haystack<'a> {
 
     /// The hit with whole words around it.
     fn snippet(&self, hit: Range<usize>) -> String {
-        let text = self.text;
+        let text = &*self.text;
         let hit = text.floor_char_boundary(hit.start)..text.ceil_char_boundary(hit.end);
         let mut start = text.floor_char_boundary(hit.start.saturating_sub(CONTEXT));
         let mut end = text.ceil_char_boundary(hit.end + CONTEXT);
@@ -118,7 +142,9 @@ impl Folded {
                 'ς' => text.push('σ'),
                 'İ' | 'ı' => text.push('i'),
                 '\u{ad}' | '\u{200b}'..='\u{200d}' => {}
-                _ => unicode_normalization::char::decompose_compatible(character, |part| text.extend(part.to_lowercase())),
+                _ => unicode_normalization::char::decompose_compatible(character, |part| {
+                    text.extend(part.to_lowercase())
+                }),
             }
             if text.len() - start != character.len_utf8() {
                 shifts.pop_if(|(place, _)| *place == text.len());

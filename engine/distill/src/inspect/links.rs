@@ -57,7 +57,9 @@ impl Inspector<'_> {
     /// Whether a link has words, but none that a person can read, and nothing else to stand for it.
     fn is_bait(&self, link: NodeId) -> bool {
         let has_words = |child| self.dom.text(child).is_some_and(|text| !text.trim().is_empty());
-        self.transcript().of(link).is_empty() && self.view.page.children(link).any(has_words) && self.name(link).is_empty()
+        self.transcript().of(link).is_empty()
+            && self.view.page.children(link).any(has_words)
+            && self.name(link).is_empty()
     }
 }
 

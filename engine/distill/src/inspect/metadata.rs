@@ -42,7 +42,8 @@ impl Inspector<'_> {
     pub(super) fn identity(&self, headline: &str) -> Identity {
         let (declared, linked) = (self.declarations(), self.json_ld().items);
         let first = |names: &[&str]| names.iter().find_map(|name| declared.get(*name).copied());
-        let either = |names: &[&str], key: &str| first(names).or_else(|| linked.iter().find_map(|item| name_of(&item[key])));
+        let either =
+            |names: &[&str], key: &str| first(names).or_else(|| linked.iter().find_map(|item| name_of(&item[key])));
         let words = |text: Option<&str>| clip(text.unwrap_or_default(), LONGEST_WORDS);
         let address = |text: Option<&str>| {
             self.targets().absolute(text?).map(String::from).filter(|url| url.len() <= LONGEST_ADDRESS)

@@ -11,6 +11,7 @@ mod forms;
 mod links;
 mod metadata;
 mod names;
+mod nearest;
 mod records;
 mod selectors;
 mod summary;
@@ -55,6 +56,11 @@ impl<'a> Inspector<'a> {
         let view = View::new(page, if is_safe { &SAFE } else { &UNSAFE });
         let (transcript, references, index) = Default::default();
         Inspector { view, dom: page.dom(), transcript, references, index }
+    }
+
+    /// The page.
+    pub fn page(&self) -> &'a Page {
+        self.view.page
     }
 
     /// What stands in front of the page, if that is all it shows.

@@ -98,7 +98,10 @@ impl<'a> Inspector<'a> {
             }
         };
         let own = || self.view.shows(node).then(|| clip(self.attribute(node, "aria-label"), LONGEST_NAME));
-        join(named.map(|label| self.text(label, LONGEST_NAME)).collect()).or_else(labels).or_else(own).unwrap_or_default()
+        join(named.map(|label| self.text(label, LONGEST_NAME)).collect())
+            .or_else(labels)
+            .or_else(own)
+            .unwrap_or_default()
     }
 
     /// A label's text without that of the control in it.
@@ -108,17 +111,24 @@ impl<'a> Inspector<'a> {
         if inner.is_empty() || inner.start < outer.start || inner.end > outer.end {
             return self.text(label, LONGEST_NAME);
         }
-        [outer.start..inner.start, inner.end..outer.end].map(|part| clip(&transcript.text()[part], LONGEST_NAME)).join(" ")
+        [outer.start..inner.start, inner.end..outer.end]
+            .map(|part| clip(&transcript.text()[part], LONGEST_NAME))
+            .join(" ")
     }
 
     /// The first description on the node or on an image in it.
     pub(super) fn stand_in(&self, node: NodeId) -> Option<String> {
-        let shown = self.view.glance(node).take(16).filter(|&inner| self.dom.is_element(inner) && self.view.shows(inner));
+        let shown =
+            self.view.glance(node).take(16).filter(|&inner| self.dom.is_element(inner) && self.view.shows(inner));
         let descriptions = shown.flat_map(|inner| {
-            let is_title = |&child: &NodeId| self.dom.name(child).is_some_and(|name| name.local == local_name!("title"));
+            let is_title =
+                |&child: &NodeId| self.dom.name(child).is_some_and(|name| name.local == local_name!("title"));
             let title = self.dom.children(inner).take(4).find(is_title);
             let title = title.and_then(|title| self.dom.text(self.dom.first_child(title)?)).unwrap_or_default();
-            ["alt", "aria-label", "placeholder", "title"].map(|name| self.attribute(inner, name)).into_iter().chain([title])
+            ["alt", "aria-label", "placeholder", "title"]
+                .map(|name| self.attribute(inner, name))
+                .into_iter()
+                .chain([title])
         });
         descriptions.map(|text| clip(text, LONGEST_NAME)).find(|text| !text.is_empty())
     }

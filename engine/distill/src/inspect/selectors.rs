@@ -27,8 +27,29 @@ const NAMING: [&str; 11] = [
 
 /// Words in the classes that come and go as a page is used.
 const STATES: [&str; 24] = [
-    "active", "checked", "closed", "collapsed", "completed", "current", "dirty", "disabled", "done", "editing",
-    "expanded", "focus", "focused", "hidden", "hover", "invalid", "is", "loading", "ng", "on", "open", "selected", "show",
+    "active",
+    "checked",
+    "closed",
+    "collapsed",
+    "completed",
+    "current",
+    "dirty",
+    "disabled",
+    "done",
+    "editing",
+    "expanded",
+    "focus",
+    "focused",
+    "hidden",
+    "hover",
+    "invalid",
+    "is",
+    "loading",
+    "ng",
+    "on",
+    "open",
+    "selected",
+    "show",
     "visible",
 ];
 
@@ -94,7 +115,8 @@ impl Index {
         let places = self.places.get(&mark.hash(&dom.name(node)?.local))?;
         let own = places.binary_search(&self.ranges[node.index()].start).ok()?;
         let rivals = [own.checked_sub(1).map(|before| places[before]), places.get(own + 1).copied()];
-        let is_alone = |&ancestor: &NodeId| !rivals.iter().flatten().any(|it| self.ranges[ancestor.index()].contains(it));
+        let is_alone =
+            |&ancestor: &NodeId| !rivals.iter().flatten().any(|it| self.ranges[ancestor.index()].contains(it));
         dom.ancestors(node).take_while(is_alone).enumerate().last()
     }
 }
@@ -132,7 +154,9 @@ impl Mark<'_> {
 fn all_marks(dom: &Dom, node: NodeId) -> impl Iterator<Item = Mark<'_>> {
     let named = dom.attributes(node).filter_map(|(name, value)| match &*name.local {
         "id" => Some(Mark::Id(value)),
-        name => NAMING.iter().chain(&["value", "href"]).find(|known| **known == name).map(|it| Mark::Attribute(it, value)),
+        name => {
+            NAMING.iter().chain(&["value", "href"]).find(|known| **known == name).map(|it| Mark::Attribute(it, value))
+        }
     });
     named.chain(dom.classes(node).map(Mark::Class)).chain([Mark::Tag])
 }
@@ -186,12 +210,14 @@ impl<'a> Inspector<'a> {
     /// The mark that sets the element apart in the largest part of its tree, and the top of that part. Among equals
     /// the first is best.
     fn best_mark(&self, node: NodeId) -> Option<(Mark<'a>, NodeId)> {
-        let reaches = self.stable_marks(node).filter_map(|mark| Some((mark, self.index().reach(self.dom, node, mark)?)));
+        let reaches =
+            self.stable_marks(node).filter_map(|mark| Some((mark, self.index().reach(self.dom, node, mark)?)));
         reaches.min_by_key(|(_, (height, _))| std::cmp::Reverse(*height)).map(|(mark, (_, anchor))| (mark, anchor))
     }
 
     fn stable_marks(&self, node: NodeId) -> impl Iterator<Item = Mark<'a>> {
-        let id = Some(self.attribute(node, "id")).filter(|id| is_quotable(id) && !id.contains(' ') && !is_generated(id));
+        let id =
+            Some(self.attribute(node, "id")).filter(|id| is_quotable(id) && !id.contains(' ') && !is_generated(id));
         let is_choice = matches!(self.dom.control_type(node), "radio" | "checkbox") && !self.is_password(node);
         let is_route = self.attribute(node, "href").starts_with('#');
         // What a switch is called changes with its state.
@@ -208,7 +234,8 @@ impl<'a> Inspector<'a> {
 
     /// The first classes that need no escape and name no state.
     pub(super) fn classes(&self, node: NodeId) -> impl Iterator<Item = &'a str> + use<'a> {
-        let is_state = |class: &str| class.split(['-', '_']).any(|word| STATES.iter().any(|it| it.eq_ignore_ascii_case(word)));
+        let is_state =
+            |class: &str| class.split(['-', '_']).any(|word| STATES.iter().any(|it| it.eq_ignore_ascii_case(word)));
         let classes = self.view.attribute(node, local_name!("class")).split_ascii_whitespace().take(4 * MOST_CLASSES);
         classes.filter(move |class| is_identifier(class) && !is_state(class)).take(MOST_CLASSES)
     }
@@ -236,5 +263,7 @@ pub fn is_generated(name: &str) -> bool {
         let turns = word.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
         word.len() >= 5 && turns.count() >= 2
     };
-    name.starts_with(':') || PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || name.split(['-', '_']).any(is_hash)
+    name.starts_with(':')
+        || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || name.split(['-', '_']).any(is_hash)
 }

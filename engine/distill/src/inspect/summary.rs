@@ -127,8 +127,10 @@ impl Inspector<'_> {
         let in_content = self.marks_of(&content);
         for (most_headings, most_regions, most_collections) in SIZES {
             let rank = |&(node, level): &(NodeId, usize)| (Some(node) != headline && !in_content[node.index()], level);
-            summary.headings = best(&headings, most_headings, rank).map(|&(node, level)| self.heading(node, level)).collect();
-            let lines = summary.headings.iter().map(|heading| format!("{} {}", "#".repeat(heading.level), heading.text));
+            summary.headings =
+                best(&headings, most_headings, rank).map(|&(node, level)| self.heading(node, level)).collect();
+            let lines =
+                summary.headings.iter().map(|heading| format!("{} {}", "#".repeat(heading.level), heading.text));
             summary.outline = lines.collect::<Vec<_>>().join("\n");
             let size = |region: &Region| region.links + region.forms + region.controls + region.headings;
             let regions = best(&landmarks.regions, most_regions, |it| (it.role != "main", usize::MAX - size(it)));
@@ -151,7 +153,8 @@ impl Inspector<'_> {
         // Generators put the id on the heading, on an anchor in it, or on the section that it opens.
         let section = self.dom.parent(node).filter(|&parent| self.tag(parent) == "section");
         let ids = self.view.glance(node).take(3).chain(section).map(|node| self.attribute(node, "id"));
-        let id = ids.into_iter().find(|id| !id.is_empty()).filter(|id| id.len() <= LONGEST_HEADING && !id.contains(' '));
+        let id =
+            ids.into_iter().find(|id| !id.is_empty()).filter(|id| id.len() <= LONGEST_HEADING && !id.contains(' '));
         let text = self.transcript().of(node);
         let words = Some(text.trim_matches(['¶', '§', '\n', ' '])).filter(|words| !words.is_empty());
         Heading { level, text: clip(words.unwrap_or(text), LONGEST_HEADING), id: id.unwrap_or_default().to_owned() }
@@ -205,8 +208,13 @@ impl Inspector<'_> {
             let role = self.landmark_role(node, is_sectioned[parent]).filter(|_| self.shows(node));
             is_sectioned[node.index()] =
                 is_sectioned[parent] || role.is_some() || matches!(self.tag(node), "article" | "section");
-            landmarks.innermost[node.index()] = role.map(|_| landmarks.regions.len() as u32).or(landmarks.innermost[parent]);
-            landmarks.regions.extend(role.map(|role| Region { role, label: clip(&self.label(node), 40), ..Region::default() }));
+            landmarks.innermost[node.index()] =
+                role.map(|_| landmarks.regions.len() as u32).or(landmarks.innermost[parent]);
+            landmarks.regions.extend(role.map(|role| Region {
+                role,
+                label: clip(&self.label(node), 40),
+                ..Region::default()
+            }));
         }
         landmarks
     }

@@ -44,6 +44,7 @@ pub struct RequestRecord {
 
 /// What a page wants a resource for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[expect(missing_docs)]
 pub enum ResourceType {
     Script,
@@ -63,6 +64,7 @@ pub struct ConsoleMessage {
 
 /// How grave a [`ConsoleMessage`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[expect(missing_docs)]
 pub enum ConsoleLevel {
     Debug,

@@ -1,16 +1,20 @@
 //! Selectors that reach into shadow trees: `shop-cart >>> button.pay`.
 
 use super::{Selector, SelectorError};
-use crate::{Dom, NodeId};
+use crate::{Dom, NodeId, Tree};
 
 /// No page nests its components more deeply.
 const MOST_STEPS: usize = 64;
+/// How far past its root a path looks, so that the cost of a list of records stays linear.
+const MOST_SIBLINGS: usize = 16;
 
 /// Selectors joined by `>>>`. Each is matched in the shadow trees of what the one before it found.
 #[derive(Clone)]
 pub struct Path {
     first: Selector,
     inner: Vec<Selector>,
+    /// Whether it starts with `:scope +` or `:scope ~`.
+    looks_ahead: bool,
 }
 
 impl Path {
@@ -24,7 +28,9 @@ impl Path {
             return Err(SelectorError::TooLarge);
         }
         let inner = steps[1..].iter().map(|step| Selector::parse(step)).collect::<Result<_, _>>()?;
-        Ok(Path { first: Selector::parse(steps[0])?, inner })
+        let after_scope = source.trim_start().strip_prefix(":scope").unwrap_or_default();
+        let looks_ahead = after_scope.trim_start().starts_with(['+', '~']);
+        Ok(Path { first: Selector::parse(steps[0])?, inner, looks_ahead })
     }
 
     /// The matches in the tab's document, in tree order. If the document has none, those in any shadow tree.
@@ -32,10 +38,15 @@ impl Path {
         self.select_under(dom, Dom::DOCUMENT, &|| false)
     }
 
-    /// As [`Path::select`], under `root`. It gives what it has once `should_stop` says so.
+    /// As [`Path::select`], under `root`, or after it for `:scope + …`. It gives what it has once `should_stop` says so.
     pub fn select_under(&self, dom: &Dom, root: NodeId, should_stop: &dyn Fn() -> bool) -> Vec<NodeId> {
         let mut found: Vec<NodeId> = self.first.select(dom, root).until(should_stop).collect();
-        if found.is_empty() {
+        if self.looks_ahead {
+            let siblings = std::iter::successors(dom.next_sibling(root), |&node| dom.next_sibling(node));
+            let after = siblings.filter(|&node| dom.is_element(node)).take(MOST_SIBLINGS);
+            let after = after.flat_map(|sibling| dom.subtree(sibling)).take_while(|_| !should_stop());
+            found.extend(after.filter(|&node| self.first.matches(dom, node, root)));
+        } else if found.is_empty() {
             let mut selection = self.first.select(dom, root).until(should_stop);
             selection.enters_shadows = true;
             found.extend(selection);

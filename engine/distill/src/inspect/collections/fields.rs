@@ -16,8 +16,30 @@ const MOST_COLUMNS: usize = 10;
 
 /// Words in a class that say what a value is.
 const MEANINGS: [&str; 24] = [
-    "price", "title", "name", "author", "date", "time", "rating", "score", "description", "summary", "excerpt", "category",
-    "location", "company", "brand", "status", "count", "comments", "tag", "sku", "stock", "user", "votes", "label",
+    "price",
+    "title",
+    "name",
+    "author",
+    "date",
+    "time",
+    "rating",
+    "score",
+    "description",
+    "summary",
+    "excerpt",
+    "category",
+    "location",
+    "company",
+    "brand",
+    "status",
+    "count",
+    "comments",
+    "tag",
+    "sku",
+    "stock",
+    "user",
+    "votes",
+    "label",
 ];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -127,8 +149,10 @@ impl Inspector<'_> {
 
     /// Keeps a proposal that most samples answer to, and not all with the same value.
     fn try_out(&self, proposal: Proposal, samples: &[NodeId]) -> Option<Trial> {
-        let probe =
-            Probe { path: Some(Path::parse(&proposal.selector).ok()?), attribute: proposal.attribute.map(str::to_owned) };
+        let probe = Probe {
+            path: Some(Path::parse(&proposal.selector).ok()?),
+            attribute: proposal.attribute.map(str::to_owned),
+        };
         let values = samples.iter().map(|&record| self.take(record, &probe, &|| false)).collect();
         let trial = Trial { proposal, values };
         let (first_node, first) = trial.found().next()?;
@@ -141,7 +165,8 @@ impl Inspector<'_> {
     /// Whether `trial` mostly takes what `earlier` does, or a part of its text.
     fn repeats(&self, trial: &Trial, earlier: &Trial) -> bool {
         let is_text = trial.proposal.attribute.is_none() && earlier.proposal.attribute.is_none();
-        let pairs = trial.values.iter().zip(&earlier.values).filter_map(|(own, other)| own.as_ref().zip(other.as_ref()));
+        let pairs =
+            trial.values.iter().zip(&earlier.values).filter_map(|(own, other)| own.as_ref().zip(other.as_ref()));
         let repeated = pairs.filter(|((node, value), (other, other_value))| {
             let is_inside = || self.view.page.ancestors(*node).take(8).any(|above| above == *other);
             value == other_value || is_text && earlier.proposal.selector != ":scope" && is_inside() && !is_price(value)

@@ -66,7 +66,8 @@ impl<'a> Inspector<'a> {
 
     /// The likeliest first.
     pub(super) fn collections(&self, landmarks: &Landmarks) -> Vec<Collection> {
-        let mut candidates: Vec<_> = self.families().into_iter().filter_map(|it| self.candidate(it, landmarks)).collect();
+        let mut candidates: Vec<_> =
+            self.families().into_iter().filter_map(|it| self.candidate(it, landmarks)).collect();
         candidates.sort_by_key(|candidate| (usize::MAX - candidate.weight, candidate.records[0].index()));
         let mut found: Vec<(usize, Vec<NodeId>, Collection)> = Vec::new();
         for candidate in candidates.iter().take(MOST_CANDIDATES) {
@@ -110,7 +111,10 @@ impl<'a> Inspector<'a> {
 
     fn candidate(&self, mut records: Vec<NodeId>, landmarks: &Landmarks) -> Option<Candidate<'a>> {
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-        records.iter().flat_map(|&record| self.classes(record)).for_each(|class| *counts.entry(class).or_default() += 1);
+        records
+            .iter()
+            .flat_map(|&record| self.classes(record))
+            .for_each(|class| *counts.entry(class).or_default() += 1);
         let classes = records.iter().take(8).flat_map(|&record| self.classes(record));
         let class = classes.min_by_key(|class| (usize::MAX - counts[class], is_generated(class)));
         // Stripes divide the records evenly between two classes, and so name none of them.
@@ -131,7 +135,11 @@ impl<'a> Inspector<'a> {
         let is_menu = is_peripheral && (landmarks.role_at(records[0]) != "complementary" || sum(&text) < 40 * count);
         let is_host = self.dom.shadow_root(records[0]).is_some();
         let has_parts = elements > count || is_host || self.tag(records[0]) == "a";
-        (has_parts && !is_menu).then_some(Candidate { class, weight: weight / if is_peripheral { 4 } else { 1 }, records })
+        (has_parts && !is_menu).then_some(Candidate {
+            class,
+            weight: weight / if is_peripheral { 4 } else { 1 },
+            records,
+        })
     }
 
     /// The shortest selector that finds the records and little else, and what it finds.
@@ -153,7 +161,8 @@ impl<'a> Inspector<'a> {
         let plain = find(own.clone()).filter(|(_, found)| found == records && (class.is_some() || !is_row));
         let nested = || find(format!("{within} > {own}"));
         let without_headers = || find(format!("{within} > {own}:has(> td)"));
-        let exact = plain.or_else(|| nested().filter(|(_, found)| !is_row || found == records)).or_else(without_headers);
+        let exact =
+            plain.or_else(|| nested().filter(|(_, found)| !is_row || found == records)).or_else(without_headers);
         exact.filter(|(_, found)| found.len() >= LEAST_RECORDS)
     }
 }

@@ -118,7 +118,11 @@ fn copy_string<'a>(rest: &'a str, json: &mut String) -> &'a str {
 fn ends_string(after: &str) -> bool {
     let after = after.trim_start();
     match after.strip_prefix(',').map(str::trim_start) {
-        Some(next) => !next.starts_with(char::is_alphabetic) || ["true", "false", "null"].iter().any(|it| next.starts_with(it)),
-        None => after.is_empty() || after.starts_with([':', '}', ']']) || after.starts_with("//") || after.starts_with("/*"),
+        Some(next) => {
+            !next.starts_with(char::is_alphabetic) || ["true", "false", "null"].iter().any(|it| next.starts_with(it))
+        }
+        None => {
+            after.is_empty() || after.starts_with([':', '}', ']']) || after.starts_with("//") || after.starts_with("/*")
+        }
     }
 }

@@ -31,7 +31,8 @@ impl Inspector<'_> {
     /// property that has several values is a list.
     pub fn microdata(&self) -> (Vec<Value>, bool) {
         let mut crawl = Crawl { inspector: self, targets: self.targets(), allowance: (1 << 20) + self.dom.bytes() };
-        let is_top = |&node: &NodeId| self.has(node, local_name!("itemscope")) && !self.has(node, local_name!("itemprop"));
+        let is_top =
+            |&node: &NodeId| self.has(node, local_name!("itemscope")) && !self.has(node, local_name!("itemprop"));
         let items = self.elements().filter(is_top).filter_map(|scope| crawl.item(scope)).collect();
         (items, crawl.allowance == 0)
     }
@@ -76,7 +77,8 @@ impl Crawl<'_, '_> {
     }
 
     fn heading(&mut self, scope: NodeId) -> Map<String, Value> {
-        let members = [("type", "itemtype"), ("id", "itemid")].map(|(key, name)| (key, self.inspector.attribute(scope, name)));
+        let members =
+            [("type", "itemtype"), ("id", "itemid")].map(|(key, name)| (key, self.inspector.attribute(scope, name)));
         self.allowance = self.allowance.saturating_sub(members.iter().map(|(_, value)| 16 + value.len()).sum());
         let members = members.into_iter().filter(|(_, value)| !value.is_empty());
         members.map(|(key, value)| (key.to_owned(), clip(value, 300).into())).collect()

@@ -25,7 +25,8 @@ pub struct Table {
 impl Inspector<'_> {
     /// The tables that hold data. Those that lay out a page are left out.
     pub fn tables(&self) -> Vec<Table> {
-        let tables = self.elements().filter(|&node| matches!(Part::of(self.view, node), Part::Table) && self.shows(node));
+        let tables =
+            self.elements().filter(|&node| matches!(Part::of(self.view, node), Part::Table) && self.shows(node));
         tables.filter_map(|node| self.table(node)).collect()
     }
 
@@ -71,6 +72,11 @@ impl Inspector<'_> {
         };
         let headers: Vec<String> = (0..if head > 0 { width } else { 0 }).map(header).collect();
         let caption = grid.caption.map_or_else(|| self.label(node), |caption| self.text(caption, LONGEST_HEADER));
-        (!rows.is_empty() || headers.iter().any(|text| !text.is_empty())).then_some(Table { caption, headers, rows, width })
+        (!rows.is_empty() || headers.iter().any(|text| !text.is_empty())).then_some(Table {
+            caption,
+            headers,
+            rows,
+            width,
+        })
     }
 }
