@@ -167,7 +167,7 @@ impl Inspector<'_> {
         marks
     }
 
-    fn content_nodes(&self, content: &extract::MainContent) -> impl Iterator<Item = NodeId> {
+    fn content_nodes<'s>(&'s self, content: &'s extract::MainContent) -> impl Iterator<Item = NodeId> + 's {
         let (view, mut walk) = (self.view.without(&content.left_out), self.view.page.walk(content.root));
         std::iter::from_fn(move || {
             loop {
