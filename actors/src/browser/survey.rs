@@ -19,7 +19,7 @@ const SHELL_TEXT: usize = 250;
 const SHELL_TEXT_BESIDE_MOUNT: usize = 2000;
 
 pub struct Survey {
-    /// Whether loading the page runs any code.
+    /// Whether loading the page runs any code, or shows a frame of its own origin.
     pub has_scripts: bool,
     /// The scripts that the markup names.
     pub script_urls: HashSet<Url>,
@@ -36,20 +36,26 @@ impl Survey {
         let mut roots = vec![Dom::DOCUMENT];
         while let Some(root) = roots.pop() {
             for element in dom.subtree(root).filter(|&node| dom.is_element(node)) {
-                survey.note(dom, element, &base_url);
+                survey.note(dom, element, url, &base_url);
                 roots.extend(dom.shadow_root(element));
             }
         }
         survey
     }
 
-    fn note(&mut self, dom: &Dom, element: NodeId, base_url: &Url) {
+    fn note(&mut self, dom: &Dom, element: NodeId, url: &Url, base_url: &Url) {
         let attribute = |name| dom.attribute(element, &name);
         match dom.name(element).map(|name| &name.local) {
             Some(&local_name!("script")) if is_code(dom, element) => {
                 let source = attribute(local_name!("src")).or_else(|| attribute(local_name!("href")));
                 self.script_urls.extend(source.and_then(|source| base_url.join(source).ok()));
                 self.has_scripts = self.has_scripts || source.is_some() || !dom.child_text(element).trim().is_empty();
+            }
+            // Frames are loaded by the script engine.
+            Some(&local_name!("iframe") | &local_name!("frame")) => {
+                let source = attribute(local_name!("src")).and_then(|source| base_url.join(source).ok());
+                let is_own = source.is_some_and(|source| source.origin() == url.origin() && source != *base_url);
+                self.has_scripts |= is_own || attribute(local_name!("srcdoc")).is_some();
             }
             Some(&local_name!("meta")) if self.refresh.is_none() => {
                 let is_refresh =

@@ -90,6 +90,19 @@ impl<'a> View<'a> {
         None
     }
 
+    /// Whether a frame element shows a document with text that counts.
+    pub fn has_framed_text(&self, frame: NodeId) -> bool {
+        let mut walk = self.page.walk(frame);
+        while let Some(edge) = walk.next().filter(|_| self.dom.shadow_root(frame).is_some()) {
+            match edge {
+                Edge::Open(node) if self.skips(node) => walk.skip_node(),
+                Edge::Open(node) if self.text(node).is_some_and(|text| !text.trim().is_empty()) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// An attribute's value, or nothing.
     #[inline]
     pub fn attribute(&self, node: NodeId, name: LocalName) -> &'a str {

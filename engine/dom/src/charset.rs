@@ -26,6 +26,15 @@ pub fn decode_html<'a>(bytes: &'a [u8], content_type: Option<&str>) -> (Cow<'a, 
     decode(bytes, content_type.and_then(labelled).or_else(|| declared(bytes)).or_else(|| xml_declared(bytes)))
 }
 
+/// As [`decode_html`], for a frame, which has its parent's encoding unless it declares one.
+pub fn decode_framed_html<'a>(
+    bytes: &'a [u8],
+    content_type: Option<&str>,
+    parent: &'static Encoding,
+) -> (Cow<'a, str>, &'static Encoding) {
+    decode(bytes, content_type.and_then(labelled).or_else(|| declared(bytes)).or(Some(parent.output_encoding())))
+}
+
 /// Decodes any other text from the web: as [`decode_html`], but without a look for a `<meta>`.
 pub fn decode_text<'a>(bytes: &'a [u8], content_type: Option<&str>) -> (Cow<'a, str>, &'static Encoding) {
     decode(bytes, content_type.and_then(labelled).or_else(|| xml_declared(bytes)))

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use html5ever::{QualName, local_name};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::parse::{MAX_ATTRIBUTES, MAX_DEPTH, MAX_NODES};
 use crate::{ControlState, Doctype, DocumentMode, Dom, NodeId, NodeKind, ShadowInit, Tree};
@@ -50,6 +51,7 @@ enum Content {
     Doctype(Box<Doctype>),
     ShadowRoot(ShadowInit),
     TemplateContents,
+    FrameDocument,
 }
 
 /// A snapshot that no honest worker would send.
@@ -66,7 +68,7 @@ pub struct Restored {
 }
 
 impl Snapshot {
-    /// Captures the tab's document.
+    /// Captures the tab's document, with those of its frames in their places.
     pub fn of(dom: &Dom) -> Snapshot {
         let mut writer = Writer::default();
         writer.snapshot.is_quirks = dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks;
@@ -79,7 +81,8 @@ impl Snapshot {
             writer.snapshot.nodes.push(Record { id: node, parent, content });
             let place = writer.snapshot.nodes.len() as u32;
             writer.add_state(dom, node, place);
-            let inner = [dom.first_child(node), dom.shadow_root(node), dom.template_contents(node)];
+            let inner =
+                [dom.first_child(node), dom.shadow_root(node), dom.template_contents(node), dom.content_document(node)];
             pending.extend(inner.into_iter().flatten().map(|inner| (inner, place)));
         }
         writer.snapshot
@@ -135,6 +138,8 @@ struct Writer<'a> {
     names: FxHashMap<&'a QualName, u32>,
     /// By address, since a component library adopts one sheet in every instance.
     sheets: FxHashMap<*const u8, u32>,
+    /// The base URL of each frame's document.
+    bases: FxHashMap<NodeId, Url>,
 }
 
 impl<'a> Writer<'a> {
@@ -144,7 +149,9 @@ impl<'a> Writer<'a> {
                 let attributes = dom.attributes(node).take(MAX_ATTRIBUTES);
                 let count = attributes.len() as u32;
                 for (name, value) in attributes {
-                    let attribute = (self.name(name), self.text(value));
+                    let base = self.bases.get(&dom.document_of(node));
+                    let absolute = base.and_then(|base| made_absolute(name, value, base));
+                    let attribute = (self.name(name), self.text(absolute.as_deref().unwrap_or(value)));
                     self.snapshot.attributes.push(attribute);
                 }
                 Content::Element {
@@ -158,7 +165,11 @@ impl<'a> Writer<'a> {
             NodeKind::Doctype => Content::Doctype(Box::new(dom.doctype(node)?.clone())),
             NodeKind::ShadowRoot => Content::ShadowRoot(dom.shadow_init(node)?),
             NodeKind::Fragment => Content::TemplateContents,
-            NodeKind::Document | NodeKind::Instruction => return None,
+            NodeKind::Document => {
+                self.bases.insert(node, dom.frame_base_url(node)?);
+                Content::FrameDocument
+            }
+            NodeKind::Instruction => return None,
         })
     }
 
@@ -196,6 +207,24 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// A page has one base URL, so the addresses in its frames cannot stay relative.
+fn made_absolute(name: &QualName, value: &str, base: &Url) -> Option<String> {
+    let absolute = |address: &str| base.join(address).ok().map(String::from);
+    match &*name.local {
+        "action" | "cite" | "data-src" | "formaction" | "href" | "poster" | "src" if !value.is_empty() => {
+            absolute(value)
+        }
+        "srcset" if !value.contains("data:") => {
+            let candidates = value.split(',').map(|candidate| {
+                let (address, size) = candidate.trim_ascii().split_once(' ').unwrap_or((candidate.trim_ascii(), ""));
+                Some(format!("{} {size}", absolute(address)?))
+            });
+            Some(candidates.collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        _ => None,
+    }
+}
+
 struct Reader<'a> {
     names: &'a [QualName],
     attributes: &'a [(u32, u32)],
@@ -209,7 +238,8 @@ impl<'a> Reader<'a> {
         }
         let document = dom.document_of(parent);
         let node = match content {
-            Content::ShadowRoot(_) if is_too_deep => return Some(parent),
+            Content::ShadowRoot(_) | Content::FrameDocument if is_too_deep => return Some(parent),
+            Content::FrameDocument => return dom.attach_frame_root(parent),
             Content::ShadowRoot(init) => return dom.attach_shadow(parent, init),
             Content::TemplateContents => return dom.template_contents(parent),
             Content::Text(length) => dom.create_text(document, self.text(length)?),

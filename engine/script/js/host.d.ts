@@ -23,6 +23,8 @@ export interface HostResponse {
 
 /** A web global, whatever the page has assigned to its name. */
 export function global(name: string): any;
+/** The one value of this name in all the realms of the tab. The first to ask makes it. */
+export function shared<T>(name: string, make: () => T): T;
 /** Calls the page's code. What it throws is reported, and microtasks follow unless a script is running. */
 export function invoke(callback: Function, receiver: unknown, ...rest: unknown[]): unknown;
 /** Runs source as the page's own, and gives its value. */
@@ -37,6 +39,8 @@ export function timeOrigin(): number;
 export function log(level: string, text: string): void;
 export function random(length: number): ArrayBuffer;
 
+/** The window of the node's document, if it has one. */
+export function windowOf(node: Node): any;
 export function isNode(value: unknown): value is Node;
 /** The nodes from `target` up, each with the target as it is seen from there. */
 export function eventPath(target: Node, isComposed: boolean): [Node, Node][];
@@ -69,9 +73,13 @@ export function url(): string;
 export function setUrl(url: string): void;
 /** An address as the document means it. */
 export function resolve(address: string): string | null;
-export function navigate(url: string): void;
+/** That of the page, which its frames and workers share. */
+export function origin(): string;
+/** Navigates the window that `target` names, as a link does. */
+export function navigate(url: string, target?: string): void;
+export function reload(): void;
 /** Navigates to what the form sends. */
-export function submit(form: Element, submitter: Element | null, boundary: string): void;
+export function submit(form: Element, submitter: Element | null, boundary: string, target: string): void;
 
 export function storageKeys(isLocal: boolean): string[];
 export function storageGet(isLocal: boolean, key: string): string | null;

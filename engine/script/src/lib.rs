@@ -1,10 +1,11 @@
 //! The script engine, which runs only in workers.
 //!
 //! `quickjs` makes the interpreter safe to call, `bridge` joins Rust functions to it, and `web` declares the web APIs
-//! over that bridge, one folder a standard. `loader` parses a document and runs its scripts, and `page` turns the event
+//! over that bridge, one folder a standard. `loader` parses a document and runs its scripts, `frames` gives each frame a realm, and `page` turns the event
 //! loop until the document has settled.
 
 mod bridge;
+mod frames;
 mod link;
 mod loader;
 mod page;

@@ -1,52 +1,128 @@
-//! All that one page's scripts can reach.
+//! All that the scripts of one global object can reach: the page's, a frame's or a worker's.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
 use gleaner_dom::{Dom, NodeId};
 
 use crate::bridge::{Bridge, Native};
+use crate::frames::{Frame, Frames};
 use crate::link::Link;
 use crate::loader::Loader;
 use crate::page::{Budget, Console, Environment, EventLoop, Network, Timers};
-use crate::quickjs::{Host, Import, Key, Module, Result, Value};
+use crate::quickjs::{Context, Exception, Host, Import, Key, Module, Result, Value};
 use crate::web::{self, WebState};
 
-/// A global object with its document. It is built before its page is known, and serves that page alone.
+/// A tab makes no more realms than this, for frames and workers together. Each takes some 200 kB until the tab is left.
+const MOST_REALMS: usize = 512;
+
+/// A global object with its document. What is behind an `Rc` is shared by all the realms of a tab.
 ///
+/// A realm is used only while its context is current, so another is reached through [`Context::enter`].
 /// Scripts re-enter all of this, so no borrow of any part is held while one runs.
 pub struct Realm {
+    pub context: Context,
+    pub place: Place,
+    document: Cell<NodeId>,
+    is_closed: Cell<bool>,
     /// Changed only through [`Realm::edit`] and by the parser.
     pub(crate) tree: Rc<RefCell<Dom>>,
     pub link: Rc<Link>,
     pub bridge: Bridge,
-    pub budget: Budget,
-    pub console: Console,
+    pub budget: Rc<Budget>,
+    pub console: Rc<Console>,
     pub environment: Environment,
-    pub event_loop: EventLoop,
+    pub event_loop: Rc<EventLoop>,
+    pub frames: Rc<Frames>,
     pub loader: Loader,
-    pub network: Network,
-    pub timers: Timers,
+    pub network: Rc<Network>,
+    pub timers: Rc<Timers>,
     pub web: WebState,
 }
 
+/// Whose global object a realm is.
+pub enum Place {
+    Top,
+    Frame(Rc<Frame>),
+}
+
+impl Context {
+    /// Runs `body` in this context's realm.
+    pub fn enter<T>(self, body: impl FnOnce(&Realm) -> T) -> T {
+        self.with_host(body)
+    }
+}
+
 impl Realm {
+    /// The realm of a tab's own document. It is built before its page is known, and serves that page alone.
     pub fn new(link: Rc<Link>) -> Realm {
         let mut tree = Dom::default();
         tree.record_effects();
         Realm {
+            context: Context::current(),
+            place: Place::Top,
+            document: Cell::new(Dom::DOCUMENT),
+            is_closed: Cell::default(),
             tree: Rc::new(RefCell::new(tree)),
             link,
             bridge: Bridge::new(),
-            budget: Budget::default(),
-            console: Console::default(),
+            budget: Rc::default(),
+            console: Rc::default(),
             environment: Environment::default(),
-            event_loop: EventLoop::default(),
+            event_loop: Rc::default(),
+            frames: Rc::default(),
             loader: Loader::default(),
-            network: Network::default(),
-            timers: Timers::default(),
+            network: Rc::default(),
+            timers: Rc::default(),
             web: WebState::default(),
         }
+    }
+
+    /// Makes another realm in this tab. Its global object is still bare.
+    pub fn add_sibling(&self, place: Place, document: NodeId) -> Result<Context> {
+        if Context::count() >= MOST_REALMS {
+            return Err(Exception::dom(c"QuotaExceededError", "The page has made too many frames and workers."));
+        }
+        Context::new(|| Realm {
+            context: Context::current(),
+            place,
+            document: Cell::new(document),
+            is_closed: Cell::default(),
+            tree: self.tree.clone(),
+            link: self.link.clone(),
+            bridge: self.bridge.for_sibling(),
+            budget: self.budget.clone(),
+            console: self.console.clone(),
+            environment: self.environment.for_sibling(),
+            event_loop: self.event_loop.clone(),
+            frames: self.frames.clone(),
+            loader: self.loader.for_sibling(),
+            network: self.network.clone(),
+            timers: self.timers.clone(),
+            web: self.web.for_sibling(),
+        })
+    }
+
+    #[inline]
+    pub fn document(&self) -> NodeId {
+        self.document.get()
+    }
+
+    /// A frame keeps its window when its first, blank document gives way to another.
+    pub fn replace_document(&self, document: NodeId) {
+        self.document.set(document);
+    }
+
+    /// Whether its frame has gone or moved on. Its objects still work, but it gets no more tasks.
+    #[inline]
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.get()
+    }
+
+    pub fn close(&self) {
+        self.is_closed.set(true);
+        self.timers.clear_all(self.context);
+        self.abort_all_fetches();
     }
 
     /// Does, while the worker is idle, what every page would otherwise wait for.
@@ -71,6 +147,11 @@ impl Host for Realm {
     #[inline]
     fn call(&self, number: u16, this: &Value, arguments: &[Value]) -> Result<Value> {
         self.charge_call()?;
+        if self.frames.are_in_use()
+            && let Some(node) = this.as_handle()
+        {
+            return self.in_realm_of(NodeId::from_index(node), |realm| Native::call(number, realm, this, arguments));
+        }
         Native::call(number, self, this, arguments)
     }
 
@@ -95,7 +176,10 @@ impl Host for Realm {
     }
 
     fn own_property(&self, object: &Value, key: Key) -> Result<Option<Value>> {
-        web::own_property(self, object, key)
+        match object.as_handle() {
+            Some(node) => self.in_realm_of(NodeId::from_index(node), |realm| web::own_property(realm, object, key)),
+            None => web::own_property(self, object, key),
+        }
     }
 
     fn own_length(&self, object: &Value) -> usize {

@@ -211,6 +211,9 @@ impl<'a> Writer<'a> {
             local_name!("table") => self.table(node),
             local_name!("td") | local_name!("th") => self.layout_cell(node),
             local_name!("img") => self.image(node),
+            local_name!("iframe") | local_name!("frame") if self.view.has_framed_text(node) => {
+                self.boxed(Gap::Paragraph)
+            }
             local_name!("video")
             | local_name!("audio")
             | local_name!("iframe")

@@ -126,8 +126,13 @@ impl Tree for Page {
 impl Dom {
     /// The base URL of the tab's document, which is at `url`. <https://html.spec.whatwg.org/#document-base-url>
     pub fn base_url(&self, url: &Url) -> Url {
+        self.base_url_of(Dom::DOCUMENT, url)
+    }
+
+    /// The same for any document.
+    pub fn base_url_of(&self, document: NodeId, url: &Url) -> Url {
         let mut bases = self
-            .subtree(Dom::DOCUMENT)
+            .subtree(document)
             .take_while(|_| self.may_have_base)
             .filter(|&node| self.is(node, &local_name!("base")));
         let href = bases.find_map(|base| self.attribute(base, &local_name!("href")));

@@ -52,6 +52,7 @@ pub enum ResourceType {
     Fetch,
     Xhr,
     Beacon,
+    Frame,
 }
 
 /// One line of a page's console.

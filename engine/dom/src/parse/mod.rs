@@ -54,7 +54,7 @@ pub fn fragment(dom: &mut Dom, context: NodeId, html: &str, should_stop: &dyn Fn
     let fragment = dom.create_fragment(document);
     let shared = Rc::new(RefCell::new(std::mem::take(dom)));
     let scripting_enabled =
-        document == Dom::DOCUMENT && !shared.borrow().is(context, &html5ever::local_name!("noscript"));
+        shared.borrow().has_window(document) && !shared.borrow().is(context, &html5ever::local_name!("noscript"));
     let options = TreeBuilderOpts { scripting_enabled, ..Default::default() };
     let builder = TreeBuilder::new_for_fragment(Sink::new(shared.clone(), fragment), context, None, options);
     let state = builder.tokenizer_state_for_context_elem(scripting_enabled);

@@ -169,7 +169,7 @@ impl TreeSink for Sink {
     }
 
     fn allow_declarative_shadow_roots(&self, _: &NodeId) -> bool {
-        self.root == Dom::DOCUMENT
+        self.dom.borrow().has_window(self.root)
     }
 
     fn attach_declarative_shadow(&self, host: &NodeId, template: &NodeId, attributes: &[Attribute]) -> bool {

@@ -245,7 +245,8 @@ impl selectors::Element for Element<'_> {
     }
 
     fn is_root(&self) -> bool {
-        self.search.dom.parent(self.node).is_some_and(|parent| self.search.dom.kind(parent) == NodeKind::Document)
+        let dom = self.search.dom;
+        dom.parent(self.node).is_some_and(|parent| dom.kind(parent) == NodeKind::Document || dom.is_frame_root(parent))
     }
 
     /// Declines: filling a filter costs as much as the search that it might save.

@@ -54,7 +54,12 @@ impl Selector {
 
     /// The matching elements of the tab's document and of every shadow tree in it.
     pub fn select_everywhere<'a>(&'a self, dom: &'a Dom) -> Selection<'a> {
-        Selection { enters_shadows: true, ..self.select(dom, Dom::DOCUMENT) }
+        self.select_through_shadows(dom, Dom::DOCUMENT)
+    }
+
+    /// The same for any root.
+    pub fn select_through_shadows<'a>(&'a self, dom: &'a Dom, root: NodeId) -> Selection<'a> {
+        Selection { enters_shadows: true, ..self.select(dom, root) }
     }
 
     fn matcher<'a>(&self, dom: &'a Dom, scope: NodeId) -> Matcher<'a> {

@@ -75,7 +75,12 @@ impl Dom {
         }
         let mut url = match self.submit_setting(form, submitter, "action").trim_ascii() {
             "" => sender.url.clone(),
-            action => resolve(action, &self.base_url(sender.url), sender.encoding).ok_or(Unsendable::Action)?,
+            action => resolve(
+                action,
+                &self.frame_base_url(self.document_of(form)).unwrap_or_else(|| self.base_url(sender.url)),
+                sender.encoding,
+            )
+            .ok_or(Unsendable::Action)?,
         };
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Unsendable::Action);

@@ -17,11 +17,11 @@ struct Links {
 }
 
 impl Composed {
-    /// Composes the tab's document.
+    /// Composes the tab's document, and those of a live tab's frames, each on its own.
     pub fn new(dom: &Dom) -> Composed {
         let mut links = vec![Links::default(); dom.node_count()];
         let mut assigned: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
-        let mut pending = vec![Dom::DOCUMENT];
+        let mut pending = Vec::from_iter(dom.shown_documents());
         while let Some(parent) = pending.pop() {
             let start = pending.len();
             if let Some(root) = dom.shadow_root(parent) {

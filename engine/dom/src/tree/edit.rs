@@ -47,6 +47,7 @@ impl Dom {
                 | local_name!("style")
                 | local_name!("img")
                 | local_name!("iframe")
+                | local_name!("frame")
                 | local_name!("base")
         );
         let element = self.allocate(Data::Element { name, attributes }, document);
@@ -102,12 +103,22 @@ impl Dom {
         if !self.tag(host).is_some_and(may_host_shadow) || self.shadow_root(host).is_some() {
             return None;
         }
+        Some(self.attach_root(host, init))
+    }
+
+    /// Gives a frame element the root that stands for its document in a snapshot.
+    pub(crate) fn attach_frame_root(&mut self, element: NodeId) -> Option<NodeId> {
+        (self.is_frame(element) && self.shadow_root(element).is_none())
+            .then(|| self.attach_root(element, ShadowInit::default()))
+    }
+
+    fn attach_root(&mut self, host: NodeId, init: ShadowInit) -> NodeId {
         let root = self.allocate(Data::ShadowRoot { host, init }, self.document_of(host));
         let is_connected = self.is_connected(host);
         self.node_mut(root).flags.set(Flags::CONNECTED, is_connected);
         self.node_mut(host).flags.set(Flags::SHADOW_HOST, true);
         self.attached.insert(host, root);
-        Some(root)
+        root
     }
 
     /// Empties a declarative shadow root and hands it to a script, which may happen once.

@@ -3,6 +3,7 @@
 mod change;
 mod composed;
 mod edit;
+mod frames;
 mod ids;
 mod mutation;
 mod node;
@@ -42,6 +43,7 @@ pub struct Dom {
     /// Controls that the parser gave to a form that they are not inside, as in `<table><form><tr>`.
     pub(crate) stray_controls: FxHashMap<NodeId, NodeId>,
     scripted_sheets: FxHashMap<NodeId, Vec<Arc<str>>>,
+    frames: frames::Frames,
     ids: Option<ids::IdIndex>,
     journal: Option<Vec<Change>>,
     version: u64,
@@ -73,6 +75,7 @@ impl Default for Dom {
             controls: FxHashMap::default(),
             stray_controls: FxHashMap::default(),
             scripted_sheets: FxHashMap::default(),
+            frames: frames::Frames::default(),
             ids: None,
             journal: None,
             version: 0,

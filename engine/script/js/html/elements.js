@@ -1,4 +1,4 @@
-// Elements that need pixels, devices or frames. They act as in a browser that has none, so that the page carries on.
+// Elements that need pixels or devices. They act as in a browser that has none, so that the page carries on.
 
 const { fire } = require("../dom/event_target.js");
 const host = require("../host");
@@ -39,15 +39,6 @@ const HTMLImageElement = {
 
 const HTMLCanvasElement = { getContext: () => null, toDataURL: () => "data:," };
 
-const HTMLIFrameElement = {
-  get contentWindow() {
-    return null;
-  },
-  get contentDocument() {
-    return null;
-  },
-};
-
 const HTMLMediaElement = {
   get paused() {
     return true;
@@ -81,7 +72,6 @@ module.exports = {
   Audio: factory("audio", "HTMLAudioElement", ["src"]),
   HTMLCanvasElement,
   HTMLDialogElement,
-  HTMLIFrameElement,
   HTMLImageElement,
   HTMLMediaElement,
   Image: factory("img", "HTMLImageElement", ["width", "height"]),

@@ -8,15 +8,6 @@ const { perObject } = require("../webidl.js");
 const stateOf = perObject(() => ({ start: 0, end: 0 }));
 
 /**
- * Whether a link or form with this `target` leads anywhere. As in a browser that blocks pop-ups, another window takes
- * a person's action.
- * @param {string} target
- */
-function mayOpen(target) {
-  return host.isActedOn() || /^(_self|_top|_parent|)$/i.test(target);
-}
-
-/**
  * https://html.spec.whatwg.org/#dom-form-requestsubmit
  * @param {HTMLFormElement} form
  * @param {Element | null} submitter
@@ -38,8 +29,8 @@ function submit(form, submitter) {
   if (setting("method").toLowerCase() === "dialog")
     form.closest("dialog")?.close(host.attribute(submitter, "value") ?? "");
   else if (setting("action").startsWith("javascript:")) require("./history.js").navigate(setting("action"));
-  else if (form.isConnected && mayOpen(setting("target"))) {
-    host.submit(form, submitter, require("../fetch/form_data.js").newBoundary());
+  else if (form.isConnected) {
+    host.submit(form, submitter, require("../fetch/form_data.js").newBoundary(), setting("target"));
   }
 }
 
@@ -126,4 +117,4 @@ const HTMLSelectElement = {
   },
 };
 
-module.exports = { HTMLFormElement, HTMLSelectElement, TextControl, mayOpen, requestSubmit };
+module.exports = { HTMLFormElement, HTMLSelectElement, TextControl, requestSubmit };

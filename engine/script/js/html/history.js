@@ -34,20 +34,17 @@ function announce(oldURL) {
   }
 }
 
-/**
- * The source in a `javascript:` URL. A percent sign that begins no escape stands for itself.
- * @param {string} url
- */
-function codeOf(url) {
-  return url.slice("javascript:".length).replace(/(%[\da-f]{2})+/gi, (escapes) => host.parseQuery(`=${escapes}`)[0][1]);
-}
-
 /** @param {Input} address */
 function navigate(address, replaces = false) {
-  const [oldURL, url] = [host.url(), host.resolve(address)];
+  const url = host.resolve(address);
   if (!url) throw new DOMException(`"${address}" is not a valid URL.`, "SyntaxError");
-  if (url.startsWith("javascript:")) return host.queueTask(() => host.evaluate(codeOf(url)));
-  if (!url.includes("#") || withoutFragment(url) !== withoutFragment(oldURL)) return host.navigate(url);
+  if (url.includes("#") && withoutFragment(url) === withoutFragment(host.url())) goToFragment(url, replaces);
+  else host.navigate(url, "_self");
+}
+
+/** @param {string} url */
+function goToFragment(url, replaces = false) {
+  const oldURL = host.url();
   if (url === oldURL) return;
   record(url, null, replaces);
   announce(oldURL);
@@ -63,7 +60,7 @@ class Location {
     navigate(address, true);
   }
   reload() {
-    host.navigate(host.url());
+    host.reload();
   }
   toString() {
     return host.url();
@@ -144,13 +141,13 @@ const WindowMembers = {
     navigate(address);
   },
   get origin() {
-    return part("origin");
+    return host.origin();
   },
   set origin(value) {
     Object.defineProperty(globalThis, "origin", { value, writable: true });
   },
   get isSecureContext() {
-    return part("protocol") === "https:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(part("hostname"));
+    return /^https:|^http:..(localhost|127\.[\d.]+|\[::1\])(:|$)/.test(host.origin());
   },
 };
 
@@ -164,9 +161,9 @@ const Document = {
     navigate(address);
   },
   get domain() {
-    return part("hostname");
+    return host.origin() === "null" ? "" : host.urlPart(host.origin(), "hostname");
   },
 };
 
 expose(History, Location);
-module.exports = { Document, History, Location, WindowMembers, history: new History(), navigate };
+module.exports = { Document, History, Location, WindowMembers, goToFragment, history: new History(), navigate };

@@ -79,7 +79,7 @@ function activate(element, pointer) {
 function follow(link) {
   const url = host.resolve(host.attribute(link, "href") ?? "");
   const target = link.hasAttribute("download") ? "_blank" : (host.attribute(link, "target") ?? "");
-  if (url && require("./forms.js").mayOpen(target)) require("./history.js").navigate(url);
+  if (url) host.navigate(url, target);
 }
 
 /**

@@ -80,14 +80,16 @@ class MessageChannel {
 }
 
 /**
+ * https://html.spec.whatwg.org/#window-post-message-steps
+ * @param {object} source
  * @param {unknown} message
  * @param {Input} [options]
  * @param {Input} [transfer]
  */
-function postMessage(message, options = "/", transfer = options) {
-  const origin = host.urlPart(host.url(), "origin");
+function postToWindow(source, message, options = "/", transfer = options) {
+  const origin = host.origin();
   const target = typeof options === "object" ? (options?.targetOrigin ?? "/") : options;
-  const init = { ...packed(message, transfer), origin, source: globalThis };
+  const init = { ...packed(message, transfer), origin, source };
   if (target === "*" || target === "/" || host.urlPart(target, "origin") === origin) {
     host.queueTask(() => fireKind(globalThis, "MessageEvent", "message", init));
   }
@@ -95,4 +97,4 @@ function postMessage(message, options = "/", transfer = options) {
 
 defineHandlers(MessagePort, "messageerror");
 expose(MessageChannel, MessagePort);
-module.exports = { MessageChannel, MessagePort, postMessage };
+module.exports = { MessageChannel, MessagePort, postToWindow };

@@ -59,6 +59,15 @@ impl Realm {
         self.require(file)?.get(function)?.call(&Value::UNDEFINED, arguments)
     }
 
+    /// The tab's one value of this name. The first realm to ask calls `make` for it.
+    pub fn shared(&self, name: String, make: &Value) -> Result<Value> {
+        if let Some(value) = self.bridge.shared.borrow().get(&name) {
+            return Ok(value.clone());
+        }
+        let value = make.call(&Value::UNDEFINED, &[])?;
+        Ok(self.bridge.shared.borrow_mut().entry(name).or_insert(value).clone())
+    }
+
     /// One of the language's own globals, as it was before any page script ran.
     pub fn primordial(&self, name: &str) -> &Value {
         let index = PRIMORDIALS.iter().position(|own| *own == name).expect("the build script lists it");

@@ -8,6 +8,7 @@ mod native;
 mod wrappers;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 pub use convert::{Arguments, FromJs, IntoJs, Rest, record};
 pub use interface::{Global, Interface, Table};
@@ -22,7 +23,9 @@ pub struct Bridge {
     /// By the number of their [`Native`], so that a mixin's functions are made once.
     functions: RefCell<Vec<Option<Value>>>,
     library: library::Library,
-    wrappers: wrappers::Wrappers,
+    wrappers: Rc<wrappers::Wrappers>,
+    /// What the copies of the library in a tab's realms have in common.
+    shared: Rc<RefCell<FxHashMap<String, Value>>>,
 }
 
 impl Bridge {
@@ -31,7 +34,13 @@ impl Bridge {
             interfaces: RefCell::default(),
             functions: RefCell::default(),
             library: library::Library::new(),
-            wrappers: wrappers::Wrappers::default(),
+            wrappers: Rc::default(),
+            shared: Rc::default(),
         }
+    }
+
+    /// For another realm of the same tab.
+    pub fn for_sibling(&self) -> Bridge {
+        Bridge { wrappers: self.wrappers.clone(), shared: self.shared.clone(), ..Bridge::new() }
     }
 }

@@ -37,6 +37,11 @@ impl Native {
         BODIES.with_borrow(|bodies| bodies[usize::from(number)])(realm, this, arguments)
     }
 
+    /// A function object whose body may ask which realm called it.
+    pub fn with_caller(self, name: &str) -> Result<Value> {
+        Value::function_with_caller(name, self.length.into(), self.number)
+    }
+
     pub(super) fn to_constructor(self, name: &str) -> Result<Value> {
         Value::function(name, self.length.into(), self.number, true)
     }

@@ -1,4 +1,5 @@
-//! The one object that stands for each node. It is made on first touch and held for the page's life.
+//! The one object that stands for each node. It is made on first touch, in the realm of the node's document, and held for
+//! the page's life.
 
 use std::cell::RefCell;
 
@@ -18,7 +19,7 @@ pub(super) struct Wrappers {
 impl Realm {
     #[inline]
     pub fn wrap(&self, node: NodeId) -> Result<Value> {
-        self.wrapper(node).map_or_else(|| self.first_wrap(node), Ok)
+        self.wrapper(node).map_or_else(|| self.in_realm_of(node, |realm| realm.first_wrap(node)), Ok)
     }
 
     /// The node's wrapper, if a script has ever touched it.

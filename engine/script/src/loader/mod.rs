@@ -8,6 +8,10 @@ mod preload;
 mod resources;
 mod scripts;
 
+use std::rc::Rc;
+
+pub use scripts::{content_type, is_javascript};
+
 /// The state of one document's loading.
 #[derive(Default)]
 pub struct Loader {
@@ -15,5 +19,12 @@ pub struct Loader {
     scripts: scripts::Scripts,
     modules: modules::Modules,
     preloads: preload::Preloads,
-    unshared: bytecode::Unshared,
+    unshared: Rc<bytecode::Unshared>,
+}
+
+impl Loader {
+    /// For another realm of the same tab.
+    pub fn for_sibling(&self) -> Loader {
+        Loader { unshared: self.unshared.clone(), ..Loader::default() }
+    }
 }

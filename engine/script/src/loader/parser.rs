@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
+use gleaner_dom::Tree;
 use gleaner_dom::parse::{Input, Parser, Pause, Scripting};
-use gleaner_dom::{Dom, Tree};
 
 use crate::page::Author;
 use crate::quickjs::{Result, Value};
@@ -47,18 +47,26 @@ impl Realm {
         self.parse(0)
     }
 
+    /// For a document that was made whole, with nothing to load.
+    pub fn mark_complete(&self) {
+        self.loader.parsing.stage.set(Stage::Complete);
+    }
+
     fn start_parser(&self, html: &str) {
         let (parsing, mut input) = (&self.loader.parsing, Input::default());
         input.push(html);
         parsing.inputs.replace(vec![input]);
-        parsing.parser.replace(Some(Parser::for_document(self.tree.clone(), Dom::DOCUMENT, Scripting::On)));
+        parsing.insertion_points.take();
+        parsing.is_held_open.set(false);
+        let scripting = if self.runs_scripts() { Scripting::On } else { Scripting::Off };
+        parsing.parser.replace(Some(Parser::for_document(self.tree.clone(), self.document(), scripting)));
         parsing.stage.set(Stage::Parsing);
     }
 
     /// Parses until the input at `floor` is used up, or a script has to be waited for.
     fn parse(&self, floor: usize) -> Result<()> {
         let parsing = &self.loader.parsing;
-        while !parsing.is_blocked.get() && !self.environment.is_leaving() && !self.must_stop() {
+        while !parsing.is_blocked.get() && !self.environment.is_leaving() && !self.is_closed() && !self.must_stop() {
             let Some(pause) = self.run_parser(&|| self.must_stop()) else { break };
             let top = parsing.inputs.borrow().len() - 1;
             self.run_effects(Author::Parser)?;
@@ -85,6 +93,9 @@ impl Realm {
     /// A script that looped, or was never delivered, must not cost the text that follows it.
     pub fn finish_parsing_without_scripts(&self) {
         let (parsing, deadline) = (&self.loader.parsing, Instant::now() + GRACE);
+        if parsing.is_held_open.get() && self.frame().is_some() {
+            return;
+        }
         while let Some(pause) = self.run_parser(&|| self.link.is_unloading() || Instant::now() > deadline) {
             if !matches!(pause, Pause::Script(_)) {
                 parsing.inputs.borrow_mut().pop();
@@ -96,7 +107,7 @@ impl Realm {
     /// Lets a live page whose parsing was finished that way go on to `DOMContentLoaded`.
     pub fn end_abandoned_parsing(&self) -> Result<()> {
         let parsing = &self.loader.parsing;
-        if parsing.stage.get() != Stage::Parsing {
+        if parsing.stage.get() != Stage::Parsing || parsing.parser.borrow().is_some() {
             return Ok(());
         }
         parsing.is_held_open.set(false);
@@ -146,10 +157,13 @@ impl Realm {
         if parsing.parser.borrow().is_some() {
             return Ok(());
         }
+        self.cancel_frame_navigation();
         self.start_parser("");
         parsing.insertion_points.replace(vec![0]);
         parsing.is_held_open.set(true);
-        self.edit(|dom| dom.children(Dom::DOCUMENT).collect::<Vec<_>>().into_iter().for_each(|child| dom.remove(child)))
+        self.edit(|dom| {
+            dom.children(self.document()).collect::<Vec<_>>().into_iter().for_each(|child| dom.remove(child))
+        })
     }
 
     /// <https://html.spec.whatwg.org/#dom-document-close>
@@ -175,7 +189,7 @@ impl Realm {
         parsing.inputs.take();
         self.run_effects(Author::Parser)?;
         parsing.stage.set(Stage::Deferring);
-        self.fire(self.wrap(Dom::DOCUMENT)?, "readystatechange", false)?;
+        self.fire(self.wrap(self.document())?, "readystatechange", false)?;
         self.advance_loading()
     }
 
@@ -184,7 +198,7 @@ impl Realm {
         let stage = &self.loader.parsing.stage;
         if stage.get() == Stage::Deferring && self.run_deferred_scripts()? && stage.get() == Stage::Deferring {
             stage.set(Stage::AwaitingScripts);
-            self.queue_task(|realm| realm.fire(realm.wrap(Dom::DOCUMENT)?, "DOMContentLoaded", true));
+            self.queue_task(|realm| realm.fire(realm.wrap(realm.document())?, "DOMContentLoaded", true));
         }
         self.queue_task(|realm| {
             if !realm.awaits_scripts() {
@@ -203,9 +217,10 @@ impl Realm {
         }
         stage.set(Stage::Complete);
         self.queue_task(|realm| {
-            realm.fire(realm.wrap(Dom::DOCUMENT)?, "readystatechange", false)?;
+            realm.fire(realm.wrap(realm.document())?, "readystatechange", false)?;
             realm.fire(Value::global(), "load", false)?;
-            realm.fire(Value::global(), "pageshow", false)
+            realm.fire(Value::global(), "pageshow", false)?;
+            realm.announce_frame_load()
         });
         true
     }

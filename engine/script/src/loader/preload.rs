@@ -42,7 +42,7 @@ struct Preload {
 impl Realm {
     pub(super) fn preload_scripts(&self, html: &str) {
         let tags = parse::document(&loading_tags(html), &|| false).dom;
-        let base = tags.base_url(&self.environment.url());
+        let base = tags.base_url(&self.environment.fallback_base_url());
         for element in tags.subtree(Dom::DOCUMENT) {
             let is_module_hint = tags.attribute(element, &local_name!("rel")) == Some("modulepreload");
             let (address, is_module) = match tags.attribute(element, &local_name!("src")) {

@@ -21,7 +21,7 @@ impl Realm {
         let loads = match dom.tag(element) {
             Some(&local_name!("img")) => has(local_name!("src")),
             Some(&local_name!("link")) => has(local_name!("href")),
-            Some(&local_name!("style") | &local_name!("iframe")) => true,
+            Some(&local_name!("style")) => true,
             _ => false,
         };
         drop(dom);

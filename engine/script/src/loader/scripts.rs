@@ -69,7 +69,7 @@ pub(super) fn kind_of(dom: &Dom, script: NodeId) -> Option<Kind> {
 }
 
 /// <https://mimesniff.spec.whatwg.org/#javascript-mime-type>
-pub(super) fn is_javascript(essence: &str) -> bool {
+pub fn is_javascript(essence: &str) -> bool {
     match essence.split_once('/') {
         Some(("text" | "application", "javascript" | "ecmascript" | "x-javascript" | "x-ecmascript")) => true,
         Some(("text", name)) => matches!(name, "jscript" | "livescript") || name.starts_with("javascript1."),
@@ -93,7 +93,7 @@ pub(super) fn element_request(
     plain_request(url, resource, mode, credentials)
 }
 
-pub(super) fn content_type(response: &Response) -> &str {
+pub fn content_type(response: &Response) -> &str {
     response.headers.iter().find(|(name, _)| name == "content-type").map_or("", |(_, value)| value)
 }
 
@@ -144,7 +144,11 @@ impl Realm {
     /// `None` if the element has nothing to fetch or run, now or ever.
     fn prepare_element(&self, element: NodeId) -> Option<Prepared> {
         let dom = self.dom();
-        if dom.has_started(element) || !dom.is_connected(element) || dom.document_of(element) != Dom::DOCUMENT {
+        if dom.has_started(element)
+            || !dom.is_connected(element)
+            || dom.document_of(element) != self.document()
+            || !self.runs_scripts()
+        {
             return None;
         }
         let (src, text) = (dom.attribute(element, &local_name!("src")).map(str::to_owned), dom.child_text(element));
@@ -201,7 +205,7 @@ impl Realm {
 
     /// Gets a script's code. `then` runs in a later task.
     fn obtain(&self, script: Prepared, then: impl FnOnce(&Realm, Obtained) -> Result<()> + 'static) {
-        self.loader.scripts.outstanding.update(|count| count + 1);
+        self.delay_load_event();
         let then = move |realm: &Realm, code| {
             realm.loader.scripts.outstanding.update(|count| count - 1);
             then(realm, code)?;
@@ -289,6 +293,16 @@ impl Realm {
 
     pub(super) fn is_running_external_script(&self) -> bool {
         self.loader.scripts.external_depth.get() > 0
+    }
+
+    /// Holds the `load` event back until [`Realm::stop_delaying_load_event`].
+    pub fn delay_load_event(&self) {
+        self.loader.scripts.outstanding.update(|count| count + 1);
+    }
+
+    pub fn stop_delaying_load_event(&self) {
+        self.loader.scripts.outstanding.update(|count| count - 1);
+        self.queue_task(Realm::advance_loading);
     }
 
     pub(super) fn awaits_scripts(&self) -> bool {

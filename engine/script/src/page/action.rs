@@ -16,17 +16,18 @@ impl Realm {
         let has_entry = entry.is_some();
         self.run_task(|realm| realm.call_library("cssom/observers.js", "renewRounds", &[]).map(drop));
         if let Some(entry) = entry {
-            self.run_task(|realm| realm.enter_into(realm.wrap(target)?, entry));
+            self.in_realm_of(target, |realm| realm.run_task(|realm| realm.enter_into(realm.wrap(target)?, entry)));
             // Some frameworks take in what was typed only at their next frame.
             self.settle(&Aim::CatchUp, &mut None);
         }
         let is_done = self.environment.is_leaving() || (has_entry && gesture == Gesture::Input);
         if !is_done {
             let (event, key) = gesture.parts();
-            self.run_task(|realm| {
+            let gesture = |realm: &Realm| {
                 let arguments = [realm.wrap(target)?, Value::string(key)?, Value::boolean(has_entry)];
                 realm.call_library(FILE, event, &arguments).map(drop)
-            });
+            };
+            self.in_realm_of(target, |realm| realm.run_task(gesture));
         }
         self.settle(&Aim::Response(before), &mut None);
     }

@@ -19,6 +19,8 @@ pub enum Author {
 struct Followups {
     scripts: Vec<NodeId>,
     reacting: Vec<NodeId>,
+    /// Frame elements that have entered a document or been given another source.
+    frames: Vec<NodeId>,
 }
 
 impl Realm {
@@ -36,8 +38,11 @@ impl Realm {
         if !self.dom().has_effects() {
             return Ok(());
         }
-        let Followups { scripts, reacting } = self.absorb_effects(author)?;
-        scripts.into_iter().try_for_each(|script| self.prepare_inserted_script(script))?;
+        let Followups { scripts, reacting, frames } = self.absorb_effects(author)?;
+        for script in scripts {
+            self.in_realm_of(script, |realm| realm.prepare_inserted_script(script))?;
+        }
+        frames.into_iter().try_for_each(|element| self.in_realm_of(element, |realm| realm.load_frame(element)))?;
         self.run_reactions(reacting)
     }
 
@@ -48,14 +53,17 @@ impl Realm {
         for change in &effects {
             self.queue_mutation_records(change)?;
             followups.reacting.extend(self.queue_reactions(change));
+            followups.frames.extend(self.note_frame_change(change));
             let script = match change {
-                Change::Connected(element) => self.element_connected(*element, author),
+                Change::Connected(element) => {
+                    self.in_realm_of(*element, |realm| realm.element_connected(*element, author))
+                }
                 Change::Attribute { element, name, new: Some(_), .. } => self.attribute_set(*element, name),
                 Change::Children(change) => {
                     Some(change.parent).filter(|&parent| self.dom().is(parent, &local_name!("script")))
                 }
                 Change::Disconnected(element) if self.dom().is(*element, &local_name!("base")) => {
-                    self.environment.forget_base_url();
+                    self.for_each_window(|realm| realm.environment.forget_base_url());
                     None
                 }
                 _ => None,
@@ -63,7 +71,7 @@ impl Realm {
             followups.scripts.extend(script.filter(|_| author == Author::Script));
         }
         let mut dom = self.tree.borrow_mut();
-        followups.scripts.iter().chain(&followups.reacting).for_each(|&node| dom.pin(node));
+        followups.scripts.iter().chain(&followups.reacting).chain(&followups.frames).for_each(|&node| dom.pin(node));
         for change in &effects {
             if let Change::Children(change) = change {
                 // New text makes a new sheet, without the rules that scripts inserted in the old one.
@@ -82,7 +90,7 @@ impl Realm {
     fn element_connected(&self, element: NodeId, author: Author) -> Option<NodeId> {
         let tag = self.dom().name(element)?.local.clone();
         match tag {
-            _ if self.dom().document_of(element) != Dom::DOCUMENT => {}
+            _ if self.dom().document_of(element) != self.document() => {}
             local_name!("script") => return Some(element),
             local_name!("base") => self.environment.forget_base_url(),
             _ => self.start_loading(element, author),
@@ -97,6 +105,6 @@ impl Realm {
         }
         // Only an image loads while it is in no document.
         let loads = self.dom().is_connected(element) || self.dom().is(element, &local_name!("img"));
-        loads.then(|| self.element_connected(element, Author::Script))?
+        loads.then(|| self.in_realm_of(element, |realm| realm.element_connected(element, Author::Script)))?
     }
 }

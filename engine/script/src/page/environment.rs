@@ -2,28 +2,42 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use gleaner_dom::charset::Encoding;
 use gleaner_wire::{Load, Navigation, StorageArea, ToServer, ToWorker};
-use url::Url;
+use url::{Origin, Url};
 
 use crate::realm::Realm;
 
 /// For the keys and values of one storage area.
 const STORAGE_QUOTA: usize = 5 << 20;
 
-#[derive(Default)]
+/// What is behind an `Rc` is the whole tab's: its frames and workers have the page's origin.
+#[derive(Clone, Default)]
 pub struct Environment {
-    load: OnceCell<Load>,
+    load: Rc<OnceCell<Load>>,
+    /// `None` for the page itself.
+    address: RefCell<Option<Address>>,
     url: RefCell<Option<Url>>,
     base_url: RefCell<Option<Url>>,
-    navigation: RefCell<Option<Navigation>>,
+    navigation: Rc<RefCell<Option<Navigation>>>,
     /// Good until the page sets one or a reply arrives.
-    cookies: RefCell<Option<String>>,
-    local_storage: RefCell<Storage>,
-    session_storage: RefCell<Storage>,
-    is_storage_changed: Cell<bool>,
-    is_acted_on: Cell<bool>,
+    cookies: Rc<RefCell<Option<String>>>,
+    local_storage: Rc<RefCell<Storage>>,
+    session_storage: Rc<RefCell<Storage>>,
+    is_storage_changed: Rc<Cell<bool>>,
+    is_acted_on: Rc<Cell<bool>>,
+}
+
+/// Where a frame's document or a worker's script came from.
+#[derive(Clone)]
+pub struct Address {
+    pub url: Url,
+    /// What relative addresses start from, if not from `url`: an `about:` document has its creator's base.
+    pub base: Option<Url>,
+    pub referrer: String,
+    pub encoding: &'static Encoding,
 }
 
 /// The items of `localStorage` or `sessionStorage`.
@@ -51,6 +65,16 @@ impl Storage {
 }
 
 impl Environment {
+    /// For another realm of the same tab, which is then given its address.
+    pub fn for_sibling(&self) -> Environment {
+        self.clone()
+    }
+
+    pub fn set_address(&self, address: Address) {
+        self.set_url(address.url.clone());
+        self.address.replace(Some(address));
+    }
+
     pub(super) fn adopt(&self, mut load: Load) {
         self.replace_storage(std::mem::take(&mut load.storage));
         self.load.get_or_init(|| load);
@@ -84,7 +108,22 @@ impl Environment {
     }
 
     pub fn encoding(&self) -> &'static Encoding {
-        Encoding::for_label(self.load().encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8)
+        let own = self.address.borrow().as_ref().map(|address| address.encoding);
+        own.or_else(|| Encoding::for_label(self.load().encoding.as_bytes())).unwrap_or(encoding_rs::UTF_8)
+    }
+
+    pub fn referrer(&self) -> String {
+        self.address.borrow().as_ref().map_or(&self.load().referrer, |address| &address.referrer).clone()
+    }
+
+    /// That of every realm in the tab.
+    pub fn origin(&self) -> Origin {
+        self.load().url.origin()
+    }
+
+    /// <https://html.spec.whatwg.org/#fallback-base-url>
+    pub fn fallback_base_url(&self) -> Url {
+        self.address.borrow().as_ref().and_then(|address| address.base.clone()).unwrap_or_else(|| self.url())
     }
 
     pub fn url(&self) -> Url {
@@ -101,7 +140,7 @@ impl Environment {
         self.base_url.take();
     }
 
-    /// Asks for another document. The render ends with the current task, and the last request wins.
+    /// Asks for another document in the tab. The render ends with the current task, and the last request wins.
     pub fn navigate(&self, navigation: Navigation) {
         if matches!(navigation.url.scheme(), "http" | "https") {
             self.navigation.replace(Some(navigation));
@@ -139,7 +178,9 @@ impl Environment {
 impl Realm {
     pub fn base_url(&self) -> Url {
         let mut cached = self.environment.base_url.borrow_mut();
-        cached.get_or_insert_with(|| self.dom().base_url(&self.environment.url())).clone()
+        cached
+            .get_or_insert_with(|| self.dom().base_url_of(self.document(), &self.environment.fallback_base_url()))
+            .clone()
     }
 
     /// An address as the document means it.

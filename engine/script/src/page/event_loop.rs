@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use gleaner_dom::{Effects, NodeId};
 
-use crate::quickjs::{self, Exception, Result, Value};
+use crate::quickjs::{self, Context, Exception, Result, Value};
 use crate::realm::Realm;
 
 /// Rejections past this many in one turn are not reported.
@@ -15,11 +15,11 @@ type Task = Box<dyn FnOnce(&Realm) -> Result<()>>;
 
 #[derive(Default)]
 pub struct EventLoop {
-    tasks: RefCell<VecDeque<Task>>,
+    tasks: RefCell<VecDeque<(Context, Task)>>,
     /// How many scripts and callbacks of the page are running, one inside another.
     depth: Cell<usize>,
     /// Promises that have no handler yet, with their reasons.
-    rejections: RefCell<Vec<(Value, Value)>>,
+    rejections: RefCell<Vec<(Context, Value, Value)>>,
     pub(super) is_reporting: Cell<bool>,
     /// Kept for its capacity.
     pub(super) spare_effects: Cell<Effects>,
@@ -29,31 +29,35 @@ impl EventLoop {
     pub fn track_rejection(&self, promise: &Value, reason: &Value, is_handled: bool) {
         let mut rejections = self.rejections.borrow_mut();
         if is_handled {
-            rejections.retain(|(own, _)| !own.is(promise));
+            rejections.retain(|(_, own, _)| !own.is(promise));
         } else if rejections.len() < MOST_REJECTIONS {
-            rejections.push((promise.clone(), reason.clone()));
+            rejections.push((Context::current(), promise.clone(), reason.clone()));
         }
     }
 }
 
 impl Realm {
     pub fn queue_task(&self, task: impl FnOnce(&Realm) -> Result<()> + 'static) {
-        self.event_loop.tasks.borrow_mut().push_back(Box::new(task));
+        self.event_loop.tasks.borrow_mut().push_back((self.context, Box::new(task)));
     }
 
     /// Runs the oldest task. False if there is none.
     pub(super) fn run_next_task(&self) -> bool {
         let task = self.event_loop.tasks.borrow_mut().pop_front();
-        task.map(|task| self.run_task(task)).is_some()
+        task.map(|(context, task)| context.enter(|realm| realm.run_task(task))).is_some()
     }
 
     pub(super) fn run_task(&self, task: impl FnOnce(&Realm) -> Result<()>) {
+        if self.is_closed() {
+            return;
+        }
         if let Err(exception) = task(self) {
             self.report(&exception);
         }
         self.checkpoint();
-        for (promise, reason) in self.event_loop.rejections.take() {
-            let is_handled = self.call_library("dom/events.js", "fireRejection", &[promise, reason.clone()]);
+        for (context, promise, reason) in self.event_loop.rejections.take() {
+            let is_handled =
+                context.enter(|realm| realm.call_library("dom/events.js", "fireRejection", &[promise, reason.clone()]));
             if !is_handled.is_ok_and(|handled| handled.to_bool()) {
                 self.log_exception("Uncaught (in promise)", &Exception(reason));
             }
@@ -89,7 +93,7 @@ impl Realm {
         while !self.must_stop()
             && let Some(result) = quickjs::run_job()
         {
-            result.unwrap_or_else(|exception| self.report(&exception));
+            result.unwrap_or_else(|(context, exception)| context.enter(|realm| realm.report(&exception)));
         }
         self.event_loop.depth.set(0);
     }

@@ -15,7 +15,7 @@ mod wait;
 pub use budget::Budget;
 pub use console::Console;
 pub use effects::Author;
-pub use environment::Environment;
+pub use environment::{Address, Environment};
 pub use event_loop::EventLoop;
 use gleaner_dom::NodeId;
 use gleaner_dom::snapshot::Snapshot;
@@ -53,7 +53,7 @@ pub fn resume(realm: &Realm, Resume { errand, storage, time }: Resume) -> Render
     match errand {
         Errand::Act(action) => realm.perform(action),
         Errand::Wait(_) | Errand::CatchUp { .. } => {
-            realm.run_task(Realm::end_abandoned_parsing);
+            realm.for_each_window(|realm| realm.run_task(Realm::end_abandoned_parsing));
             realm.settle(&Aim::CatchUp, &mut wait);
         }
     }
@@ -83,7 +83,7 @@ impl Marks {
 
 /// `seen` marks the state that the server has already.
 fn conclude(realm: &Realm, wait: Option<Wait>, seen: Option<Marks>) -> Rendered {
-    realm.finish_parsing_without_scripts();
+    realm.for_each_window(Realm::finish_parsing_without_scripts);
     let wait_met = wait.map(|mut wait| wait.check(realm));
     let framework = framework::detect(realm).map(str::to_owned);
     let (console, errors, prompts) = realm.console.finish();

@@ -10,7 +10,7 @@ use gleaner_wire::{Credentials, Mode, Redirect, Request, RequestId, Response, Re
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use url::{Position, Url};
 
-use crate::quickjs::Result;
+use crate::quickjs::{Context, Result};
 use crate::realm::Realm;
 
 /// The same request, made more often than this, is a poll.
@@ -36,6 +36,7 @@ pub struct Network {
 }
 
 struct Pending {
+    context: Context,
     callback: Callback,
     sent: Instant,
     /// False for beacons and polls.
@@ -130,8 +131,17 @@ impl Realm {
     pub fn fetch(&self, request: Request, callback: impl FnOnce(&Realm, Outcome) -> Result<()> + 'static) -> RequestId {
         let matters = request.resource != ResourceType::Beacon && !self.network.is_poll(&request);
         let (id, known) = self.start_request(request);
-        let pending = Pending { callback: Box::new(callback), sent: Instant::now(), matters, is_awaited: matters };
+        let pending = Pending {
+            context: self.context,
+            callback: Box::new(callback),
+            sent: Instant::now(),
+            matters,
+            is_awaited: matters,
+        };
         self.network.pending.borrow_mut().insert(id, pending);
+        if self.is_closed() {
+            self.abort_fetch(id);
+        }
         if let Some(outcome) = known {
             self.queue_task(move |realm| realm.deliver(id, outcome));
         }
@@ -190,6 +200,13 @@ impl Realm {
         }
     }
 
+    pub fn abort_all_fetches(&self) {
+        let pending = self.network.pending.borrow();
+        let own: Vec<_> = pending.iter().filter(|(_, own)| own.context == self.context).map(|(&id, _)| id).collect();
+        drop(pending);
+        own.into_iter().for_each(|id| self.abort_fetch(id));
+    }
+
     pub fn log_failed_request(&self, url: &Url, why: &str) {
         self.console.log(ConsoleLevel::Error, &format!("Failed to load {url}: {why}"));
     }
@@ -197,7 +214,8 @@ impl Realm {
     /// Waits up to `patience` for a response, and runs its callback. False if none came.
     pub(super) fn run_next_response(&self, patience: Duration) -> bool {
         let Some((id, outcome)) = self.receive_response(patience, |_| true) else { return false };
-        self.run_task(|realm| realm.deliver(id, outcome));
+        let context = self.network.pending.borrow().get(&id).map_or(self.context, |pending| pending.context);
+        context.enter(|realm| realm.run_task(|realm| realm.deliver(id, outcome)));
         true
     }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use gleaner_dom::NodeId;
 use rustc_hash::FxHashMap;
 
-use crate::quickjs::{Result, Value};
+use crate::quickjs::{Context, Result, Value};
 use crate::realm::Realm;
 
 const FRAME: Duration = Duration::from_millis(16);
@@ -63,6 +63,7 @@ pub enum Handler {
 
 #[derive(Clone)]
 struct Timer {
+    context: Context,
     handler: Handler,
     delay: Duration,
     repeats: bool,
@@ -104,13 +105,25 @@ impl Timers {
     pub fn set(&self, handler: Handler, delay: Duration, repeats: bool) -> i32 {
         self.last_id.update(|id| id.wrapping_add(1).max(1));
         let delay = if matches!(handler, Handler::Frame(_) | Handler::Load(_)) { FRAME } else { delay };
-        self.schedule(self.last_id.get(), Timer { handler, delay, repeats, depth: self.depth.get() + 1 });
+        let (context, depth) = (Context::current(), self.depth.get() + 1);
+        self.schedule(self.last_id.get(), Timer { context, handler, delay, repeats, depth });
         self.last_id.get()
     }
 
+    /// A realm can clear only its own timers.
     pub fn clear(&self, id: i32) {
-        if let Some(due) = self.due_by_id.borrow_mut().remove(&id) {
-            self.queue.borrow_mut().remove(&(due, id));
+        let (mut queue, mut due_by_id) = (self.queue.borrow_mut(), self.due_by_id.borrow_mut());
+        if let Some(&due) = due_by_id.get(&id)
+            && queue.get(&(due, id)).is_some_and(|timer| timer.context == Context::current())
+        {
+            due_by_id.remove(&id);
+            queue.remove(&(due, id));
+        }
+    }
+
+    pub fn clear_all(&self, context: Context) {
+        for ((_, id), _) in self.queue.borrow_mut().extract_if(.., |_, timer| timer.context == context) {
+            self.due_by_id.borrow_mut().remove(&id);
         }
     }
 
@@ -148,7 +161,7 @@ impl Timers {
         let ((_, id), timer) =
             self.queue.borrow_mut().first_entry().filter(|first| first.key().0 <= self.now())?.remove_entry();
         self.due_by_id.borrow_mut().remove(&id);
-        if timer.repeats {
+        if timer.repeats && !timer.context.enter(Realm::is_closed) {
             self.schedule(id, Timer { depth: timer.depth.saturating_add(1), ..timer.clone() });
         }
         Some(timer)
@@ -166,10 +179,10 @@ impl Timers {
 impl Realm {
     /// Runs the first timer that is due. False if none is.
     pub(super) fn run_due_timer(&self) -> bool {
-        let Some(Timer { handler, delay, depth, .. }) = self.timers.take_due() else { return false };
+        let Some(Timer { context, handler, delay, depth, .. }) = self.timers.take_due() else { return false };
         let (started, content) = (Instant::now(), self.dom().content_version());
         self.timers.depth.set(depth);
-        self.run_task(|realm| realm.run_handler(handler));
+        context.enter(|realm| realm.run_task(|realm| realm.run_handler(handler)));
         self.timers.depth.set(0);
         if depth >= REPEATING_DEPTH {
             self.timers.charge(delay, started.elapsed(), self.dom().content_version() != content);

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use gleaner_dom::Composed;
 use gleaner_dom::select::Selector;
-use gleaner_dom::{Composed, Dom};
 
 use crate::realm::Realm;
 use crate::web;
@@ -44,7 +44,10 @@ impl Wait {
         let version = Some(realm.dom().version());
         if !self.is_met && std::mem::replace(&mut self.looked_at, version) != version {
             let started = Instant::now();
-            let is_selected = |selector: &Selector| selector.select_everywhere(&realm.dom()).next().is_some();
+            let is_selected = |selector: &Selector| {
+                let dom = realm.dom();
+                dom.shown_documents().any(|document| selector.select_through_shadows(&dom, document).next().is_some())
+            };
             self.is_met = self.selector.as_ref().is_none_or(is_selected)
                 && self.text.as_ref().is_none_or(|text| shown_text(realm).contains(text));
             self.time_looking += started.elapsed();
@@ -67,7 +70,13 @@ pub(super) fn shown_text(realm: &Realm) -> String {
 /// The same with each block on a line of its own.
 pub(super) fn shown_lines(realm: &Realm) -> String {
     let composed = Composed::new(&realm.dom());
-    web::rendered_text(realm, &composed, Dom::DOCUMENT)
+    let mut texts = Vec::new();
+    realm.for_each_window(|realm| {
+        if realm.is_shown() {
+            texts.push(web::rendered_text(realm, &composed, realm.document()));
+        }
+    });
+    texts.join("\n")
 }
 
 fn collapsed(text: &str) -> String {

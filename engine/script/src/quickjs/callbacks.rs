@@ -9,12 +9,13 @@ use std::rc::Rc;
 
 use rquickjs::qjs;
 
+use super::context::{CALLER, with_host_of};
 use super::runtime::with_host;
 use super::value::check_status;
-use super::{Exception, Import, Module, Result, Value, code};
+use super::{Context, Exception, Import, Module, Result, Value, code};
 
-/// The embedder's side of a runtime.
-pub trait Host {
+/// The embedder's side of a context.
+pub trait Host: Any {
     /// Runs the native function that was made with `number`.
     fn call(&self, number: u16, this: &Value, arguments: &[Value]) -> Result<Value>;
 
@@ -111,7 +112,7 @@ unsafe fn text(start: *const c_char) -> String {
 }
 
 pub(super) unsafe extern "C" fn call(
-    _: *mut qjs::JSContext,
+    context: *mut qjs::JSContext,
     this: qjs::JSValue,
     count: i32,
     start: *mut qjs::JSValue,
@@ -121,7 +122,24 @@ pub(super) unsafe extern "C" fn call(
     let (this, arguments) = unsafe {
         (lent(this), if count > 0 { std::slice::from_raw_parts(start.cast::<Value>(), count as usize) } else { &[] })
     };
-    with_host(|host| host.call(number as u16, &this, arguments)).map_or_else(Exception::throw, Value::into_raw)
+    with_host_of(context, |host| host.call(number as u16, &this, arguments))
+        .map_or_else(Exception::throw, Value::into_raw)
+}
+
+/// Unlike a plain function, one with data is given its caller's context. The data names its own.
+pub(super) unsafe extern "C" fn call_with_caller(
+    caller: *mut qjs::JSContext,
+    this: qjs::JSValue,
+    count: i32,
+    start: *mut qjs::JSValue,
+    number: i32,
+    data: *mut qjs::JSValue,
+) -> qjs::JSValue {
+    // SAFETY: the function was made with one integer as its data.
+    let own = Context(unsafe { qjs::JS_VALUE_GET_INT(*data) } as u32);
+    CALLER.set(Context::of(caller).unwrap_or(own));
+    // SAFETY: the arguments are passed on as they came.
+    own.as_current(|| unsafe { call(super::runtime::context(), this, count, start, number) })
 }
 
 unsafe extern "C" fn finalize(_: *mut qjs::JSRuntime, object: qjs::JSValue) {
@@ -139,7 +157,7 @@ unsafe extern "C" fn interrupt(_: *mut qjs::JSContext, _: *mut c_void) -> i32 {
 }
 
 unsafe extern "C" fn track_rejection(
-    _: *mut qjs::JSContext,
+    context: *mut qjs::JSContext,
     promise: qjs::JSValue,
     reason: qjs::JSValue,
     is_handled: bool,
@@ -147,7 +165,7 @@ unsafe extern "C" fn track_rejection(
 ) {
     // SAFETY: QuickJS keeps both alive for the call.
     let (promise, reason) = unsafe { (lent(promise), lent(reason)) };
-    with_host(|host| host.track_rejection(&promise, &reason, is_handled));
+    with_host_of(context, |host| host.track_rejection(&promise, &reason, is_handled));
 }
 
 unsafe extern "C" fn resolve_module(
@@ -160,7 +178,7 @@ unsafe extern "C" fn resolve_module(
     let (referrer, specifier) = unsafe { (text(referrer), text(specifier)) };
     let name = match code::note_import(&specifier) {
         Some(stand_in) => Ok(stand_in),
-        None => with_host(|host| host.resolve_module(&referrer, &specifier)),
+        None => with_host_of(context, |host| host.resolve_module(&referrer, &specifier)),
     };
     match name {
         // SAFETY: the pointer and length are those of `name`; QuickJS frees the copy.
@@ -177,12 +195,12 @@ unsafe extern "C" fn load_module(
     // SAFETY: the name is a C string.
     let name = unsafe { text(name) };
     code::stand_in(context)
-        .unwrap_or_else(|| with_host(|host| host.load_module(&name)))
+        .unwrap_or_else(|| with_host_of(context, |host| host.load_module(&name)))
         .map_or_else(|error| failed(error, null_mut()), |module| module.definition())
 }
 
 unsafe extern "C" fn import(
-    _: *mut qjs::JSContext,
+    context: *mut qjs::JSContext,
     referrer: *const c_char,
     specifier: *const c_char,
     token: qjs::JSValue,
@@ -191,7 +209,7 @@ unsafe extern "C" fn import(
 ) {
     // SAFETY: both names are C strings, and the token's reference is ours.
     let (referrer, specifier, token) = unsafe { (text(referrer), text(specifier), Value::own(token)) };
-    with_host(|host| host.import(&referrer, &specifier, Import(token)));
+    with_host_of(context, |host| host.import(&referrer, &specifier, Import(token)));
 }
 
 unsafe extern "C" fn own_property(

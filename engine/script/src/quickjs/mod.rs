@@ -8,12 +8,14 @@
 
 mod callbacks;
 mod code;
+mod context;
 mod object;
 mod runtime;
 mod value;
 
 pub use callbacks::{Host, Key};
 pub use code::{CompiledModule, Import, Module, Script};
+pub use context::Context;
 pub use object::Attributes;
 pub use runtime::{collect_sooner, enqueue_job, run_job, set_heap_limit, with_runtime};
 pub use value::{Exception, Result, Value};

@@ -11,7 +11,7 @@ use rquickjs::qjs;
 use super::callbacks::{self, CLASSES};
 use super::runtime::context;
 use super::value::check_status;
-use super::{Exception, Result, Value};
+use super::{Context, Exception, Result, Value};
 
 /// The attributes of a property.
 #[derive(Clone, Copy)]
@@ -90,6 +90,17 @@ impl Value {
         unsafe {
             let call = std::mem::transmute::<qjs::JSCFunctionMagic, qjs::JSCFunction>(Some(callbacks::call));
             Value::checked(qjs::JS_NewCFunction2(context(), call, name.as_ptr(), length as i32, kind, number.into()))
+        }
+    }
+
+    /// As [`Value::function`], for one that may ask for [`Context::caller`].
+    pub fn function_with_caller(name: &str, length: usize, number: u16) -> Result<Value> {
+        let (name, call) = (CString::new(name).unwrap_or_default(), Some(callbacks::call_with_caller as _));
+        let mut own = qjs::JS_MKVAL(qjs::JS_TAG_INT, Context::current().0 as i32);
+        // SAFETY: QuickJS copies the name and the one item of data, and the reference that is returned is ours.
+        unsafe {
+            let (length, number) = (length as i32, number.into());
+            Value::checked(qjs::JS_NewCFunctionData2(context(), call, name.as_ptr(), length, number, 1, &mut own))
         }
     }
 

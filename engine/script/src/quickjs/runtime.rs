@@ -5,8 +5,10 @@ use std::ptr::{NonNull, null_mut};
 
 use rquickjs::qjs;
 
+use super::context::{close_all, is_open};
+pub(super) use super::context::{context, with_host};
 use super::value::check_status;
-use super::{Exception, Host, Result, Value, callbacks};
+use super::{Context, Exception, Host, Result, Value, callbacks};
 
 /// Half of the thread's stack. QuickJS turns its check off above 16 MiB.
 const STACK_LIMIT: usize = 8 << 20;
@@ -18,8 +20,6 @@ const FIRST_COLLECTION: usize = 32 << 20;
 const FIRST_COLLECTION_WHEN_LIVE: usize = 8 << 20;
 
 thread_local! {
-    static CONTEXT: Cell<*mut qjs::JSContext> = const { Cell::new(null_mut()) };
-    static HOST: Cell<Option<NonNull<dyn Host>>> = const { Cell::new(None) };
     /// How many references Rust holds into the heap.
     pub(super) static HELD: Cell<usize> = const { Cell::new(0) };
 }
@@ -27,60 +27,25 @@ thread_local! {
 /// Makes a runtime, runs `body` in it with the host that `make_host` builds, and frees both.
 ///
 /// The thread needs a stack of 16 MiB.
-pub fn with_runtime<H: Host + 'static, T>(make_host: impl FnOnce() -> H, body: impl FnOnce(&H) -> T) -> T {
-    assert!(CONTEXT.get().is_null(), "a thread has one runtime at a time");
+pub fn with_runtime<H: Host, T>(make_host: impl FnOnce() -> H, body: impl FnOnce(&H) -> T) -> T {
+    assert!(!is_open(), "a thread has one runtime at a time");
     // SAFETY: each pointer is checked before it is used.
     let (runtime, context) = unsafe {
         let runtime = NonNull::new(qjs::JS_NewRuntime()).expect("memory for a runtime").as_ptr();
         qjs::JS_SetMaxStackSize(runtime, STACK_LIMIT as _);
         qjs::JS_SetGCThreshold(runtime, FIRST_COLLECTION as _);
         callbacks::register(runtime);
-        (runtime, NonNull::new(qjs::JS_NewContext(runtime)).expect("memory for a context").as_ptr())
+        (runtime, NonNull::new(qjs::JS_NewContext(runtime)).expect("memory for a context"))
     };
-    CONTEXT.set(context);
-    let result = {
-        let host = make_host();
-        let _registration = Registration::new(&host);
-        body(&host)
-    };
+    let result = Context::adopt(context, make_host).with_host(body);
+    let contexts = close_all();
     assert_eq!(HELD.get(), 0, "a value outlives its runtime");
-    CONTEXT.set(null_mut());
-    // SAFETY: nothing in Rust refers to either any more.
+    // SAFETY: nothing in Rust refers to any of them any more.
     unsafe {
-        qjs::JS_FreeContext(context);
+        contexts.into_iter().for_each(|context| qjs::JS_FreeContext(context));
         qjs::JS_FreeRuntime(runtime);
     }
     result
-}
-
-/// Makes the host reachable from callbacks until it drops, which is before the host does, on a panic too.
-struct Registration;
-
-impl Registration {
-    fn new(host: &(dyn Host + 'static)) -> Registration {
-        HOST.set(Some(NonNull::from(host)));
-        Registration
-    }
-}
-
-impl Drop for Registration {
-    fn drop(&mut self) {
-        HOST.set(None);
-    }
-}
-
-#[inline]
-pub(super) fn with_host<T>(use_host: impl FnOnce(&dyn Host) -> T) -> T {
-    let host = HOST.get().expect("scripts run only while there is a host");
-    // SAFETY: the pointer is set only while a `Registration` is alive, and that is outlived by the host.
-    use_host(unsafe { host.as_ref() })
-}
-
-#[inline]
-pub(super) fn context() -> *mut qjs::JSContext {
-    let context = CONTEXT.get();
-    assert!(!context.is_null(), "values exist only inside `with_runtime`");
-    context
 }
 
 pub(super) fn runtime() -> *mut qjs::JSRuntime {
@@ -110,12 +75,13 @@ pub fn enqueue_job(function: &Value) -> Result<()> {
     check_status(unsafe { qjs::JS_EnqueueJob(context(), Some(job), 1, &mut function.raw()) }).map(drop)
 }
 
-/// Runs the oldest microtask, if there is one.
-pub fn run_job() -> Option<Result<()>> {
+/// Runs the oldest microtask, if there is one. What it throws comes with the context that queued it.
+pub fn run_job() -> Option<std::result::Result<(), (Context, Exception)>> {
+    let mut queued_in = context();
     // SAFETY: the runtime is alive.
-    match unsafe { qjs::JS_ExecutePendingJob(runtime(), &mut null_mut()) } {
+    match unsafe { qjs::JS_ExecutePendingJob(runtime(), &mut queued_in) } {
         0 => None,
         1.. => Some(Ok(())),
-        _ => Some(Err(Exception::take())),
+        _ => Some(Err((Context::of(queued_in).unwrap_or_else(Context::current), Exception::take()))),
     }
 }

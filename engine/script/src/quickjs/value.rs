@@ -101,6 +101,10 @@ impl Value {
         self.tag() == qjs::JS_TAG_OBJECT
     }
 
+    pub fn is_string(&self) -> bool {
+        matches!(self.tag(), qjs::JS_TAG_STRING | qjs::JS_TAG_STRING_ROPE)
+    }
+
     pub fn is_function(&self) -> bool {
         // SAFETY: the value is alive.
         unsafe { qjs::JS_IsFunction(context(), self.0) }

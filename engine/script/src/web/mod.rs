@@ -7,6 +7,9 @@ mod dom;
 mod host;
 mod html;
 
+use std::rc::Rc;
+
+pub use cssom::is_rendered;
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
 pub use html::{has_named_properties, rendered_text, set_up_window};
@@ -20,8 +23,15 @@ use crate::realm::Realm;
 pub struct WebState {
     cascade: cssom::Cascade,
     custom_elements: html::CustomElements,
-    observers: dom::Observers,
+    observers: Rc<dom::Observers>,
     selectors: dom::Selectors,
+}
+
+impl WebState {
+    /// For another realm of the same tab.
+    pub fn for_sibling(&self) -> WebState {
+        WebState { observers: self.observers.clone(), ..WebState::default() }
+    }
 }
 
 /// The standards that are JavaScript from end to end.
@@ -87,7 +97,7 @@ pub fn own_property(realm: &Realm, object: &Value, key: Key) -> Result<Option<Va
     }
     match (object.data::<dom::TokenList>(), key) {
         (Some(list), Key::Index(index)) => list.tokens(realm).get(index).map(|token| Value::string(token)).transpose(),
-        (None, Key::Name(name)) => html::named_property(realm, &name),
+        (None, key) => html::window_property(object, key),
         _ => Ok(None),
     }
 }

@@ -50,10 +50,22 @@ impl Surveyor<'_> {
             self.note_concealment(&mut note, is_undisplayed, display, is_replaced);
         }
         self.note_attributes(&mut note, name);
+        self.frame.is_invisible = note.is_visible.map_or(self.frame.is_invisible, |is_visible| !is_visible);
+        if is_replaced && dom.is_frame(element) {
+            self.enter_frame(&mut note);
+        }
         if note.is_closed() {
             self.survey.closed.push(Closed { element, root: self.cascade.root() });
         }
         note
+    }
+
+    /// A frame's document inherits nothing, and cannot show itself if its element is invisible.
+    fn enter_frame(&mut self, note: &mut Note) {
+        let frame = &mut self.frame;
+        (frame.white_space, frame.font_size) = (Frame::DOCUMENT.white_space, Frame::DOCUMENT.font_size);
+        (frame.ink, frame.display) = (Ink::INITIAL, "block");
+        note.concealment = note.concealment.or(frame.is_invisible.then_some(Hidden::Visibility));
     }
 
     fn note_concealment(&mut self, note: &mut Note, is_undisplayed: bool, display: &'static str, is_replaced: bool) {
@@ -127,6 +139,7 @@ fn holds(dom: &Dom, element: NodeId, name: &QualName) -> Holds {
             Holds::All
         }
         local_name!("a") => Holds::All,
+        local_name!("iframe") if dom.shadow_root(element).is_some() => Holds::All,
         _ if name.ns == ns!(svg) => Holds::Elements,
         local_name!("audio")
         | local_name!("canvas")
@@ -150,6 +163,7 @@ fn is_replaced(name: &QualName) -> bool {
             | local_name!("video")
             | local_name!("canvas")
             | local_name!("iframe")
+            | local_name!("frame")
             | local_name!("embed")
     )
 }

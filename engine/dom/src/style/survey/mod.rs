@@ -130,6 +130,7 @@ struct Frame {
     font_size: f32,
     opacity: f32,
     is_indented_away: bool,
+    is_invisible: bool,
     ink: Ink,
     /// The nearest positioned element, which may be this one.
     positioned: Option<NodeId>,
@@ -163,6 +164,7 @@ impl Frame {
         font_size: 16.0,
         opacity: 1.0,
         is_indented_away: false,
+        is_invisible: false,
         ink: Ink::INITIAL,
         positioned: None,
         position: "static",

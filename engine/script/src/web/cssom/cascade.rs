@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::sync::Arc;
 
 use gleaner_dom::style::{self, Live, Sheet};
-use gleaner_dom::{Dom, NodeId, ResourceType, Tree};
+use gleaner_dom::{NodeId, ResourceType, Tree};
 use gleaner_wire::{Credentials, Mode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
@@ -77,5 +77,5 @@ pub fn displays(realm: &Realm, tree: &impl Tree, root: NodeId) -> FxHashMap<Node
 /// Whether the element makes a box.
 pub fn is_rendered(realm: &Realm, element: NodeId) -> bool {
     let dom = realm.dom();
-    dom.is_connected(element) && dom.document_of(element) == Dom::DOCUMENT && live(realm).is_rendered(&dom, element)
+    dom.is_connected(element) && dom.document_of(element) == realm.document() && live(realm).is_rendered(&dom, element)
 }

@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use gleaner_dom::{Dom, NodeId, Tree};
+use gleaner_dom::{NodeId, Tree};
 
 use super::{mixins, shadow};
 use crate::bridge::Table;
@@ -34,7 +34,10 @@ pub fn define(table: &mut Table) {
 
 pub fn define_text(table: &mut Table) {
     table.constructor(|realm, new_target, text: Option<String>| {
-        realm.wrap_constructed(realm.edit(|dom| dom.create_text(Dom::DOCUMENT, &text.unwrap_or_default()))?, new_target)
+        realm.wrap_constructed(
+            realm.edit(|dom| dom.create_text(realm.document(), &text.unwrap_or_default()))?,
+            new_target,
+        )
     });
     shadow::define_slottable(table);
     let mut text = table.on::<NodeId>();
@@ -50,7 +53,7 @@ pub fn define_text(table: &mut Table) {
 pub fn define_comment(table: &mut Table) {
     table.constructor(|realm, new_target, text: Option<String>| {
         realm.wrap_constructed(
-            realm.edit(|dom| dom.create_comment(Dom::DOCUMENT, &text.unwrap_or_default()))?,
+            realm.edit(|dom| dom.create_comment(realm.document(), &text.unwrap_or_default()))?,
             new_target,
         )
     });

@@ -24,8 +24,8 @@ pub fn define(table: &mut Table) {
         realm.same_object(document, "implementation", || realm.instance("DOMImplementation", ()))
     });
     for name in ["URL", "documentURI"] {
-        document.getter(name, |realm, document| match document {
-            Dom::DOCUMENT => String::from(realm.environment.url()),
+        document.getter(name, |realm, document| match () {
+            _ if document == realm.document() => String::from(realm.environment.url()),
             _ => "about:blank".to_owned(),
         });
     }
@@ -119,7 +119,7 @@ pub fn define_implementation(table: &mut Table) {
     let mut implementation = table.on::<Value>();
     implementation.method("hasFeature", |_, _, ()| true);
     implementation.method("createDocumentType", |realm, _, (name, public_id, system_id): (String, String, String)| {
-        realm.edit(|dom| dom.create_doctype(Dom::DOCUMENT, Doctype { name, public_id, system_id }))
+        realm.edit(|dom| dom.create_doctype(realm.document(), Doctype { name, public_id, system_id }))
     });
     implementation.method("createHTMLDocument", |realm, _, title: Option<String>| -> Result<NodeId> {
         Ok(realm.edit(|dom| html_document(dom, title))??)

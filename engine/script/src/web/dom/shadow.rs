@@ -11,7 +11,7 @@ use crate::realm::Realm;
 
 pub fn define_fragment(table: &mut Table) {
     table.constructor(|realm, new_target, ()| {
-        realm.wrap_constructed(realm.edit(|dom| dom.create_fragment(Dom::DOCUMENT))?, new_target)
+        realm.wrap_constructed(realm.edit(|dom| dom.create_fragment(realm.document()))?, new_target)
     });
     table.include("ParentNode", mixins::define_parent_node);
     table.on::<NodeId>().method("getElementById", query::by_id);

@@ -44,6 +44,7 @@ pub fn define(table: &mut Table) {
 fn define_scripting(table: &mut Table) {
     let mut host = table.on::<Value>();
     host.method("global", |realm, _, name: String| realm.global(&name));
+    host.method("shared", |realm, _, (name, make): (String, Value)| realm.shared(name, &make));
     host.method("invoke", |realm, _, Rest(list): Rest<Value>| match &list[..] {
         [callback, this, arguments @ ..] => realm.invoke(callback, this, arguments),
         _ => Err(Exception::type_error("Not enough arguments.")),
@@ -79,6 +80,9 @@ fn define_scripting(table: &mut Table) {
 
 fn define_nodes(table: &mut Table) {
     let mut host = table.on::<Value>();
+    host.method("windowOf", |realm, _, node: NodeId| {
+        realm.in_realm_of(node, |realm| (realm.dom().document_of(node) == realm.document()).then(Value::global))
+    });
     host.method("isNode", |_, _, value: Value| value.as_handle().is_some());
     host.method("eventPath", |realm, _, (target, is_composed): (NodeId, bool)| {
         dom::event_path(&realm.dom(), target, is_composed)
@@ -112,15 +116,18 @@ fn define_environment(table: &mut Table) {
     host.method("userAgent", |realm, _, ()| realm.environment.load().user_agent.clone());
     host.method("languages", |realm, _, ()| realm.environment.load().languages.clone());
     host.method("url", |realm, _, ()| String::from(realm.environment.url()));
-    host.method("setUrl", |realm, _, url: Url| realm.environment.set_url(url));
+    host.method("setUrl", |realm, _, url: Url| realm.set_url(url));
+    host.method("origin", |realm, _, ()| realm.environment.origin().ascii_serialization());
     host.method("resolve", |realm, _, address: String| realm.resolve(&address).map(String::from));
-    host.method("navigate", |realm, _, url: Url| realm.environment.navigate(Navigation { url, post: None }));
-    host.method("submit", |realm, _, (form, submitter, boundary): (NodeId, Option<NodeId>, String)| {
+    host.method("navigate", |realm, _, (url, target): (Url, Option<String>)| {
+        realm.navigate(&realm.choose_target(&target.unwrap_or_default()), Navigation { url, post: None })
+    });
+    host.method("reload", |realm, _, ()| realm.reload());
+    host.method("submit", |realm, _, (form, submitter, boundary, target): (NodeId, Option<NodeId>, String, String)| {
         let (url, encoding) = (&realm.environment.url(), realm.environment.encoding());
         let sender = Sender { url, encoding, files: &[], boundary: &boundary };
-        if let Ok(Submission { url, post }) = realm.dom().submission(form, submitter, sender) {
-            realm.environment.navigate(Navigation { url, post });
-        }
+        let Ok(Submission { url, post }) = realm.dom().submission(form, submitter, sender) else { return Ok(()) };
+        realm.navigate(&realm.choose_target(&target), Navigation { url, post })
     });
 }
 

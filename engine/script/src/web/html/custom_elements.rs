@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use gleaner_dom::{Dom, LocalName, NodeId, QualName};
+use gleaner_dom::{LocalName, NodeId, QualName};
 
 use super::reactions::Definition;
 use crate::bridge::{FromJs, Table};
@@ -73,7 +73,7 @@ fn add_definition(realm: &Realm, (name, constructor, options): (String, Value, V
         constructor: constructor.clone(),
         upgrading: RefCell::default(),
     }));
-    realm.upgrade_subtree(Dom::DOCUMENT)?;
+    realm.upgrade_subtree(realm.document())?;
     let promised = registry.promises.borrow_mut().remove(&name);
     promised.map_or(Ok(()), |(_, resolve)| resolve.call(&Value::UNDEFINED, &[constructor]).map(drop))
 }
@@ -117,7 +117,7 @@ impl Realm {
         }
         let is = (definition.tag != definition.name).then(|| (plain_name("is"), &*definition.name));
         let element = self.edit(|dom| {
-            let element = dom.create_element(Dom::DOCUMENT, html_name(definition.tag.clone()), is);
+            let element = dom.create_element(self.document(), html_name(definition.tag.clone()), is);
             dom.mark_defined(element);
             element
         })?;

@@ -24,13 +24,15 @@ pub fn define(table: &mut Table) {
     document.attribute("body", |realm, document| realm.dom().body(document), set_body);
     document.attribute("title", |realm, document| realm.dom().title(document), set_title);
     document.getter("scrollingElement", |realm, document| realm.dom().document_element(document));
-    document.getter("defaultView", |_, document| (document == Dom::DOCUMENT).then(Value::global));
-    document.getter("currentScript", |realm, document| realm.current_script().filter(|_| document == Dom::DOCUMENT));
+    document.getter("defaultView", |realm, document| {
+        (document == realm.document() && !realm.is_closed()).then(Value::global)
+    });
+    document.getter("currentScript", |realm, document| realm.current_script().filter(|_| document == realm.document()));
     document.getter(
         "readyState",
-        |realm, document| if document == Dom::DOCUMENT { realm.ready_state() } else { "complete" },
+        |realm, document| if document == realm.document() { realm.ready_state() } else { "complete" },
     );
-    document.getter("referrer", |realm, _| realm.environment.load().referrer.clone());
+    document.getter("referrer", |realm, _| realm.environment.referrer());
     document.getter("visibilityState", |_, _| "visible");
     document.getter("hidden", |_, _| false);
     document.method("hasFocus", |_, _, ()| true);
@@ -45,19 +47,20 @@ pub fn define(table: &mut Table) {
     document.method("getElementsByName", |realm, document, name: String| {
         Collection::live(realm, "NodeList", document, Source::Name(name))
     });
-    document.method("open", |realm, document, ()| in_page(document, || realm.open_document()).map(|()| document));
-    document.method("close", |realm, document, ()| in_page(document, || realm.close_document()));
+    document
+        .method("open", |realm, document, ()| in_page(realm, document, || realm.open_document()).map(|()| document));
+    document.method("close", |realm, document, ()| in_page(realm, document, || realm.close_document()));
     document.method("write", |realm, document, Rest(parts): Rest<String>| {
-        in_page(document, || realm.write_document(&parts.concat()))
+        in_page(realm, document, || realm.write_document(&parts.concat()))
     });
     document.method("writeln", |realm, document, Rest(parts): Rest<String>| {
-        in_page(document, || realm.write_document(&(parts.concat() + "\n")))
+        in_page(realm, document, || realm.write_document(&(parts.concat() + "\n")))
     });
 }
 
-/// Only the page's own document has a parser to write to.
-fn in_page(document: NodeId, act: impl FnOnce() -> Result<()>) -> Result<()> {
-    if document == Dom::DOCUMENT { act() } else { Ok(()) }
+/// Only a window's document has a parser to write to.
+fn in_page(realm: &Realm, document: NodeId, act: impl FnOnce() -> Result<()>) -> Result<()> {
+    if document == realm.document() { act() } else { Ok(()) }
 }
 
 fn tagged(dom: &Dom, root: NodeId, tag: LocalName) -> impl Iterator<Item = NodeId> {

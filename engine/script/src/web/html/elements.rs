@@ -127,7 +127,7 @@ fn define(table: &mut Table) {
         "HTMLBodyElement" => handlers::define_window(table),
         "HTMLCanvasElement" => table.in_library(FILE, &[], &["getContext", "toDataURL"]),
         "HTMLDialogElement" => table.in_library(FILE, &[], &["show", "showModal", "close"]),
-        "HTMLIFrameElement" => table.in_library(FILE, &["contentWindow", "contentDocument"], &[]),
+        "HTMLIFrameElement" | "HTMLFrameElement" => super::frames::define_element(table),
         "HTMLImageElement" => {
             table.in_library(FILE, &["complete", "currentSrc", "naturalWidth", "naturalHeight"], &["decode"])
         }

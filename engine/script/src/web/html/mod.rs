@@ -5,6 +5,7 @@ mod document;
 mod element;
 mod elements;
 mod forms;
+mod frames;
 mod handlers;
 mod hyperlink;
 mod named;
@@ -21,7 +22,7 @@ pub use named::{has_named_properties, node_property};
 pub use reactions::CustomElements;
 pub use reflect::reflect_all;
 pub use rendered_text::rendered_text;
-pub use window::{named_property, set_up_window};
+pub use window::{set_up_window, window_property};
 
 use crate::bridge::Global;
 
@@ -39,7 +40,7 @@ pub const GLOBALS: &[Global] = &[
     Global::Library("html/elements.js", &["Audio", "Image", "Option"]),
     Global::Library("html/history.js", &["History", "Location", "history"]),
     Global::Library("html/idle.js", &["cancelIdleCallback", "requestIdleCallback"]),
-    Global::Library("html/messaging.js", &["MessageChannel", "MessagePort", "postMessage"]),
+    Global::Library("html/messaging.js", &["MessageChannel", "MessagePort"]),
     Global::Library("html/navigator.js", &["Navigator", "navigator"]),
     Global::Library("html/storage.js", &["Storage", "localStorage", "sessionStorage"]),
 ];

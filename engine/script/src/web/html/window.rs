@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use gleaner_dom::{ConsoleLevel, Dom};
+use gleaner_dom::ConsoleLevel;
 use gleaner_wire::{Navigation, PromptKind};
 
-use super::handlers;
+use super::{frames, handlers};
 use crate::bridge::{Rest, Table};
 use crate::page::Handler;
-use crate::quickjs::{Attributes, Exception, Result, Value};
+use crate::quickjs::{Attributes, Context, Exception, Key, Result, Value};
 use crate::realm::Realm;
 use crate::web::cssom;
 
@@ -31,36 +31,28 @@ const MISSING: &[&str] = &[
     "indexedDB",
 ];
 
-/// The object in the global's prototype chain that answers for elements with an id.
-struct NamedProperties;
+/// The object in the global's prototype chain that answers for frames, and for elements with an id.
+struct NamedProperties(Context);
 
 pub fn set_up_window(realm: &Realm) -> Result<()> {
     let (window, prototype) = (Value::global(), realm.prototype("Window")?);
-    prototype.set_prototype(&realm.exotic_instance("EventTarget", NamedProperties)?)?;
+    prototype.set_prototype(&realm.exotic_instance("EventTarget", NamedProperties(realm.context))?)?;
     window.set_prototype(&prototype)?;
     window.define_key(&realm.primordial("Symbol").get("toStringTag")?, Value::string("Window")?, Attributes::HIDDEN)?;
-    for (name, value) in [("window", window.clone()), ("top", window.clone()), ("document", realm.wrap(Dom::DOCUMENT)?)]
-    {
-        window.define(name, value, Attributes::FIXED)?;
-    }
-    let itself = ["self", "parent", "frames"].map(|name| (name, window.clone()));
-    let plain = [
-        ("name", Value::string("")?),
-        ("status", Value::string("")?),
-        ("opener", Value::NULL),
-        ("frameElement", Value::NULL),
-        ("closed", Value::boolean(false)),
-        ("length", Value::number(0.0)),
-    ];
+    window.define("window", window.clone(), Attributes::FIXED)?;
+    let itself = ["self", "frames"].map(|name| (name, window.clone()));
+    let plain = [("status", Value::string("")?), ("opener", Value::NULL)];
     for (name, value) in itself.into_iter().chain(plain).chain(cssom::window_geometry()) {
         window.define(name, value, Attributes::PLAIN)?;
     }
+    frames::set_up_window(realm)?;
     realm.define_members(&window, "WindowMembers", define)
 }
 
 fn define(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
     handlers::define_window(table);
+    frames::define_window(table);
     table.in_library("html/history.js", &["location", "origin", "isSecureContext"], &[]);
     table.in_library("dom/event_target.js", &["event"], &[]);
     let mut window = table.on::<Value>();
@@ -78,12 +70,12 @@ fn define(table: &mut Table) {
     window.method("confirm", |realm, _, message| dismiss(realm, PromptKind::Confirm, message, false));
     window.method("prompt", |realm, _, message| dismiss(realm, PromptKind::Prompt, message, Value::NULL));
     // No window opens, but one that a person asked for is reported as a navigation.
-    window.method("open", |realm, _, address: Option<String>| {
-        let address = address.filter(|address| !address.is_empty() && realm.environment.is_acted_on());
-        if let Some(url) = address.and_then(|address| realm.resolve(&address)) {
-            realm.environment.navigate(Navigation { url, post: None });
+    window.method("open", |realm, _, (address, target): (Option<String>, Option<String>)| {
+        let target = realm.choose_target(target.as_deref().filter(|name| !name.is_empty()).unwrap_or("_blank"));
+        if let Some(url) = address.filter(|address| !address.is_empty()).and_then(|address| realm.resolve(&address)) {
+            realm.navigate(&target, Navigation { url, post: None })?;
         }
-        Value::NULL
+        target.window()
     });
     for name in [
         "close", "stop", "focus", "blur", "print", "scroll", "scrollTo", "scrollBy", "moveTo", "moveBy", "resizeTo",
@@ -114,11 +106,23 @@ fn set_timer(realm: &Realm, arguments: Vec<Value>, repeats: bool) -> Result<i32>
     Ok(realm.timers.set(handler, Duration::from_millis(delay.max(0) as u64), repeats))
 }
 
+/// What a window has by index or name, if `object` is the one that answers for it.
+pub fn window_property(object: &Value, key: Key) -> Result<Option<Value>> {
+    let Some(window) = object.data::<NamedProperties>() else { return Ok(None) };
+    window.0.enter(|realm| match key {
+        Key::Index(index) => realm.child_frames().get(index).map(|frame| frame.window()).transpose(),
+        Key::Name(name) => named_property(realm, &name),
+    })
+}
+
 /// <https://html.spec.whatwg.org/#named-access-on-the-window-object>
-pub fn named_property(realm: &Realm, name: &str) -> Result<Option<Value>> {
+fn named_property(realm: &Realm, name: &str) -> Result<Option<Value>> {
+    if let Some(frame) = realm.child_frame_named(name) {
+        return frame.window().map(Some);
+    }
     if let Some(api) = MISSING.iter().find(|&&api| api == name) {
         realm.console.note_missing(api);
     }
-    let element = realm.tree.borrow_mut().element_by_id(Dom::DOCUMENT, name);
+    let element = realm.tree.borrow_mut().element_by_id(realm.document(), name);
     element.map(|element| realm.wrap(element)).transpose()
 }

@@ -1,0 +1,87 @@
+//! What a frame makes of a response. <https://html.spec.whatwg.org/#loading-a-document>
+
+use gleaner_dom::DocumentMode;
+use gleaner_dom::charset::{self, Encoding};
+use gleaner_dom::parse::{Parser, Scripting};
+use gleaner_wire::Response;
+use url::Url;
+
+use crate::loader::{content_type, is_javascript};
+use crate::page::Address;
+use crate::quickjs::Result;
+use crate::realm::Realm;
+
+/// A document that a frame is about to show.
+pub(super) struct Content {
+    pub address: Address,
+    pub markup: Markup,
+}
+
+pub(super) enum Markup {
+    Html(String),
+}
+
+impl Markup {
+    pub fn mode(&self) -> DocumentMode {
+        DocumentMode::Standard
+    }
+}
+
+impl Content {
+    /// `None` for a response that leaves the frame as it was.
+    pub fn of(
+        response: &Response,
+        asked: &Url,
+        referrer: String,
+        parent_encoding: &'static Encoding,
+    ) -> std::result::Result<Option<Content>, String> {
+        let header = |name| {
+            let value = response.headers.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value);
+            value.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+        };
+        if header("x-frame-options") == "deny" {
+            return Err("X-Frame-Options forbids showing it in a frame".to_owned());
+        }
+        if matches!(response.status, 204 | 205) || header("content-disposition") == "attachment" {
+            return Ok(None);
+        }
+        let (body, declared) = (&response.body, Some(content_type(response)));
+        let (markup, encoding) = match header("content-type").as_str() {
+            "text/html" | "" => {
+                let (html, encoding) = charset::decode_framed_html(body, declared, parent_encoding);
+                (Markup::Html(html.into_owned()), encoding)
+            }
+            kind if kind.starts_with("text/") || kind.ends_with("json") || is_javascript(kind) => {
+                let (text, encoding) = charset::decode_text(body, declared);
+                (Markup::Html(format!("<pre>\n{}", escaped(&text))), encoding)
+            }
+            kind if kind.starts_with("image/") => {
+                (Markup::Html(format!("<img src=\"{}\">", escaped(response.url.as_str()))), parent_encoding)
+            }
+            _ => return Ok(None),
+        };
+        let mut url = response.url.clone();
+        if url.fragment().is_none() {
+            url.set_fragment(asked.fragment());
+        }
+        Ok(Some(Content { address: Address { url, base: None, referrer, encoding }, markup }))
+    }
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+}
+
+impl Realm {
+    pub(super) fn load_markup(&self, markup: Markup) -> Result<()> {
+        match markup {
+            Markup::Html(html) => self.load_document(&html),
+        }
+    }
+
+    /// Runs none of the page's code: nobody can be watching a document that is this new.
+    pub(super) fn fill_blank_document(&self) {
+        Parser::for_document(self.tree.clone(), self.document(), Scripting::On).finish();
+        self.mark_complete();
+    }
+}
