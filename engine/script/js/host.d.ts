@@ -42,8 +42,16 @@ export function random(length: number): ArrayBuffer;
 /** The window of the node's document, if it has one. */
 export function windowOf(node: Node): any;
 export function isNode(value: unknown): value is Node;
-/** The nodes from `target` up, each with the target as it is seen from there. */
-export function eventPath(target: Node, isComposed: boolean): [Node, Node][];
+/** The stops of an event from `target` up, each with the event's targets as they are seen from there. */
+export function eventPath(
+  target: Node,
+  isComposed: boolean,
+  related?: unknown,
+  reachesWindow?: boolean,
+): [current: any, target: any, related: any, flags: number][];
+export function isInShadowTree(value: unknown): boolean;
+/** For a node in a shadow tree, its outermost host. Anything else is itself. */
+export function outsideShadows(value: unknown): unknown;
 /** Null for anything but an element that has it. */
 export function attribute(target: unknown, name: string): string | null;
 export function attributeNames(element: Element): [namespace: string | null, name: string][];

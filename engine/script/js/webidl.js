@@ -171,6 +171,28 @@ function perObject(make) {
   };
 }
 
+/**
+ * Refuses a call that has too few arguments.
+ * @param {number} count
+ * @param {IArguments} given
+ */
+function needs(count, given) {
+  if (given.length < count) throw new TypeError("Not enough arguments.");
+}
+
+const NO_MEMBERS = Object.freeze(Object.create(null));
+
+/**
+ * Null and undefined are empty dictionaries.
+ * @param {Input} value
+ * @returns {Record<string, Input>}
+ */
+function toDictionary(value) {
+  if (value == null) return NO_MEMBERS;
+  if (typeof value !== "object" && typeof value !== "function") throw new TypeError("The value is not a dictionary.");
+  return value;
+}
+
 /** The constructor of an interface that only the engine may instantiate. */
 function refuseConstruction() {
   throw new TypeError("Illegal constructor");
@@ -181,9 +203,11 @@ module.exports = {
   bytesOf,
   constants,
   expose,
+  needs,
   pairIterable,
   perObject,
   refuseConstruction,
+  toDictionary,
   toPairs,
   withNamedProperties,
   withPair,

@@ -156,28 +156,6 @@ const mapOf = perObject((/** @type {Element} */ element) => {
   return map;
 });
 
-class DOMStringMap {
-  constructor() {
-    refuseConstruction();
-  }
-}
-
-const datasetOf = perObject((/** @type {Element} */ element) => {
-  const attributeOf = (/** @type {string} */ key) =>
-    `data-${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-  const keyOf = (/** @type {string} */ name) => name.slice(5).replace(/-([a-z])/g, (_, letter) => letter.toUpperCase());
-  return withNamedProperties(Object.create(DOMStringMap.prototype), {
-    keys: () =>
-      element
-        .getAttributeNames()
-        .filter((name) => name.startsWith("data-"))
-        .map(keyOf),
-    get: (key) => host.attribute(element, attributeOf(key)),
-    set: (key, value) => element.setAttribute(attributeOf(key), value),
-    remove: (key) => element.removeAttribute(attributeOf(key)),
-  });
-});
-
 /** @type {Members<Element>} */
 const ElementMembers = {
   get attributes() {
@@ -225,17 +203,10 @@ function setAttributeNode(attribute) {
   return old ?? null;
 }
 
-/** @type {Members<Element>} */
-const HTMLOrSVGElement = {
-  get dataset() {
-    return datasetOf(this);
-  },
-};
-
 const Document = {
   /** @param {Input} name */
   createAttribute: (name) => new Attr(null, `${name}`.toLowerCase()),
 };
 
-expose(Attr, DOMStringMap, NamedNodeMap);
-module.exports = { Attr, DOMStringMap, Document, Element: ElementMembers, HTMLOrSVGElement, NamedNodeMap };
+expose(Attr, NamedNodeMap);
+module.exports = { Attr, Document, Element: ElementMembers, NamedNodeMap };

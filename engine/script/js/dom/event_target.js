@@ -1,123 +1,33 @@
-// Events, listeners and dispatch. https://dom.spec.whatwg.org/#events
+// Listeners and dispatch. https://dom.spec.whatwg.org/#interface-eventtarget
 
 const host = require("../host");
-const { attributes, constants, expose, perObject } = require("../webidl.js");
+const { expose, needs } = require("../webidl.js");
+const { defineHandlers, getHandler, readHandlerAttribute, setHandler } = require("../html/handlers.js");
+const { Event, IS_IN_SHADOW_TREE, stateOf } = require("./event.js");
 
 /**
  * @typedef {{ callback: Input, capture: boolean, once: boolean, passive: boolean, isRemoved: boolean }} Listener
- * @typedef {{ callback: Input, source: string | null, isListening: boolean }} Handler
- * @typedef {[current: Input, target: Input]} Stop
+ * @typedef {[current: Input, target: Input, relatedTarget: Input, flags: number]} Stop
  */
 
 const [NONE, CAPTURING, AT_TARGET, BUBBLING] = [0, 1, 2, 3];
 
-/** The events whose handlers on `body` are the window's. */
-const WINDOW_EVENTS = new Set([
-  "error",
-  "focus",
-  "hashchange",
-  "load",
-  "message",
-  "pageshow",
-  "popstate",
-  "resize",
-  "scroll",
+/** Listeners for these are passive by default, on the window and the top of a document. */
+const SCROLLING = new Set(["mousewheel", "touchmove", "touchstart", "wheel"]);
+
+/** The old name that a trusted event falls back on, where nothing listens for its own. */
+const LEGACY_TYPES = new Map([
+  ["animationend", "webkitAnimationEnd"],
+  ["animationiteration", "webkitAnimationIteration"],
+  ["animationstart", "webkitAnimationStart"],
+  ["transitionend", "webkitTransitionEnd"],
 ]);
 
 /** @type {WeakMap<object, Map<string, Listener[]>>} */
-const listeners = new WeakMap();
-const handlersOf = perObject(() => /** @type {Map<string, Handler>} */ (new Map()));
+const listeners = host.shared("listeners", () => new WeakMap());
 
-/** @type {Event | undefined} */
-let currentEvent;
-
-/** @type {(event: Event) => Record<string, Input>} */
-let stateOf;
-
-class Event {
-  /** @type {Record<string, Input>} */
-  #state;
-
-  static {
-    stateOf = (event) => event.#state;
-  }
-
-  /**
-   * @param {Input} type
-   * @param {Input} [init]
-   */
-  constructor(type, init = undefined) {
-    if (arguments.length === 0) throw new TypeError("An event needs a type.");
-    this.#state = {
-      type: `${type}`,
-      bubbles: !!init?.bubbles,
-      cancelable: !!init?.cancelable,
-      composed: !!init?.composed,
-      target: null,
-      currentTarget: null,
-      eventPhase: NONE,
-      defaultPrevented: false,
-      isTrusted: false,
-      timeStamp: host.now(),
-      path: null,
-      isStopped: false,
-      isStoppedNow: false,
-      isPassive: false,
-    };
-  }
-
-  get srcElement() {
-    return this.#state.target;
-  }
-  get cancelBubble() {
-    return this.#state.isStopped;
-  }
-  set cancelBubble(value) {
-    this.#state.isStopped ||= !!value;
-  }
-  get returnValue() {
-    return !this.#state.defaultPrevented;
-  }
-  set returnValue(value) {
-    if (!value) cancel(this.#state);
-  }
-
-  composedPath() {
-    return (this.#state.path ?? []).map((/** @type {Stop} */ [current]) => current);
-  }
-  preventDefault() {
-    cancel(this.#state);
-  }
-  stopPropagation() {
-    this.#state.isStopped = true;
-  }
-  stopImmediatePropagation() {
-    this.#state.isStopped = this.#state.isStoppedNow = true;
-  }
-
-  /** @param {Input} type */
-  initEvent(type, bubbles = false, cancelable = false) {
-    if (this.#state.path) return;
-    Object.assign(this.#state, {
-      type: `${type}`,
-      bubbles: !!bubbles,
-      cancelable: !!cancelable,
-      defaultPrevented: false,
-    });
-  }
-}
-
-attributes(
-  Event.prototype,
-  "type bubbles cancelable composed target currentTarget eventPhase defaultPrevented isTrusted timeStamp".split(" "),
-  (event, name) => stateOf(event)[name],
-);
-constants(Event, ["NONE", "CAPTURING_PHASE", "AT_TARGET", "BUBBLING_PHASE"]);
-
-/** @param {Record<string, Input>} state */
-function cancel(state) {
-  if (state.cancelable && !state.isPassive) state.defaultPrevented = true;
-}
+/** @type {{ event?: Event }} What `window.event` is. */
+const running = host.shared("running", () => ({}));
 
 class EventTarget {
   /**
@@ -126,7 +36,11 @@ class EventTarget {
    * @param {Input} [options]
    */
   addEventListener(type, callback, options = undefined) {
-    listen(this ?? globalThis, `${type}`, callback, options);
+    needs(2, arguments);
+    const target = this ?? globalThis;
+    type = `${type}`;
+    readHandlerAttribute(target, type);
+    listen(target, type, toCallback(callback), options);
   }
 
   /**
@@ -135,43 +49,61 @@ class EventTarget {
    * @param {Input} [options]
    */
   removeEventListener(type, callback, options = undefined) {
-    unlisten(this ?? globalThis, `${type}`, callback, captures(options));
+    needs(2, arguments);
+    unlisten(this ?? globalThis, `${type}`, toCallback(callback), captures(options));
   }
 
   /** @param {Event} event */
   dispatchEvent(event) {
-    if (stateOf(event).path) throw new DOMException("The event is already being dispatched.", "InvalidStateError");
+    const { path, isInitialized } = stateOf(event);
+    if (path) throw new DOMException("The event is already being dispatched.", "InvalidStateError");
+    if (!isInitialized) throw new DOMException("The event has not been initialized.", "InvalidStateError");
     return dispatch(this ?? globalThis, event, false);
   }
 }
 
+/** @param {unknown} value */
+const isObject = (value) => (typeof value === "object" ? value !== null : typeof value === "function");
+
+/** @param {Input} callback */
+function toCallback(callback) {
+  if (callback == null || isObject(callback)) return callback;
+  throw new TypeError("The listener is not an object.");
+}
+
 /** @param {Input} options */
 function captures(options) {
-  return !!(typeof options === "object" ? options?.capture : options);
+  return !!(isObject(options) ? options.capture : options);
+}
+
+/** @param {Input} target */
+function isTopmost(target) {
+  if (!host.isNode(target)) return target === target.window;
+  const page = target.ownerDocument;
+  return !page || target === page.documentElement || target === page.body;
 }
 
 /**
+ * https://dom.spec.whatwg.org/#add-an-event-listener
  * @param {object} target
  * @param {string} type
  * @param {Input} callback
  * @param {Input} [options]
  */
 function listen(target, type, callback, options) {
-  const listener = {
-    callback,
-    capture: captures(options),
-    once: !!options?.once,
-    passive: !!options?.passive,
-    isRemoved: false,
-  };
-  const signal = options?.signal;
-  if (!callback || signal?.aborted) return;
+  const listener = { callback, capture: captures(options), once: false, passive: false, isRemoved: false };
+  let passive, signal;
+  if (isObject(options)) ({ once: listener.once, passive, signal } = options);
+  listener.passive = passive === undefined ? SCROLLING.has(type) && isTopmost(target) : !!passive;
+  const abortion = signal === undefined ? null : require("./abort.js").abortionOf(signal);
+  if (!callback || abortion?.reason !== undefined) return;
   let byType = listeners.get(target);
   if (!byType) listeners.set(target, (byType = new Map()));
   const list = byType.get(type);
   if (!list) byType.set(type, [listener]);
-  else if (!list.some((own) => own.callback === callback && own.capture === listener.capture)) list.push(listener);
-  if (signal) listen(signal, "abort", () => unlisten(target, type, callback, listener.capture));
+  else if (list.some((own) => own.callback === callback && own.capture === listener.capture)) return;
+  else list.push(listener);
+  abortion?.algorithms.push(() => listener.isRemoved || unlisten(target, type, callback, listener.capture));
 }
 
 /**
@@ -186,36 +118,63 @@ function unlisten(target, type, callback, capture) {
   if (index >= 0) list.splice(index, 1)[0].isRemoved = true;
 }
 
+/** @param {object} target */
+function eraseListeners(target) {
+  listeners.get(target)?.forEach((list) => list.forEach((listener) => (listener.isRemoved = true)));
+  listeners.delete(target);
+}
+
 /**
  * https://dom.spec.whatwg.org/#concept-event-dispatch
- * @param {object} target
+ * @param {Input} target
  * @param {Event} event
  */
 function dispatch(target, event, isTrusted = true) {
   const state = stateOf(event);
-  const page = globalThis.document;
-  /** @type {Stop[]} */
-  const path = host.isNode(target) ? host.eventPath(target, state.composed) : [[target, target]];
-  const [top, outermostTarget] = path[path.length - 1];
-  if (top === page && state.type !== "load") path.push([globalThis, outermostTarget]);
-  if (target === globalThis && isTrusted && (state.type === "load" || state.type === "pageshow")) path[0][1] = page;
+  const path = pathOf(target, state, isTrusted);
   state.isTrusted = isTrusted;
   state.path = path;
-  const outerEvent = currentEvent;
-  currentEvent = event;
-  const isTarget = (/** @type {Stop} */ [current, seen]) => current === seen || current === target;
-  for (let index = path.length - 1; index >= 0; index--) {
-    notify(path[index], event, isTarget(path[index]) ? AT_TARGET : CAPTURING, true);
+  const isTarget = (/** @type {Stop} */ stop) => stop[0] === stop[1] || stop[0] === target;
+  const [, lastTarget = null, lastRelated = null] = path.at(-1) ?? [];
+  const isSecret = path.length > 0 && (host.isInShadowTree(lastTarget) || host.isInShadowTree(lastRelated));
+  const endActivation =
+    state.type === "click" && "button" in state && host.isNode(target)
+      ? require("../html/interaction.js").beginActivation(
+          path.filter((stop) => state.bubbles || isTarget(stop)).map((stop) => stop[0]),
+          event,
+        )
+      : null;
+  const outerEvent = running.event;
+  try {
+    for (let index = path.length - 1; index >= 0 && !state.isStopped; index--) {
+      notify(path[index], event, isTarget(path[index]) ? AT_TARGET : CAPTURING, true, outerEvent);
+    }
+    for (let index = 0; index < path.length && !state.isStopped; index++) {
+      const phase = isTarget(path[index]) ? AT_TARGET : BUBBLING;
+      if (state.bubbles || phase === AT_TARGET) notify(path[index], event, phase, false, outerEvent);
+    }
+  } finally {
+    running.event = outerEvent;
+    state.target = isSecret ? null : lastTarget;
+    if (path.length > 0) state.relatedTarget = isSecret ? null : lastRelated;
+    state.currentTarget = state.path = null;
+    state.eventPhase = NONE;
+    state.isStopped = state.isStoppedNow = false;
   }
-  for (const stop of path) {
-    if (state.bubbles || isTarget(stop)) notify(stop, event, isTarget(stop) ? AT_TARGET : BUBBLING, false);
-  }
-  currentEvent = outerEvent;
-  state.target = outermostTarget;
-  state.currentTarget = state.path = null;
-  state.eventPhase = NONE;
-  state.isStopped = state.isStoppedNow = false;
+  endActivation?.(state.defaultPrevented);
   return !state.defaultPrevented;
+}
+
+/**
+ * @param {Input} target
+ * @param {Record<string, Input>} state
+ * @param {boolean} isTrusted
+ * @returns {Stop[]}
+ */
+function pathOf(target, { type, composed, relatedTarget }, isTrusted) {
+  if (host.isNode(target)) return host.eventPath(target, composed, relatedTarget, type !== "load");
+  const isForDocument = isTrusted && /^(load|pageshow|pagehide|unload)$/.test(type) && target === target.window;
+  return [[target, isForDocument ? target.document : target, host.outsideShadows(relatedTarget), 0]];
 }
 
 /**
@@ -224,105 +183,33 @@ function dispatch(target, event, isTrusted = true) {
  * @param {Event} event
  * @param {number} phase
  * @param {boolean} capture
+ * @param {Event} [outerEvent]
  */
-function notify([current, target], event, phase, capture) {
-  const state = stateOf(event);
-  if (state.isStopped) return;
-  if (!capture) readHandlerAttribute(current, state.type);
-  const list = listeners.get(current)?.get(state.type);
+function notify(stop, event, phase, capture, outerEvent) {
+  const [state, current] = [stateOf(event), stop[0]];
+  const ownType = state.type;
+  if (!capture) readHandlerAttribute(current, ownType);
+  const byType = listeners.get(current);
+  if (!byType) return;
+  const type = (state.isTrusted && !byType.get(ownType)?.length && LEGACY_TYPES.get(ownType)) || ownType;
+  const list = byType.get(type);
   if (!list) return;
-  state.target = target;
+  state.type = type;
   state.currentTarget = current;
+  state.target = stop[1];
+  state.relatedTarget = stop[2];
   state.eventPhase = phase;
+  running.event = stop[3] & IS_IN_SHADOW_TREE ? outerEvent : event;
   for (const listener of list.slice()) {
     const { callback } = listener;
     if (listener.isRemoved || listener.capture !== capture) continue;
-    if (listener.once) unlisten(current, state.type, callback, capture);
+    if (listener.once) unlisten(current, type, callback, capture);
     state.isPassive = listener.passive;
     host.invoke(typeof callback === "function" ? callback : () => callback.handleEvent(event), current, event);
     state.isPassive = false;
     if (state.isStoppedNow) break;
   }
-}
-
-/**
- * The object that an `on…` attribute of `target` belongs to.
- * @param {object} target
- * @param {string} type
- */
-function handlerOwner(target, type) {
-  return WINDOW_EVENTS.has(type) && target === globalThis.document.body ? globalThis : target;
-}
-
-/**
- * Compiles a content attribute such as `onclick`, if it has changed since it was last read.
- * @param {object} target
- * @param {string} type
- */
-function readHandlerAttribute(target, type) {
-  const isWindow = target === globalThis;
-  const source = host.attribute(isWindow && WINDOW_EVENTS.has(type) ? globalThis.document.body : target, `on${type}`);
-  if (source === null || handlerOwner(target, type) !== target || handlersOf(target).get(type)?.source === source)
-    return;
-  const scopes = "with (document) with (this.form ?? {}) with (this)";
-  const make = host.evaluate(`(function () { ${scopes} return function (event) {${source}\n}; })`);
-  storeHandler(target, type, typeof make === "function" ? make.call(target) : null).source = source;
-}
-
-/**
- * @param {object} target
- * @param {string} type
- * @param {Input} callback
- */
-function storeHandler(target, type, callback) {
-  const handler = handlersOf(target).get(type) ?? { callback, source: null, isListening: false };
-  handlersOf(target).set(type, handler);
-  handler.callback = callback;
-  if (callback && !handler.isListening) {
-    handler.isListening = true;
-    listen(target, type, (/** @type {Event} */ event) => {
-      const state = stateOf(event);
-      const isError = target === globalThis && type === "error" && "error" in state;
-      const list = isError ? [state.message, state.filename, state.lineno, state.colno, state.error] : [event];
-      if (handler.callback?.apply(target, list) === isError) cancel(state);
-    });
-  }
-  return handler;
-}
-
-/**
- * @param {object} target
- * @param {string} type
- */
-function getHandler(target, type) {
-  const owner = handlerOwner(target, type);
-  readHandlerAttribute(owner, type);
-  return handlersOf(owner).get(type)?.callback ?? null;
-}
-
-/**
- * @param {object} target
- * @param {string} type
- * @param {Input} callback
- */
-function setHandler(target, type, callback) {
-  const owner = handlerOwner(target, type);
-  readHandlerAttribute(owner, type);
-  storeHandler(owner, type, typeof callback === "function" ? callback : null);
-}
-
-/**
- * Gives a class an `on…` attribute for each type of event.
- * @param {Function} Class
- * @param {string} types
- */
-function defineHandlers({ prototype }, types) {
-  attributes(
-    prototype,
-    types.split(" ").map((type) => `on${type}`),
-    (target, name) => getHandler(target, name.slice(2)),
-    (target, name, callback) => setHandler(target, name.slice(2), callback),
-  );
+  state.type = ownType;
 }
 
 /**
@@ -336,23 +223,25 @@ function fire(target, type, bubbles = false, cancelable = false) {
 
 const WindowMembers = {
   get event() {
-    return currentEvent;
+    return running.event;
   },
   set event(value) {
     Object.defineProperty(globalThis, "event", { value, writable: true });
   },
 };
 
-expose(Event, EventTarget);
+expose(EventTarget);
 module.exports = {
   Event,
   EventTarget,
   WindowMembers,
   defineHandlers,
   dispatch,
+  eraseListeners,
   fire,
   getHandler,
   listen,
   setHandler,
   stateOf,
+  unlisten,
 };

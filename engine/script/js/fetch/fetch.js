@@ -145,7 +145,7 @@ class Request {
   }
 
   get signal() {
-    return (stateOf(this).signal ??= new (require("../dom/abort.js").AbortSignal)());
+    return (stateOf(this).signal ??= require("../dom/abort.js").dependentSignal([]));
   }
 
   clone() {

@@ -10,6 +10,9 @@ const FOCUSABLE = `:is(a[href], area[href], button, input:not([type=hidden i]), 
 /** The elements that do something of their own on a click, or keep a label around them from doing so. */
 const ACTIVATED = "a[href], area[href], button, input, label, select, summary, textarea";
 
+/** @type {WeakMap<Event, object>} The fields of each click that a person caused. */
+const pointers = new WeakMap();
+
 /** The elements whose `click` is running. */
 const clicking = new WeakSet();
 
@@ -34,12 +37,28 @@ function lineage(element) {
 function click(element, pointer) {
   const activated = lineage(element).find((own) => own.matches(ACTIVATED));
   if (activated?.matches(":disabled")) return;
-  const isCheckable = activated?.localName === "input" && /^(checkbox|radio)$/.test(activated.type);
-  const undo = isCheckable ? check(activated) : null;
   const init = { bubbles: true, cancelable: true, composed: true, view: globalThis, ...pointer };
-  if (!dispatch(element, new (host.global("PointerEvent"))("click", init), !!pointer)) undo?.();
-  else if (undo) announceChange(activated);
-  else if (activated) activate(activated, pointer);
+  const event = new (host.global("PointerEvent"))("click", init);
+  if (pointer) pointers.set(event, pointer);
+  dispatch(element, event, !!pointer);
+}
+
+/**
+ * What comes before the listeners of a click. Gives what comes after them, if anything.
+ * @param {Input[]} targets From the event's target up.
+ * @param {Event} event
+ * @returns {((wasCanceled: boolean) => void) | null}
+ */
+function beginActivation(targets, event) {
+  const activated = targets.find((own) => own.nodeType === 1 && own.matches(ACTIVATED));
+  if (!activated) return null;
+  const isCheckable = activated.localName === "input" && /^(checkbox|radio)$/.test(activated.type);
+  const undo = isCheckable ? check(activated) : null;
+  return (wasCanceled) => {
+    if (wasCanceled) undo?.();
+    else if (undo && activated.isConnected) announceChange(activated);
+    else if (!activated.matches(":disabled")) activate(activated, pointers.get(event));
+  };
 }
 
 /**
@@ -178,6 +197,7 @@ module.exports = {
   HTMLElement,
   HTMLOrSVGElement,
   announceChange,
+  beginActivation,
   beginEdit,
   click,
   endEdit,

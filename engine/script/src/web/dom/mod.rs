@@ -4,6 +4,7 @@ mod character_data;
 mod collection;
 mod document;
 mod element;
+mod event_path;
 mod markup;
 mod mixins;
 mod names;
@@ -19,10 +20,9 @@ pub use markup::parse_fragment;
 pub use names::{html_name, plain_name, qualified};
 pub use observer::Observers;
 pub use query::Selectors;
-pub use shadow::event_path;
 pub use token_list::TokenList;
 
-use crate::bridge::Global;
+use crate::bridge::{Global, Table};
 
 pub const GLOBALS: &[Global] = &[
     Global::native("Node", "EventTarget", node::define),
@@ -48,20 +48,30 @@ pub const GLOBALS: &[Global] = &[
     Global::native("MutationRecord", "", observer::define_record),
     Global::native("DOMParser", "", markup::define_parser),
     Global::Library("dom/abort.js", &["AbortController", "AbortSignal"]),
-    Global::Library("dom/attributes.js", &["Attr", "DOMStringMap", "NamedNodeMap"]),
+    Global::Library("dom/attributes.js", &["Attr", "NamedNodeMap"]),
+    Global::Library("dom/dataset.js", &["DOMStringMap"]),
     Global::Library("dom/event_target.js", &["Event", "EventTarget"]),
     Global::Library(
         "dom/events.js",
         &[
             "AnimationEvent",
+            "AnimationPlaybackEvent",
+            "BeforeUnloadEvent",
+            "ClipboardEvent",
+            "CloseEvent",
+            "CommandEvent",
             "CompositionEvent",
             "CustomEvent",
+            "DeviceMotionEvent",
+            "DeviceOrientationEvent",
             "DragEvent",
             "ErrorEvent",
             "FocusEvent",
+            "FormDataEvent",
             "HashChangeEvent",
             "InputEvent",
             "KeyboardEvent",
+            "MediaQueryListEvent",
             "MessageEvent",
             "MouseEvent",
             "PageTransitionEvent",
@@ -69,8 +79,12 @@ pub const GLOBALS: &[Global] = &[
             "PopStateEvent",
             "ProgressEvent",
             "PromiseRejectionEvent",
+            "SecurityPolicyViolationEvent",
             "StorageEvent",
             "SubmitEvent",
+            "TextEvent",
+            "ToggleEvent",
+            "TouchEvent",
             "TransitionEvent",
             "UIEvent",
             "WheelEvent",
@@ -78,3 +92,8 @@ pub const GLOBALS: &[Global] = &[
     ),
     Global::Library("dom/range.js", &["Range", "Selection", "getSelection"]),
 ];
+
+/// The native functions that the library's part of this standard needs.
+pub fn define_host(table: &mut Table) {
+    event_path::define_host(table);
+}

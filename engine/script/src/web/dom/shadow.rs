@@ -1,9 +1,8 @@
 //! Fragments, shadow roots and slots. <https://dom.spec.whatwg.org/#interface-shadowroot>
 
-use std::iter::successors;
-
 use gleaner_dom::{Dom, NodeId, ShadowInit};
 
+use super::event_path::retarget;
 use super::{markup, mixins, query};
 use crate::bridge::Table;
 use crate::quickjs::{Exception, Result, Value};
@@ -76,29 +75,4 @@ fn attach_shadow(realm: &Realm, host: NodeId, options: Value) -> Result<NodeId> 
     };
     let root = realm.edit(|dom| dom.attach_shadow(host, init).or_else(|| dom.claim_shadow(host, closed)))?;
     root.ok_or_else(|| Exception::dom(c"NotSupportedError", "This element cannot take a shadow root, or has one."))
-}
-
-/// What `node` looks like from where `viewer` is. <https://dom.spec.whatwg.org/#retarget>
-fn retarget(dom: &Dom, mut node: NodeId, viewer: NodeId) -> NodeId {
-    let encloses_viewer = |root| successors(Some(viewer), |&node| dom.parent_or_host(node)).any(|above| above == root);
-    while let Some(host) = Some(dom.root(node)).filter(|&root| !encloses_viewer(root)).and_then(|root| dom.host(root)) {
-        node = host;
-    }
-    node
-}
-
-/// The nodes that an event passes from `target` up, each with the target as it is seen from there.
-pub fn event_path(dom: &Dom, mut target: NodeId, is_composed: bool) -> Vec<(NodeId, NodeId)> {
-    let (mut path, mut root, mut next) = (Vec::new(), dom.root(target), Some(target));
-    while let Some(node) = next {
-        path.push((node, target));
-        next = dom.assigned_slot(node).or_else(|| dom.parent_or_host(node));
-        if let Some(host) = next.filter(|_| node == root) {
-            if !is_composed {
-                break;
-            }
-            (target, root) = (host, dom.root(host));
-        }
-    }
-    path
 }

@@ -39,6 +39,7 @@ pub fn define(table: &mut Table) {
     text::define(table);
     network::define(table);
     cssom::define_host(table);
+    dom::define_host(table);
 }
 
 fn define_scripting(table: &mut Table) {
@@ -84,9 +85,6 @@ fn define_nodes(table: &mut Table) {
         realm.in_realm_of(node, |realm| (realm.dom().document_of(node) == realm.document()).then(Value::global))
     });
     host.method("isNode", |_, _, value: Value| value.as_handle().is_some());
-    host.method("eventPath", |realm, _, (target, is_composed): (NodeId, bool)| {
-        dom::event_path(&realm.dom(), target, is_composed)
-    });
     host.method("attribute", |realm, _, (node, name): (Value, String)| {
         realm.dom().attribute_named(NodeId::from_index(node.as_handle()?), &name).map(Value::string)
     });

@@ -29,7 +29,7 @@ pub fn define_foreign(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
     table.include("HTMLOrSVGElement", |table| {
         reflect_all(table, "nonce autofocus! tabIndex#-1");
-        table.in_library("dom/attributes.js", &["dataset"], &[]);
+        table.in_library("dom/dataset.js", &["dataset"], &[]);
         table.in_library("cssom/declarations.js", &["style"], &[]);
         table.in_library("html/interaction.js", &[], &["focus", "blur"]);
     });
