@@ -9,10 +9,11 @@ use crate::title::Title;
 use crate::{extract, tokens};
 
 /// What a summary may cost before its lists are cut down.
-const MOST_TOKENS: usize = 700;
+const MOST_TOKENS: usize = 620;
 
-/// How many headings, regions and collections there may be, until the summary fits.
-const SIZES: [(usize, usize, usize); 5] = [(16, 8, 3), (12, 6, 2), (8, 5, 2), (6, 4, 1), (4, 3, 1)];
+/// How many lines of outline, headings, regions and collections there may be, until the summary fits. A heading costs
+/// three times its line.
+const SIZES: [[usize; 4]; 6] = [[20, 20, 8, 3], [14, 10, 6, 3], [12, 4, 4, 2], [8, 2, 3, 2], [8, 2, 3, 1], [4, 1, 2, 1]];
 
 const LONGEST_HEADING: usize = 70;
 const LONGEST_EXCERPT: usize = 240;
@@ -111,6 +112,7 @@ impl Inspector<'_> {
             headings: landmarks.tally(headings.iter().map(|(node, _)| *node), |region| &mut region.headings),
             controls: landmarks.tally(self.controls().into_iter(), |region| &mut region.controls),
         };
+        let in_content = self.marks_of(&content);
         let mut url = source.url.clone();
         let _ = (url.set_username(""), url.set_password(None));
         let mut summary = Summary {
@@ -122,17 +124,21 @@ impl Inspector<'_> {
             headings: Vec::new(),
             excerpt: self.excerpt(&content),
             regions: Vec::new(),
-            collections: self.collections(&landmarks),
+            collections: self.collections(&landmarks, &in_content),
         };
-        let in_content = self.marks_of(&content);
-        for (most_headings, most_regions, most_collections) in SIZES {
-            let rank = |&(node, level): &(NodeId, usize)| (Some(node) != headline && !in_content[node.index()], level);
-            summary.headings =
-                best(&headings, most_headings, rank).map(|&(node, level)| self.heading(node, level)).collect();
-            let lines =
-                summary.headings.iter().map(|heading| format!("{} {}", "#".repeat(heading.level), heading.text));
+        let is_aside = |node: NodeId| Some(node) != headline && !in_content[node.index()];
+        let main_headings = headings.iter().filter(|(node, _)| !is_aside(*node)).count();
+        let size = |region: &Region| region.links + region.forms + region.controls + region.headings;
+        for [most_lines, most_headings, most_regions, most_collections] in SIZES {
+            let chosen = |most: usize| {
+                // Where some must go, those around the content only distract.
+                let most = if headings.len() > most && main_headings > 2 { most.min(main_headings) } else { most };
+                let chosen = best(&headings, most, |&(node, level)| (is_aside(node), level));
+                chosen.map(|&(node, level)| self.heading(node, level))
+            };
+            summary.headings = chosen(most_headings).collect();
+            let lines = chosen(most_lines).map(|heading| format!("{} {}", "#".repeat(heading.level), heading.text));
             summary.outline = lines.collect::<Vec<_>>().join("\n");
-            let size = |region: &Region| region.links + region.forms + region.controls + region.headings;
             let regions = best(&landmarks.regions, most_regions, |it| (it.role != "main", usize::MAX - size(it)));
             summary.regions = regions.cloned().collect();
             summary.collections.truncate(most_collections);
@@ -161,7 +167,7 @@ impl Inspector<'_> {
     }
 
     /// By node: whether it is in the main content.
-    fn marks_of(&self, content: &extract::MainContent) -> Vec<bool> {
+    pub(super) fn marks_of(&self, content: &extract::MainContent) -> Vec<bool> {
         let mut marks = vec![false; self.dom.node_count()];
         self.content_nodes(content).for_each(|node| marks[node.index()] = true);
         marks

@@ -1,67 +1,47 @@
-//! Proposes the fields that records share, and keeps those that a sample bears out.
+//! Proposes the values that records share, and keeps those that a sample bears out.
 
 use gleaner_dom::select::Path;
-use gleaner_dom::{NodeId, Tree, local_name};
+use gleaner_dom::{NodeId, Tree};
 use rustc_hash::FxHashSet;
 
-use super::CollectionField;
+use super::naming::{is_price, meaning};
 use crate::inspect::selectors::{Mark, is_generated, is_identifier};
 use crate::inspect::{Inspector, Probe};
 
 const SAMPLES: usize = 8;
-const MOST_NODES: usize = 400;
-const MOST_PROPOSALS: usize = 64;
-const MOST_FIELDS: usize = 6;
-const MOST_COLUMNS: usize = 10;
+const MOST_NODES: usize = 500;
+const MOST_PROPOSALS: usize = 96;
 
-/// Words in a class that say what a value is.
-const MEANINGS: [&str; 24] = [
-    "price",
-    "title",
-    "name",
-    "author",
-    "date",
-    "time",
-    "rating",
-    "score",
-    "description",
-    "summary",
-    "excerpt",
-    "category",
-    "location",
-    "company",
-    "brand",
-    "status",
-    "count",
-    "comments",
-    "tag",
-    "sku",
-    "stock",
-    "user",
-    "votes",
-    "label",
-];
+/// A cell with more text lays out a page.
+const LONGEST_CELL: usize = 400;
+/// An element amid more text than this is part of a sentence.
+const LONGEST_CAPTION: usize = 60;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Proposal {
-    selector: String,
-    attribute: Option<&'static str>,
+pub struct Proposal {
+    pub selector: String,
+    pub attribute: Option<&'static str>,
 }
 
 /// A proposal, and what it takes from each sample.
-struct Trial {
-    proposal: Proposal,
-    values: Vec<Option<(NodeId, String)>>,
+pub struct Trial {
+    pub proposal: Proposal,
+    pub values: Vec<Option<(NodeId, String)>>,
+}
+
+/// Records from all along the list.
+pub fn samples(records: &[NodeId]) -> Vec<NodeId> {
+    records.iter().step_by(records.len().div_ceil(SAMPLES)).copied().collect()
 }
 
 impl Inspector<'_> {
-    /// The fields, and in what percentage of the samples they are found on average.
-    pub(super) fn common_fields(&self, records: &[NodeId]) -> (Vec<CollectionField>, usize) {
-        let samples: Vec<NodeId> = records.iter().step_by(records.len().div_ceil(SAMPLES)).copied().collect();
+    /// The values that most samples have, each once.
+    pub(super) fn shared_values(&self, samples: &[NodeId]) -> Vec<Trial> {
         let mut seen = FxHashSet::default();
-        let proposals = samples.iter().take(3).flat_map(|&record| self.proposals(record));
+        // The first record is often the odd one out.
+        let proposals = samples.iter().skip(1).take(2).chain(&samples[..1]).flat_map(|&record| self.proposals(record));
         let proposals = proposals.filter(|proposal| seen.insert(proposal.clone())).take(MOST_PROPOSALS);
-        let mut trials: Vec<Trial> = proposals.filter_map(|proposal| self.try_out(proposal, &samples)).collect();
+        let mut trials: Vec<Trial> = proposals.filter_map(|proposal| self.try_out(proposal, samples)).collect();
         // Of two selectors for one element, the one that more records answer to comes first.
         trials.sort_by_key(|trial| samples.len() - trial.found().count());
         let mut kept: Vec<Trial> = Vec::new();
@@ -70,23 +50,7 @@ impl Inspector<'_> {
                 kept.push(trial);
             }
         }
-        let mut named: Vec<(String, Trial)> = kept.into_iter().map(|trial| (self.field_name(&trial), trial)).collect();
-        let is_table = self.tag(records[0]) == "tr";
-        if !is_table {
-            let mut earlier = FxHashSet::default();
-            named.sort_by_cached_key(|(name, _)| (!earlier.insert(name.clone()), importance(name)));
-        }
-        named.truncate(if is_table { MOST_COLUMNS } else { MOST_FIELDS });
-        let found: usize = named.iter().map(|(_, trial)| trial.found().count()).sum();
-        let likeness = 100 * found / (named.len() * samples.len()).max(1);
-
-        let mut fields: Vec<CollectionField> = Vec::new();
-        for (base, Trial { proposal, .. }) in named {
-            let mut names = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}_{number}")));
-            let name = names.find(|name| fields.iter().all(|field| field.name != *name)).unwrap_or_default();
-            fields.push(CollectionField { name, selector: proposal.selector, attr: proposal.attribute });
-        }
-        (fields, likeness)
+        kept
     }
 
     /// For each value in the record, the selectors that might find it, the most telling first.
@@ -95,16 +59,19 @@ impl Inspector<'_> {
         let nodes = self.view.page.subtree(record).take(MOST_NODES);
         for node in nodes.filter(|&node| self.plain_tag(node).is_some() && self.shows(node)) {
             let mut selectors = self.relative_selectors(record, node);
-            let is_text = self.holds_value(node);
+            // A selector takes its first match, so a later element needs another.
+            selectors.retain(|selector| seen.insert(selector.clone()));
+            if selectors.is_empty() || node != record && self.is_in_prose(node) {
+                continue;
+            }
             let attribute = match self.tag(node) {
                 "a" => Some("href"),
                 "img" if self.attribute(node, "data-src").is_empty() => Some("src"),
                 "img" => Some("data-src"),
-                "time" => Some("datetime"),
+                "time" if !self.attribute(node, "datetime").is_empty() => Some("datetime"),
                 _ => None,
             };
-            // A selector takes its first match, so a later element needs another.
-            selectors.retain(|selector| seen.insert(selector.clone()));
+            let is_text = attribute != Some("datetime") && self.holds_value(record, node);
             for attribute in is_text.then_some(None).into_iter().chain(attribute.map(Some)) {
                 proposals.extend(selectors.iter().take(2).map(|it| Proposal { selector: it.clone(), attribute }));
             }
@@ -112,11 +79,37 @@ impl Inspector<'_> {
         proposals
     }
 
-    fn holds_value(&self, node: NodeId) -> bool {
-        let has_words = |child| self.dom.text(child).is_some() && !self.transcript().of(child).is_empty();
-        let is_whole = self.view.heading_level(node).is_some()
-            || matches!(self.tag(node), "td" | "th") && self.index().size(node) <= 6;
-        self.tag(node) != "button" && (is_whole || self.view.page.children(node).any(has_words))
+    /// The length of the text that is in none of the element's children.
+    fn own_words(&self, node: NodeId) -> usize {
+        let texts = self.view.page.children(node).take(MOST_NODES).filter(|&child| self.dom.text(child).is_some());
+        texts.map(|text| self.transcript().of(text).len()).sum()
+    }
+
+    /// Whether the element is a token of some code, or words within a sentence. A link may open one.
+    fn is_in_prose(&self, node: NodeId) -> bool {
+        let Some(parent) = self.view.page.parent(node) else { return false };
+        let opens = self.tag(node) == "a" && self.transcript().of(parent).starts_with(self.transcript().of(node));
+        self.view.page.ancestors(node).take(3).any(|above| matches!(self.tag(above), "pre" | "code" | "button"))
+            || !opens && self.tag(node) != "img" && self.own_words(parent) > LONGEST_CAPTION
+    }
+
+    fn holds_value(&self, record: NodeId, node: NodeId) -> bool {
+        match self.tag(node) {
+            "button" | "pre" => false,
+            "td" | "th" if self.dom.parent(node) == Some(record) => self.transcript().of(node).len() <= LONGEST_CELL,
+            _ => self.view.heading_level(node).is_some() || self.own_words(node) > 0 || self.is_passage(record, node),
+        }
+    }
+
+    /// Whether the element holds running text, as the body of a post does: bare paragraphs, and no title of its own.
+    fn is_passage(&self, record: NodeId, node: NodeId) -> bool {
+        let children = || self.dom.child_elements(node).take(32);
+        let is_bare = |child| self.attribute(child, "class").is_empty();
+        let is_running = |child| match self.tag(child) {
+            "p" => is_bare(child),
+            tag => matches!(tag, "ul" | "ol" | "pre" | "blockquote" | "aside" | "br" | "hr" | "figure" | "table"),
+        };
+        node != record && !is_bare(node) && children().any(|child| self.tag(child) == "p") && children().all(is_running)
     }
 
     fn relative_selectors(&self, record: NodeId, node: NodeId) -> Vec<String> {
@@ -131,16 +124,20 @@ impl Inspector<'_> {
         classes.sort_by_key(|class| (meaning(class).is_none(), is_generated(class)));
         let marks = (property.map(|name| Mark::Attribute("itemprop", name)).into_iter())
             .chain(self.view.heading_level(node).map(|_| Mark::Tag))
-            .chain(classes.into_iter().take(1).map(Mark::Class))
+            .chain(classes.into_iter().take(2).map(Mark::Class))
             .chain([Mark::Tag]);
         let mut selectors: Vec<String> = marks.map(|mark| mark.css(tag)).collect();
         if let Some(parent) = self.dom.parent(node).filter(|&parent| parent != record) {
-            let (class, outer) = (self.classes(parent).next(), self.plain_tag(parent));
-            let outer = outer.map(|outer| class.map_or(Mark::Tag, Mark::Class).css(outer));
-            selectors.extend(outer.map(|outer| format!("{outer} > {tag}")));
+            let class = self.classes(parent).next().filter(|_| self.view.heading_level(parent).is_none());
+            let outer = self.plain_tag(parent).filter(|outer| class.is_some() || !matches!(*outer, "div" | "span"));
+            let by_parent = outer.map(|outer| format!("{} > {tag}", class.map_or(Mark::Tag, Mark::Class).css(outer)));
+            let place = if self.view.heading_level(parent).is_some() { 0 } else { selectors.len() };
+            selectors.splice(place..place, by_parent);
         }
-        if let Some(depth) = self.dom.lineage(node).take(4).position(|above| above == record) {
-            let mut steps: Vec<String> = self.dom.lineage(node).take(depth).map(|step| self.position(step)).collect();
+        // The second item of a list is more of the first, and no other field.
+        let steps = || self.dom.lineage(node).take(3).take_while(|&step| self.tag(step) != "li" || step == record);
+        if let Some(depth) = steps().position(|above| above == record) {
+            let mut steps: Vec<String> = steps().take(depth).map(|step| self.position(step)).collect();
             steps.reverse();
             selectors.push(format!(":scope > {}", steps.join(" > ")));
         }
@@ -149,17 +146,26 @@ impl Inspector<'_> {
 
     /// Keeps a proposal that most samples answer to, and not all with the same value.
     fn try_out(&self, proposal: Proposal, samples: &[NodeId]) -> Option<Trial> {
-        let probe = Probe {
-            path: Some(Path::parse(&proposal.selector).ok()?),
-            attribute: proposal.attribute.map(str::to_owned),
-        };
+        let path = Some(Path::parse(&proposal.selector).ok()?);
+        let probe = Probe { path, attribute: proposal.attribute.map(str::to_owned) };
         let values = samples.iter().map(|&record| self.take(record, &probe, &|| false)).collect();
         let trial = Trial { proposal, values };
         let (first_node, first) = trial.found().next()?;
         let is_data = matches!(self.tag(*first_node), "td" | "th") || is_price(first);
         let varies = is_data || trial.found().any(|(_, value)| value != first);
-        let is_common = trial.found().count() * 5 >= samples.len() * 3;
-        (is_common && varies && !first.starts_with("data:")).then_some(trial)
+        // A bare name finds something in any record, but is a field only if it finds the same thing.
+        let place = |node| self.dom.parent(node).map(|parent| (self.tag(parent), self.classes(parent).next()));
+        let is_bare = is_identifier(&trial.proposal.selector) && self.view.heading_level(*first_node).is_none();
+        let in_place =
+            |&(node, _): &(NodeId, String)| trial.found().filter(|it| !is_bare || place(it.0) == place(node)).count();
+        let is_common = trial.found().map(in_place).max()? * 5 >= samples.len() * 3;
+        let is_useful = |(_, value): &(NodeId, String)| match trial.proposal.attribute {
+            Some("href") => !value.starts_with('#') || value.starts_with("#/") || value.starts_with("#!"),
+            Some(_) => !value.starts_with("data:"),
+            None => is_data || value.chars().nth(1).is_some() || value.contains(char::is_numeric) || !value.is_ascii(),
+        };
+        let is_kept = is_common && varies && trial.mostly(is_useful);
+        is_kept.then_some(trial)
     }
 
     /// Whether `trial` mostly takes what `earlier` does, or a part of its text.
@@ -169,65 +175,23 @@ impl Inspector<'_> {
             trial.values.iter().zip(&earlier.values).filter_map(|(own, other)| own.as_ref().zip(other.as_ref()));
         let repeated = pairs.filter(|((node, value), (other, other_value))| {
             let is_inside = || self.view.page.ancestors(*node).take(8).any(|above| above == *other);
-            value == other_value || is_text && earlier.proposal.selector != ":scope" && is_inside() && !is_price(value)
+            let stands_out = is_price(value) && !is_price(other_value) && self.tag(*other) != "td";
+            value == other_value || is_text && earlier.proposal.selector != ":scope" && is_inside() && !stands_out
         });
         repeated.count() * 3 > trial.found().count() * 2
-    }
-
-    fn field_name(&self, trial: &Trial) -> String {
-        let Some(&(node, ref value)) = trial.found().next() else { return String::new() };
-        let near = || self.dom.lineage(node).take(2);
-        let by_class = || near().flat_map(|node| self.classes(node)).find_map(meaning);
-        let property = Some(self.attribute(node, "itemprop")).filter(|name| is_identifier(name));
-        let name = match (trial.proposal.attribute, self.column_name(node)) {
-            (Some("href"), _) => "link",
-            (Some("datetime"), _) => "datetime",
-            (Some(_), _) => "image",
-            (None, Some(column)) => return column,
-            _ if is_price(value) => "price",
-            _ if near().any(|node| self.view.heading_level(node).is_some()) => "title",
-            _ => property.or_else(by_class).unwrap_or(match self.tag(node) {
-                "time" => "date",
-                "a" => "label",
-                _ => "text",
-            }),
-        };
-        name.to_owned()
-    }
-
-    /// The header above a cell, as a name.
-    fn column_name(&self, cell: NodeId) -> Option<String> {
-        let row = self.dom.parent(cell).filter(|&row| self.dom.is(row, &local_name!("tr")))?;
-        let column = self.dom.child_elements(row).position(|other| other == cell)?;
-        let table = self.dom.ancestors(row).take(2).find(|&above| self.tag(above) == "table")?;
-        let first_row = self.view.glance(table).find(|&node| self.tag(node) == "tr")?;
-        let header = self.dom.child_elements(first_row).nth(column).filter(|&header| self.tag(header) == "th")?;
-        let text = self.text(header, 30).to_lowercase();
-        let words: Vec<&str> = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        Some(words.join("_")).filter(|name| !name.is_empty())
     }
 }
 
 impl Trial {
-    fn found(&self) -> impl Iterator<Item = &(NodeId, String)> {
+    pub fn found(&self) -> impl Iterator<Item = &(NodeId, String)> {
         self.values.iter().flatten()
     }
-}
 
-fn meaning(class: &str) -> Option<&'static str> {
-    class.rsplit(['-', '_']).find_map(|word| MEANINGS.into_iter().find(|known| known.eq_ignore_ascii_case(word)))
-}
+    pub fn mostly(&self, holds: impl Fn(&(NodeId, String)) -> bool) -> bool {
+        self.found().filter(|found| holds(found)).count() * 2 > self.found().count()
+    }
 
-fn is_price(text: &str) -> bool {
-    text.len() <= 24 && text.contains(['$', '€', '£', '¥', '₹']) && text.contains(|it: char| it.is_ascii_digit())
-}
-
-/// Lower is kept first.
-fn importance(name: &str) -> usize {
-    match name {
-        "title" | "name" => 0,
-        "link" | "price" => 1,
-        "image" | "text" | "label" | "datetime" => 3,
-        _ => 2,
+    pub fn mean_length(&self) -> usize {
+        self.found().map(|(_, value)| value.len()).sum::<usize>() / self.found().count().max(1)
     }
 }

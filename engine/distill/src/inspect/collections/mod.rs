@@ -4,26 +4,33 @@
 //! code that `extract` runs, so a collection gives what it promises.
 
 mod fields;
+mod naming;
 
 use gleaner_dom::select::Path;
 use gleaner_dom::{NodeId, Tree};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Inspector;
 use super::selectors::{Mark, is_generated};
 use super::summary::Landmarks;
+use crate::extract;
+use crate::title::Title;
 
 const LEAST_RECORDS: usize = 3;
 const MOST_CANDIDATES: usize = 10;
 const MOST_COLLECTIONS: usize = 3;
 
 /// On average, anything larger is a part of the page and not a record.
-const MOST_ELEMENTS: usize = 300;
-const MOST_TEXT: usize = 3000;
+const MOST_ELEMENTS: usize = 500;
+const MOST_TEXT: usize = 8000;
 
-/// Text past this adds nothing to a record's weight.
+/// Text past this adds nothing to a record's weight, nor records past this to a collection's.
 const WEIGHED_TEXT: usize = 160;
+const WEIGHED_RECORDS: usize = 60;
+
+/// The percentage of records that must have a field, on average.
+const LEAST_LIKENESS: usize = 75;
 
 /// Repeating records, in the terms that `extract` takes.
 #[derive(Debug, Serialize)]
@@ -61,26 +68,31 @@ struct Candidate<'a> {
 impl<'a> Inspector<'a> {
     /// The root selectors of the page's collections.
     pub fn collection_roots(&self) -> Vec<String> {
-        self.collections(&self.landmarks()).into_iter().map(|collection| collection.root).collect()
+        let in_content = self.marks_of(&extract::main_content(self.view, Title::of(self.view).headline));
+        self.collections(&self.landmarks(), &in_content).into_iter().map(|collection| collection.root).collect()
     }
 
-    /// The likeliest first.
-    pub(super) fn collections(&self, landmarks: &Landmarks) -> Vec<Collection> {
+    /// The likeliest first. `in_content` says by node whether it is in the main content.
+    pub(super) fn collections(&self, landmarks: &Landmarks, in_content: &[bool]) -> Vec<Collection> {
         let mut candidates: Vec<_> =
-            self.families().into_iter().filter_map(|it| self.candidate(it, landmarks)).collect();
+            self.families().into_iter().filter_map(|it| self.candidate(it, landmarks, in_content)).collect();
         candidates.sort_by_key(|candidate| (usize::MAX - candidate.weight, candidate.records[0].index()));
         let mut found: Vec<(usize, Vec<NodeId>, Collection)> = Vec::new();
         for candidate in candidates.iter().take(MOST_CANDIDATES) {
-            let Some((root, records)) = self.root_of(candidate) else { continue };
+            let Some((root, records)) = self.root_of(candidate, landmarks) else { continue };
+            if found.iter().any(|(_, earlier, _)| *earlier == records) {
+                continue;
+            }
             let (fields, likeness) = self.common_fields(&records);
-            if fields.len() >= 2 {
+            if fields.len() >= 2 && likeness >= LEAST_LIKENESS {
                 let region = landmarks.role_at(records[0]);
-                let merit = candidate.weight * fields.len().min(4) * likeness * likeness;
+                let is_key = |field: &&CollectionField| matches!(&*field.name, "title" | "link" | "price");
+                let merit = candidate.weight * (fields.len().min(4) + fields.iter().filter(is_key).count()) * likeness;
                 found.push((merit, records.clone(), Collection { root, count: records.len(), region, fields }));
             }
         }
         found.sort_by_key(|(merit, ..)| usize::MAX - merit);
-        let least_merit = found.first().map_or(0, |(merit, ..)| merit / 12);
+        let least_merit = found.first().map_or(0, |(merit, ..)| merit / 8);
         let (mut is_taken, mut collections) = (vec![false; self.dom.node_count()], Vec::new());
         for (_, records, collection) in found.into_iter().filter(|(merit, ..)| *merit >= least_merit) {
             let nodes = || records.iter().flat_map(|&record| self.dom.subtree(record));
@@ -99,8 +111,9 @@ impl<'a> Inspector<'a> {
             let (Some(tag), Some(parent)) = (self.plain_tag(node), self.dom.parent(node)) else { continue };
             let is_prose = matches!(tag, "p" | "td" | "th" | "pre" | "code" | "option" | "em" | "b" | "i" | "strong")
                 || self.view.heading_level(node).is_some();
+            let is_list = matches!(tag, "ul" | "ol" | "thead" | "tbody") && self.attribute(node, "class").is_empty();
             let is_header = tag == "tr" && self.dom.child_elements(node).all(|cell| self.tag(cell) == "th");
-            if !is_prose && !is_header && self.dom.is_element(parent) {
+            if !is_prose && !is_list && !is_header && self.dom.is_element(parent) {
                 let classes = self.attribute(parent, "class");
                 let kind = (self.tag(parent), &classes[..classes.floor_char_boundary(200)]);
                 families.entry((self.dom.parent(parent), kind, tag)).or_default().push(node);
@@ -109,7 +122,7 @@ impl<'a> Inspector<'a> {
         families.into_values().filter(|family| family.len() >= LEAST_RECORDS).collect()
     }
 
-    fn candidate(&self, mut records: Vec<NodeId>, landmarks: &Landmarks) -> Option<Candidate<'a>> {
+    fn candidate(&self, mut records: Vec<NodeId>, landmarks: &Landmarks, in_content: &[bool]) -> Option<Candidate<'a>> {
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
         records
             .iter()
@@ -129,40 +142,61 @@ impl<'a> Inspector<'a> {
         if count < LEAST_RECORDS || elements > MOST_ELEMENTS * count || sum(&text) > MOST_TEXT * count {
             return None;
         }
+        // The parts of a layout have nothing in common but their name.
+        let middle = self.build_of(records[count / 2]);
+        let alike = sum(&|record| usize::from(self.build_of(record)[0] == middle[0]));
+        let is_layout = matches!(self.tag(records[0]), "div" | "section") && alike * if class.is_some() { 3 } else { 1 } < count * 2 / 3;
         let weight = sum(&|record| text(record).min(WEIGHED_TEXT) * self.index().size(record).min(6));
+        let is_content = sum(&|record| usize::from(in_content[record.index()])) * 2 > count;
         let is_peripheral = landmarks.is_peripheral(records[0]);
         // A menu is a list of links, and `links` has those.
-        let is_menu = is_peripheral && (landmarks.role_at(records[0]) != "complementary" || sum(&text) < 40 * count);
+        let is_menu = is_peripheral && landmarks.role_at(records[0]) != "complementary"
+            || (is_peripheral || !is_content) && sum(&text) < 30 * count && elements < 4 * count;
         let is_host = self.dom.shadow_root(records[0]).is_some();
         let has_parts = elements > count || is_host || self.tag(records[0]) == "a";
-        (has_parts && !is_menu).then_some(Candidate {
-            class,
-            weight: weight / if is_peripheral { 4 } else { 1 },
-            records,
-        })
+        let discount = if is_peripheral { 6 } else { 2 - usize::from(is_content) };
+        let weight = weight * count.min(WEIGHED_RECORDS) / count / discount;
+        (has_parts && !is_menu && !is_layout).then_some(Candidate { class, weight, records })
     }
 
-    /// The shortest selector that finds the records and little else, and what it finds.
-    fn root_of(&self, Candidate { records, class, .. }: &Candidate) -> Option<(String, Vec<NodeId>)> {
+    /// What the template of an element gives each of its instances: the name and class of its first parts.
+    fn build_of(&self, record: NodeId) -> [(&'a str, Option<&'a str>); 2] {
+        let mut firsts = std::iter::successors(Some(record), |&node| self.dom.child_elements(node).next()).skip(1);
+        [(); 2].map(|()| firsts.next().map_or(("", None), |node| (self.tag(node), self.classes(node).next())))
+    }
+
+    /// The shortest selector that finds the records, others like them and little else, and what it finds.
+    fn root_of(&self, candidate: &Candidate, landmarks: &Landmarks) -> Option<(String, Vec<NodeId>)> {
+        let Candidate { records, class, .. } = candidate;
         let css = |node, class: Option<&str>| Some(class.map_or(Mark::Tag, Mark::Class).css(self.plain_tag(node)?));
         let (own, parent) = (css(records[0], *class)?, self.dom.parent(records[0])?);
-        let within = if self.dom.parent(*records.last()?) == Some(parent) {
-            self.selector(parent)
-        } else {
-            let above = self.dom.parent(parent).filter(|&above| self.dom.is_element(above))?;
-            format!("{} > {}", self.selector(above), css(parent, self.classes(parent).next())?)
-        };
+        let parent_class = self.classes(parent).next();
         let find = |root: String| {
             let mut found = self.roots(&Path::parse(&root).ok()?, &|| false);
             found.retain(|&record| !self.transcript().of(record).is_empty());
             Some((root, found))
         };
+        // A page often spreads one kind of record over several sections.
+        let builds: FxHashSet<_> = records.iter().map(|&record| self.build_of(record)).collect();
+        let is_alike = |&other: &NodeId| {
+            builds.contains(&self.build_of(other)) && landmarks.role_at(other) == landmarks.role_at(records[0])
+        };
         let is_row = self.tag(records[0]) == "tr";
-        let plain = find(own.clone()).filter(|(_, found)| found == records && (class.is_some() || !is_row));
-        let nested = || find(format!("{within} > {own}"));
-        let without_headers = || find(format!("{within} > {own}:has(> td)"));
-        let exact =
-            plain.or_else(|| nested().filter(|(_, found)| !is_row || found == records)).or_else(without_headers);
-        exact.filter(|(_, found)| found.len() >= LEAST_RECORDS)
+        let is_whole = |(_, found): &(String, Vec<NodeId>)| {
+            found == records || class.is_some() && !is_row && found.len() > records.len() && found.iter().all(is_alike)
+        };
+        let plain = || find(own.clone()).filter(|_| class.is_some() || self.tag(records[0]) == "article");
+        let by_parent = || find(format!("{} > {own}", css(parent, Some(parent_class?))?));
+        let within = || match self.dom.parent(*records.last()?) == Some(parent) {
+            true => Some(self.selector(parent)),
+            false => {
+                let above = self.dom.parent(parent).filter(|&above| self.dom.is_element(above))?;
+                Some(format!("{} > {}", self.selector(above), css(parent, parent_class)?))
+            }
+        };
+        let nested = || find(format!("{} > {own}", within()?)).filter(|(_, found)| !is_row || found == records);
+        let without_headers = || find(format!("{} > {own}:has(> td)", within()?));
+        let found = plain().filter(is_whole).or_else(|| by_parent().filter(is_whole));
+        found.or_else(nested).or_else(without_headers).filter(|(_, found)| found.len() >= LEAST_RECORDS)
     }
 }
