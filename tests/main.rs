@@ -15,4 +15,5 @@ mod reading;
 mod replies;
 mod settings;
 mod site;
+mod tools;
 mod workers;

@@ -70,14 +70,14 @@ fn read_is_listed_flatly_and_truly() {
         image_urls {type:boolean}
         prefer_markdown {type:boolean}
         tier {type:string,enum:[1,2,auto],description:Scripts: 1 never, 2 always}
+        stitch {type:boolean,description:Follow rel=next}
+        archive {type:string,enum:[off,auto,only],description:Wayback Machine}
         deadline_ms {type:integer}
         cursor {type:string}
         offset {type:integer,description:In characters}
         wait_for {type:string,description:CSS}
         wait_text {type:string}
         wait_timeout {type:number,description:Seconds}
-        stitch {type:boolean,description:Follow rel=next}
-        archive {type:string,enum:[off,auto,only],description:Wayback Machine}
         include_bytes {type:boolean,description:Attach an image}
         headers {type:object,additionalProperties:{type:string}}
         auth {type:object,properties:{type:{type:string,enum:[bearer,basic]},token:{type:string},token_env:{type:string},username:{type:string},password:{type:string},password_env:{type:string}},required:[type],description:_env names a server variable}

@@ -6,6 +6,8 @@ mod caveats;
 mod page;
 mod presets;
 pub mod read;
+#[cfg(test)]
+mod reference;
 mod schema;
 mod session;
 mod target;

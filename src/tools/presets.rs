@@ -15,7 +15,7 @@ pub enum Preset {
     Full,
 }
 
-const PRESETS: [(&str, Preset); 7] = [
+pub const PRESETS: [(&str, Preset); 7] = [
     ("core", Preset::Core),
     ("read-only", Preset::ReadOnly),
     ("standard", Preset::Standard),
@@ -26,7 +26,7 @@ const PRESETS: [(&str, Preset); 7] = [
 ];
 
 impl Preset {
-    fn has(self, tool: &Entry) -> bool {
+    pub fn has(self, tool: &Entry) -> bool {
         match self {
             Preset::Full => true,
             Preset::Standard => matches!(tool.preset, Preset::Core | Preset::Standard),

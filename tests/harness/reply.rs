@@ -40,6 +40,12 @@ impl Reply {
         self.parts().nth(1).unwrap_or_default().trim_matches('\n')
     }
 
+    /// The one object with which a tool other than `read` answers.
+    #[track_caller]
+    pub fn record(&self) -> Value {
+        serde_json::from_str(self.ok().content()).expect("JSON in the fence")
+    }
+
     /// The JSON in the fence after `Details:`, or null.
     pub fn details(&self) -> Value {
         let mut from_label = self.parts().skip_while(|part| !part.ends_with("\nDetails:\n"));

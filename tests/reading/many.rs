@@ -33,3 +33,11 @@ fn a_long_page_gets_what_a_short_one_leaves_and_its_cursor_works_in_read() {
     gleaner.call("read_many", json!({ "urls": [] })).refused("bad_input");
     gleaner.call("read_many", json!({ "urls": vec![site.url("/"); 11] })).refused("bad_input");
 }
+
+#[test]
+fn each_page_can_be_stitched() {
+    let site = Site::of(page("<p>First part</p><a rel=next href=/2>Next</a>"));
+    site.serve("/2", Response::html(page("<p>Second part")));
+    let arguments = json!({ "urls": [site.url("/")], "stitch": true, "mode": "full" });
+    Gleaner::start(&[]).call("read_many", arguments).has("First part").has("Second part");
+}

@@ -41,6 +41,17 @@ fn read(file: String) -> Reply {
 }
 
 #[test]
+fn find_gives_the_page_and_the_heading_of_a_phrase_that_a_line_breaks() {
+    let first = text(72, 720, 20, "Dues") + &text(72, 690, 10, "They rise in April for every vessel in the harbour.");
+    let second = text(72, 720, 10, "Yachts pay half of the win-") + &text(72, 708, 10, "ter rate.");
+    let site = serve(pdf(&[&first, &second], ""));
+    let gleaner = Gleaner::start(&["--js-timeout", "60"]);
+    let reply = gleaner.call("find", json!({ "url": site.url("/"), "query": "Winter rate" }));
+    let hit = &reply.has("half of the winter rate").record()["hits"][0];
+    assert_eq!((&hit["page"], &hit["heading_path"]), (&json!(2), &json!("Dues")));
+}
+
+#[test]
 fn pages_are_marked_and_a_second_call_costs_no_second_extraction() {
     let first = text(72, 720, 20, "Dues")
         + &text(72, 690, 10, "They rise in April for every ves-")

@@ -1,6 +1,6 @@
 //! Reads a Page: decides which parts to write, and under what title.
 
-use gleaner_dom::select::Selector;
+use gleaner_dom::select::Path;
 use gleaner_dom::serialize::{self, Shadows};
 use gleaner_dom::{Dom, Edge, NodeId, Page, Tree};
 
@@ -69,9 +69,9 @@ fn article(view: View) -> Reading {
 }
 
 fn selected(view: View, selector: &str) -> Result<Reading, ReadError> {
-    let selector = Selector::parse(selector).map_err(|error| ReadError::BadSelector(error.to_string()))?;
+    let path = Path::parse(selector).map_err(|error| ReadError::BadSelector(error.to_string()))?;
     let mut is_match = vec![false; view.dom.node_count()];
-    if selector.select_everywhere(view.dom).map(|node| is_match[node.index()] = true).count() == 0 {
+    if path.select_everywhere(view.dom).into_iter().map(|node| is_match[node.index()] = true).count() == 0 {
         return Err(ReadError::NoMatch);
     }
     let roots = outermost(view.page, &is_match);

@@ -83,6 +83,7 @@ impl Plan {
         let roots = match &self.root {
             None => vec![Dom::DOCUMENT],
             Some((source, path)) => match inspector.roots(path, should_stop) {
+                _ if should_stop() => return Err(Error::deadline().with_fix("pass a simpler root")),
                 roots if roots.is_empty() => return Err(no_root(source, inspector)),
                 roots => roots,
             },

@@ -10,7 +10,7 @@ mod forms;
 mod links;
 mod record;
 mod requests;
-mod selectors;
+pub mod selectors;
 mod site;
 mod survey;
 

@@ -9,18 +9,20 @@ use crate::tools::read::pattern;
 /// The argument `name` as a path.
 pub fn path(name: &str, source: &str) -> Result<Path, Error> {
     pattern(name, Some(source))?;
-    Path::parse(source).map_err(|why| {
-        let fix = if source.trim_start().starts_with("//") || source.starts_with("./") {
-            "pass CSS, such as \"ul.results > li\", and not XPath"
-        } else if [":contains(", ":has-text(", "text="].iter().any(|foreign| source.contains(foreign)) {
-            "pass plain CSS, which cannot match by text; the find and controls tools can"
-        } else if source.contains('@') || source.contains("::attr") {
-            "pass plain CSS, and an attribute as {\"selector\": \"a\", \"attr\": \"href\"}"
-        } else {
-            "pass a selector such as \"ul.results > li\""
-        };
-        Error::bad_input(format!("{name} cannot be used: {why}"), fix)
-    })
+    Path::parse(source).map_err(|why| Error::bad_input(format!("{name} cannot be used: {why}"), fix_for(source)))
+}
+
+/// What to write in place of a selector that does not parse, by the other language that it looks like.
+pub fn fix_for(source: &str) -> &'static str {
+    if source.trim_start().starts_with("//") || source.starts_with("./") {
+        "pass CSS, such as \"ul.results > li\", and not XPath"
+    } else if [":contains(", ":has-text(", "text="].iter().any(|foreign| source.contains(foreign)) {
+        "pass plain CSS, which cannot match by text; the find and controls tools can"
+    } else if source.contains('@') || source.contains("::attr") {
+        "pass plain CSS, and an attribute as {\"selector\": \"a\", \"attr\": \"href\"}"
+    } else {
+        "pass a selector such as \"ul.results > li\""
+    }
 }
 
 /// The argument `name`, a valid `source`, finds nothing that a person can see.

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use gleaner_actors::{Call, Code, Content, Error, Pdf};
+use gleaner_distill::inspect::Inspector;
 use gleaner_distill::{Format, Kind, ReadError, ReadOptions, Reading};
 
 use super::archive::Archived;
-use super::stitch::Sequel;
+use super::shaping::Plan;
+use super::stitch::{self, Sequel};
 use crate::server::Server;
-use crate::tools::target::Found;
+use crate::tools::page::selectors;
+use crate::tools::target::{Aim, Found};
 
 pub struct Document {
     pub found: Found,
@@ -22,8 +25,21 @@ impl Document {
         Document { found, archived: None, sequel: None, pdf: None }
     }
 
+    /// The document or its capture, with all that `plan` needs of it.
+    pub async fn fetch(aim: &Aim, plan: &Plan, server: &Server, call: &Call) -> Result<Document, Error> {
+        let mut document = plan.archive.open(aim, server, call).await?;
+        document.extract(&plan.options, server, call).await?;
+        if let Content::Page(first) = &document.found.opened.content
+            && plan.stitches
+            && document.archived.is_none()
+        {
+            document.sequel = Some(Box::pin(stitch::follow(first, aim, server, call)).await?);
+        }
+        Ok(document)
+    }
+
     /// Has the text extracted, if it is a PDF and `options` ask for text.
-    pub async fn extract(&mut self, options: &ReadOptions, server: &Server, call: &Call) -> Result<(), Error> {
+    async fn extract(&mut self, options: &ReadOptions, server: &Server, call: &Call) -> Result<(), Error> {
         if let Content::Bytes { kind: Kind::Pdf, body, .. } = &self.found.opened.content
             && options.selector.is_none()
             && options.format != Format::RawHtml
@@ -38,7 +54,12 @@ impl Document {
         let opened = &self.found.opened;
         let reading = match (&self.pdf, &opened.content) {
             (Some(pdf), _) => Ok(gleaner_distill::read_pdf(&pdf.page, options)),
-            (None, Content::Page(page)) => gleaner_distill::read(page, options),
+            (None, Content::Page(page)) => match (gleaner_distill::read(page, options), &options.selector) {
+                (Err(ReadError::NoMatch), Some(source)) => {
+                    return Err(selectors::no_match("selector", source, &Inspector::new(page, options.safe)));
+                }
+                (reading, _) => reading,
+            },
             (None, Content::Bytes { kind, url, body, .. }) => {
                 // It stops early enough to give what it has.
                 let reading = call.within(call.remaining().mul_f32(0.8));

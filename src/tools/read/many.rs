@@ -67,8 +67,7 @@ impl ReadMany {
     async fn take(&self, url: &str, plan: Plan, server: &Server, call: &Call) -> Result<(Reader, Snapshot), Error> {
         let target = Target { url: Some(url.to_owned()), render: self.render, ..Target::default() };
         let aim = target.aim(self.shaping.needs(&server.settings), server)?;
-        let mut document = Document::new(aim.open(server, call).await?);
-        document.extract(&plan.options, server, call).await?;
+        let document = Document::fetch(&aim, &plan, server, call).await?;
         let own_call = call.clone();
         let snapshot = server.browser.cpu().run(call, move || Snapshot::take(&document, &plan, &own_call)).await??;
         Ok((Reader::new(&call.tenant, &aim), snapshot))

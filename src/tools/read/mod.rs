@@ -18,10 +18,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use archive::Archive;
 pub use cursor::Snapshots;
 use cursor::{Reader, Window};
-use gleaner_actors::{Call, Code, Content, Error, Wait};
+use document::Document;
+use gleaner_actors::{Call, Code, Error, Wait};
+use gleaner_dom::select::Selector;
 pub use many::ReadMany;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -58,10 +59,6 @@ pub struct Read {
     /// Seconds
     #[schemars(range(min = 0.001, max = 30))]
     wait_timeout: Option<f64>,
-    /// Follow rel=next
-    stitch: Option<bool>,
-    /// Wayback Machine
-    archive: Option<Archive>,
     /// Attach an image
     include_bytes: Option<bool>,
     headers: Option<BTreeMap<String, String>>,
@@ -80,7 +77,7 @@ impl Tool for Read {
         let cursor = self.cursor.as_deref().map(str::parse).transpose()?;
         let window = Window { cursor, offset: self.offset.map(|it| it as usize), ..self.shaping.window(settings) };
         let (wait, shaped) = (self.wait(settings)?, self.shaping.needs(settings));
-        let prefer_markdown = shaped.prefer_markdown && wait.is_none() && self.stitch != Some(true);
+        let prefer_markdown = shaped.prefer_markdown && wait.is_none();
         let needs = Needs { wait, prefer_markdown, headers: self.headers, auth: self.auth, ..shaped };
         let aim = self.target.aim(needs, server)?;
 
@@ -89,14 +86,7 @@ impl Tool for Read {
         if let Some(snapshot) = cursor.and_then(|cursor| snapshots.get(&reader, cursor)) {
             return cpu.run(call, move || snapshots.turn_page(reader, snapshot, window)).await?;
         }
-        let mut document = self.archive.unwrap_or_default().open(&aim, server, call).await?;
-        document.extract(&plan.options, server, call).await?;
-        if let Content::Page(first) = &document.found.opened.content
-            && self.stitch == Some(true)
-            && document.archived.is_none()
-        {
-            document.sequel = Some(Box::pin(stitch::follow(first, &aim, server, call)).await?);
-        }
+        let document = Document::fetch(&aim, &plan, server, call).await?;
         let own_call = call.clone();
         let read = move || snapshots.turn_page(reader, Arc::new(Snapshot::take(&document, &plan, &own_call)?), window);
         cpu.run(call, read).await?
@@ -105,7 +95,7 @@ impl Tool for Read {
 
 impl Read {
     fn wait(&self, settings: &Settings) -> Result<Option<Wait>, Error> {
-        let selector = valid_selector("wait_for", self.wait_for.as_deref())?;
+        let selector = valid_selector("wait_for", self.wait_for.as_deref(), Selector::parse)?;
         let text = pattern("wait_text", self.wait_text.as_deref())?;
         if selector.is_none() && text.is_none() {
             return Ok(None);

@@ -2,13 +2,15 @@
 
 use gleaner_actors::Error;
 use gleaner_distill::{Pattern, ReadOptions};
-use gleaner_dom::select::Selector;
+use gleaner_dom::select::{Path, SelectorError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::archive::Archive;
 use super::cursor::Window;
 use super::narrowing::Narrowing;
 use crate::settings::Settings;
+use crate::tools::page::selectors;
 use crate::tools::target::Needs;
 
 const DEFAULT_TOKENS: u32 = 6000;
@@ -49,6 +51,10 @@ pub struct Shaping {
     prefer_markdown: Option<bool>,
     /// Scripts: 1 never, 2 always
     tier: Option<Tier>,
+    /// Follow rel=next
+    stitch: Option<bool>,
+    /// Wayback Machine
+    archive: Option<Archive>,
     #[schemars(range(min = 500, max = 600_000))]
     #[expect(dead_code, reason = "`Entry::time_limit` reads it, before there is a call")]
     deadline_ms: Option<u32>,
@@ -91,6 +97,8 @@ pub enum Tier {
 pub struct Plan {
     pub options: ReadOptions,
     pub narrowing: Narrowing,
+    pub archive: Archive,
+    pub stitches: bool,
     pub includes_bytes: bool,
 }
 
@@ -126,18 +134,20 @@ impl Shaping {
                 None | Some(Mode::Article) => gleaner_distill::Mode::Article,
             },
             format,
-            selector: valid_selector("selector", self.selector.as_deref())?,
+            selector: valid_selector("selector", self.selector.as_deref(), Path::parse)?,
             links: self.links.unwrap_or(true),
             media: self.media.unwrap_or(true),
             image_urls: self.image_urls.unwrap_or(false),
             safe: !settings.no_safe_output,
         };
-        Ok(Plan { options, narrowing, includes_bytes: false })
+        let (archive, stitches) = (self.archive.unwrap_or_default(), self.stitch == Some(true));
+        Ok(Plan { options, narrowing, archive, stitches, includes_bytes: false })
     }
 
     /// What these arguments ask of the loading.
     pub fn needs(&self, settings: &Settings) -> Needs {
-        let needs_html = self.selector.is_some() || matches!(self.format, Some(Format::RawHtml));
+        let needs_html =
+            self.selector.is_some() || self.stitch == Some(true) || matches!(self.format, Some(Format::RawHtml));
         let prefer_markdown = self.prefer_markdown.unwrap_or(settings.prefer_markdown) && !needs_html;
         Needs { tier: self.tier, prefer_markdown, ..Needs::default() }
     }
@@ -151,10 +161,14 @@ impl Shaping {
     }
 }
 
-pub fn valid_selector(name: &str, source: Option<&str>) -> Result<Option<String>, Error> {
+pub fn valid_selector<T>(
+    name: &str,
+    source: Option<&str>,
+    parse: fn(&str) -> Result<T, SelectorError>,
+) -> Result<Option<String>, Error> {
     let Some(source) = pattern(name, source)? else { return Ok(None) };
-    let fix = "pass a selector such as \"main table\"";
-    Selector::parse(&source).map_err(|why| Error::bad_input(format!("{name} is not valid CSS ({why})"), fix))?;
+    let invalid = |why| Error::bad_input(format!("{name} is not valid CSS ({why})"), selectors::fix_for(&source));
+    parse(&source).map_err(invalid)?;
     Ok(Some(source))
 }
 

@@ -53,6 +53,7 @@ const STATES: [&str; 24] = [
     "visible",
 ];
 
+const MOST_SIBLINGS: usize = 16;
 const MOST_CLASSES: usize = 6;
 const LONGEST_MARK: usize = 48;
 
@@ -196,10 +197,19 @@ impl<'a> Inspector<'a> {
         } else if css.is_empty() {
             let earlier = std::iter::successors(Some(node), |&node| self.dom.previous_sibling(node));
             _ = write!(css, ":nth-child({})", earlier.filter(|&node| self.dom.is_element(node)).count());
-        } else {
+        } else if !self.is_only_of_type(node) {
             _ = write!(css, ":nth-of-type({})", self.index().ordinals[node.index()]);
         }
         css
+    }
+
+    /// It looks at a few siblings only, and says no if there are more.
+    fn is_only_of_type(&self, node: NodeId) -> bool {
+        let later = || std::iter::successors(self.dom.next_sibling(node), |&node| self.dom.next_sibling(node));
+        let local = |node| self.dom.name(node).map(|name| &name.local);
+        self.index().ordinals[node.index()] == 1
+            && later().nth(MOST_SIBLINGS).is_none()
+            && later().all(|other| local(other) != local(node))
     }
 
     /// The name of an HTML element, if it can be written as it is.

@@ -13,7 +13,8 @@ const MOST_TOKENS: usize = 620;
 
 /// How many lines of outline, headings, regions and collections there may be, until the summary fits. A heading costs
 /// three times its line.
-const SIZES: [[usize; 4]; 6] = [[20, 20, 8, 3], [14, 10, 6, 3], [12, 4, 4, 2], [8, 2, 3, 2], [8, 2, 3, 1], [4, 1, 2, 1]];
+const SIZES: [[usize; 4]; 6] =
+    [[20, 20, 8, 3], [14, 10, 6, 3], [12, 4, 4, 2], [8, 2, 3, 2], [8, 2, 3, 1], [4, 1, 2, 1]];
 
 const LONGEST_HEADING: usize = 70;
 const LONGEST_EXCERPT: usize = 240;

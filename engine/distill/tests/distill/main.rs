@@ -4,6 +4,7 @@ mod budgets;
 mod extraction;
 mod feeds;
 mod hostile;
+mod inspect;
 mod markdown;
 mod narrowing;
 mod options;

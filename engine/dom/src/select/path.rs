@@ -38,6 +38,11 @@ impl Path {
         self.select_under(dom, Dom::DOCUMENT, &|| false)
     }
 
+    /// As [`Path::select`], but a plain selector takes the matches in shadow trees beside those in the document.
+    pub fn select_everywhere(&self, dom: &Dom) -> Vec<NodeId> {
+        if self.inner.is_empty() { self.first.select_everywhere(dom).collect() } else { self.select(dom) }
+    }
+
     /// As [`Path::select`], under `root`, or after it for `:scope + …`. It gives what it has once `should_stop` says so.
     pub fn select_under(&self, dom: &Dom, root: NodeId, should_stop: &dyn Fn() -> bool) -> Vec<NodeId> {
         let mut found: Vec<NodeId> = self.first.select(dom, root).until(should_stop).collect();

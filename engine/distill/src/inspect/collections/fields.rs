@@ -191,6 +191,13 @@ impl Trial {
         self.found().filter(|found| holds(found)).count() * 2 > self.found().count()
     }
 
+    /// Whether the value of one is mostly a part of the other's.
+    pub fn overlaps(&self, other: &Trial) -> bool {
+        let pairs = self.values.iter().zip(&other.values).filter_map(|(own, other)| own.as_ref().zip(other.as_ref()));
+        pairs.filter(|((_, own), (_, other))| own.contains(other) || other.contains(own)).count() * 2
+            > other.found().count()
+    }
+
     pub fn mean_length(&self) -> usize {
         self.found().map(|(_, value)| value.len()).sum::<usize>() / self.found().count().max(1)
     }

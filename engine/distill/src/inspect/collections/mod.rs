@@ -84,7 +84,10 @@ impl<'a> Inspector<'a> {
                 continue;
             }
             let (fields, likeness) = self.common_fields(&records);
-            if fields.len() >= 2 && likeness >= LEAST_LIKENESS {
+            // The items of a list in running text have parts too, but nothing names them and they come and go.
+            let is_unnamed = |field: &CollectionField| field.name.starts_with("text") && !field.selector.contains('.');
+            let is_prose = self.tag(records[0]) != "tr" && fields.iter().all(is_unnamed);
+            if fields.len() >= 2 && likeness >= if is_prose { 100 } else { LEAST_LIKENESS } {
                 let region = landmarks.role_at(records[0]);
                 let is_key = |field: &&CollectionField| matches!(&*field.name, "title" | "link" | "price");
                 let merit = candidate.weight * (fields.len().min(4) + fields.iter().filter(is_key).count()) * likeness;
@@ -111,7 +114,8 @@ impl<'a> Inspector<'a> {
             let (Some(tag), Some(parent)) = (self.plain_tag(node), self.dom.parent(node)) else { continue };
             let is_prose = matches!(tag, "p" | "td" | "th" | "pre" | "code" | "option" | "em" | "b" | "i" | "strong")
                 || self.view.heading_level(node).is_some();
-            let is_list = matches!(tag, "ul" | "ol" | "thead" | "tbody") && self.attribute(node, "class").is_empty();
+            let is_list = matches!(tag, "thead" | "tbody" | "optgroup")
+                || matches!(tag, "ul" | "ol") && self.attribute(node, "class").is_empty();
             let is_header = tag == "tr" && self.dom.child_elements(node).all(|cell| self.tag(cell) == "th");
             if !is_prose && !is_list && !is_header && self.dom.is_element(parent) {
                 let classes = self.attribute(parent, "class");
@@ -145,7 +149,8 @@ impl<'a> Inspector<'a> {
         // The parts of a layout have nothing in common but their name.
         let middle = self.build_of(records[count / 2]);
         let alike = sum(&|record| usize::from(self.build_of(record)[0] == middle[0]));
-        let is_layout = matches!(self.tag(records[0]), "div" | "section") && alike * if class.is_some() { 3 } else { 1 } < count * 2 / 3;
+        let is_layout = matches!(self.tag(records[0]), "div" | "section")
+            && alike * if class.is_some() { 9 } else { 3 } < count * 2;
         let weight = sum(&|record| text(record).min(WEIGHED_TEXT) * self.index().size(record).min(6));
         let is_content = sum(&|record| usize::from(in_content[record.index()])) * 2 > count;
         let is_peripheral = landmarks.is_peripheral(records[0]);

@@ -18,8 +18,7 @@ const SHORTEST_BODY: usize = 60;
 
 /// What a value is, by one word of a class.
 pub fn meaning(class: &str) -> Option<&'static str> {
-    const OWN_NAMES: &str =
-        "price title name author date rating score description summary excerpt category location company brand status \
+    const OWN_NAMES: &str = "price title name author date rating score description summary excerpt category location company brand status \
          count comments tag sku stock votes";
     let by_word = |word: &str| match &*word.to_ascii_lowercase() {
         "headline" | "heading" => Some("title"),
@@ -42,7 +41,8 @@ impl Inspector<'_> {
         let samples = samples(records);
         let mut trials = self.shared_values(&samples);
         self.keep_main_link(&mut trials, &samples);
-        let mut named: Vec<(String, Trial)> = trials.into_iter().map(|it| (self.field_name(&it, &samples), it)).collect();
+        let mut named: Vec<(String, Trial)> =
+            trials.into_iter().map(|it| (self.field_name(&it, &samples), it)).collect();
         if self.tag(records[0]) == "tr" && named.iter().filter(|(_, trial)| self.is_column(trial)).count() > 1 {
             named.retain(|(name, trial)| self.is_column(trial) || matches!(&**name, "link" | "title" | "price"));
             named.truncate(MOST_COLUMNS);
@@ -116,7 +116,8 @@ impl Inspector<'_> {
         let column = self.dom.child_elements(row).position(|other| other == cell)?;
         let table = self.dom.ancestors(row).take(2).find(|&above| self.tag(above) == "table")?;
         let first_row = self.view.glance(table).find(|&node| self.tag(node) == "tr")?;
-        let is_aligned = self.dom.child_elements(first_row).count() == self.dom.child_elements(row).count();
+        let is_wide = |cell| !matches!(self.attribute(cell, "colspan"), "" | "1");
+        let is_aligned = !self.dom.child_elements(first_row).take(column).any(is_wide);
         let header = self.dom.child_elements(first_row).nth(column).filter(|&it| is_aligned && self.tag(it) == "th")?;
         let text = self.text(header, 30).to_lowercase();
         let words: Vec<&str> = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -127,7 +128,9 @@ impl Inspector<'_> {
 /// A title, a link, a price and a body come before the rest, and one value of each kind before a second.
 fn most_telling(mut named: Vec<(String, Trial)>) -> Vec<(String, Trial)> {
     // Of values that have no better name, the longest says most.
-    named.sort_by_key(|(name, trial)| Reverse(if matches!(&**name, "text" | "label") { trial.mean_length() } else { 0 }));
+    named.sort_by_key(|(name, trial)| {
+        Reverse(if matches!(&**name, "text" | "label") { trial.mean_length() } else { 0 })
+    });
     let has_title = named.iter().any(|(name, _)| matches!(&**name, "title" | "name"));
     let is_title = |(name, trial): &&mut (String, Trial)| name == "label" && trial.mean_length() >= SHORTEST_TITLE;
     if let Some((name, _)) = named.iter_mut().find(is_title).filter(|_| !has_title) {
@@ -144,7 +147,7 @@ fn most_telling(mut named: Vec<(String, Trial)>) -> Vec<(String, Trial)> {
             "image" | "label" => (4, 1),
             _ => (3, 1),
         };
-        if namesakes < most {
+        if namesakes < most && !ranked.iter().any(|(_, (other, first))| *other == name && first.overlaps(&trial)) {
             ranked.push(((namesakes, importance), (name, trial)));
         }
     }
