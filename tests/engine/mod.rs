@@ -18,6 +18,7 @@ macro_rules! pages {
 }
 
 pages!(nodes, elements, events, components, observers, loading, requests, window, forms, styles, interfaces);
+pages!(controls);
 pages!(frames);
 
 #[track_caller]

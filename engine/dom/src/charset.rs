@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-pub use encoding_rs::Encoding;
-use encoding_rs::{UTF_8, WINDOWS_1252, X_USER_DEFINED};
+pub use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{WINDOWS_1252, X_USER_DEFINED};
 use html5ever::buffer_queue::BufferQueue;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};

@@ -3,7 +3,7 @@
 //! Nothing here does I/O, and no walk of a tree recurses.
 
 pub mod charset;
-mod forms;
+pub mod forms;
 mod page;
 pub mod parse;
 pub mod select;

@@ -57,8 +57,6 @@ export function attribute(target: unknown, name: string): string | null;
 export function attributeNames(element: Element): [namespace: string | null, name: string][];
 /** Rises when the document's nodes or text change. */
 export function contentVersion(): number;
-export function formEntries(form: Element, submitter?: Element | null): Pair[];
-export function resetForm(form: Element): void;
 /** Its scripts run when they are inserted. */
 export function parseFragment(context: Node, html: string): DocumentFragment;
 
@@ -75,6 +73,67 @@ export function setSelected(option: Element, isSelected: boolean): void;
 /** Tells the person why a form was not sent. */
 export function complain(message: string): void;
 
+export function isElement(node: Node): boolean;
+/** Whether it is the HTML element with this name. */
+export function isTag(node: Node, tag: string): boolean;
+export function isConnected(node: Node): boolean;
+/** Whether it is rendered, and `visibility` does not hide it. */
+export function isVisible(element: Element): boolean;
+/** Whether it is a control that ignores clicks. */
+export function isDisabledControl(element: Element): boolean;
+/** Open or closed. */
+export function shadowRoot(element: Element): ShadowRoot | null;
+/** The element and those that it is shown in. */
+export function lineage(element: Element): Element[];
+/** The open modal dialogs and popovers, the last on top. */
+export function topLayer(): Element[];
+/** Null takes the element out of the top layer. */
+export function setLayer(element: Element, isModal: boolean | null): void;
+export function setCustomStates(element: Element, names: string[]): void;
+
+/** Empty for anything but a built-in control. */
+export function controlType(node: Node): string;
+export function value(control: Element): string;
+/** What a field shows, which is not its value while a person is halfway through a number. */
+export function shownValue(control: Element): string;
+/** Sets what a field shows, as a person does. */
+export function enterValue(control: Element, text: string): void;
+/** Sets the value of a file input or a custom control. */
+export function storeValue(control: Element, value: string | null): void;
+/** Selects or clears an option, until its attribute next changes. */
+export function followAttribute(option: Element, isSelected: boolean): void;
+export function leadingFloat(text: string | null): number | null;
+export function valueToNumber(type: string, value: string): number | null;
+/** Null for a type of input that has no numbers. */
+export function numberToValue(type: string, number: number): string | null;
+/** False if the input has no steps. */
+export function stepValue(input: Element, by: number): boolean;
+/** Null for a type of input that has none. */
+export function textSelection(field: Element): [[start: number, end: number], isBackward: boolean] | null;
+export function setTextSelection(field: Element, start: number, end: number, isBackward: boolean): void;
+export function willValidate(control: Element): boolean;
+/** For each control, a bit for each member of `ValidityState`. */
+export function faults(controls: Element[]): number[];
+export function declareFaults(control: Element, faults: number): void;
+export function setMissesPattern(input: Element, misses: boolean): void;
+/** A form's controls, or a select's options. */
+export function members(owner: Element): HTMLCollection;
+export function labels(control: Element): NodeList | null;
+export function formOwner(control: Node): HTMLFormElement | null;
+export function listedElements(form: Node): HTMLInputElement[];
+export function radioGroup(radio: Element): HTMLInputElement[];
+export function sendingControls(form: Node, submitter?: Element | null): Element[];
+/** `_charset_` is the encoding of `form`, or else UTF-8. */
+export function entriesOf(control: Element, form: Element | null): Pair[];
+export function resetForm(form: Element): void;
+/** Navigates to what the form sends. A field with bytes is a file, and its text is the file's name. */
+export function submit(
+  form: Element,
+  submitter: Element | null,
+  fields: { name: string; text: string; type?: string; bytes?: Uint8Array }[],
+  options: { boundary: string; target: string },
+): void;
+
 export function userAgent(): string;
 export function languages(): string[];
 export function url(): string;
@@ -86,8 +145,6 @@ export function origin(): string;
 /** Navigates the window that `target` names, as a link does. */
 export function navigate(url: string, target?: string): void;
 export function reload(): void;
-/** Navigates to what the form sends. */
-export function submit(form: Element, submitter: Element | null, boundary: string, target: string): void;
 
 export function storageKeys(isLocal: boolean): string[];
 export function storageGet(isLocal: boolean, key: string): string | null;

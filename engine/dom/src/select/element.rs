@@ -1,6 +1,6 @@
 //! The tree as `selectors` sees it. Each step is paid for; once the budget is spent, elements have no neighbours.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use html5ever::{LocalName, Namespace, local_name, ns};
@@ -12,6 +12,7 @@ use selectors::matching::{ElementSelectorFlags, MatchingContext};
 use super::Budget;
 use super::state::State;
 use super::syntax::{Name, PseudoElement, Text, Types};
+use crate::forms::RadioGroups;
 use crate::parse::MAX_DEPTH;
 use crate::{Composed, DocumentMode, Dom, NodeId, NodeKind, Tree};
 
@@ -33,6 +34,7 @@ pub(crate) struct Search<'a> {
     pub(super) anchors: Cell<usize>,
     /// Whether an element stands for its `::before` and `::after` too.
     pub(super) is_for_generated: bool,
+    pub(super) radio_groups: RefCell<RadioGroups>,
 }
 
 #[derive(Clone, Copy)]

@@ -47,7 +47,14 @@ type SiblingMemo = FxHashMap<(SelectorKey, usize, Option<NodeId>), (NodeId, bool
 
 impl<'a> Matcher<'a> {
     pub fn new(dom: &'a Dom, composed: Option<&'a Composed>, budget: Budget<'a>) -> Matcher<'a> {
-        let search = Search { dom, budget, composed, anchors: Cell::new(0), is_for_generated: false };
+        let search = Search {
+            dom,
+            budget,
+            composed,
+            anchors: Cell::new(0),
+            is_for_generated: false,
+            radio_groups: Default::default(),
+        };
         let (caches, siblings) = Default::default();
         Matcher { search, scope: None, host: None, caches, siblings, matches_cached: 0 }
     }

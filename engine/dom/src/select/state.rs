@@ -6,13 +6,18 @@ use cssparser::match_ignore_ascii_case;
 use html5ever::{LocalName, local_name};
 
 use super::element::Search;
+use crate::forms::Layer;
 use crate::{NodeId, Tree};
+
+/// What it costs to work out a control's value, or the direction of a text.
+const INSPECTION: usize = 64;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum State {
     /// One that needs a press, a history or a window.
     Never,
     Checked,
+    Custom(Box<str>),
     Default,
     Defined,
     Direction(Box<str>),
@@ -21,10 +26,12 @@ pub(crate) enum State {
     Focus,
     FocusWithin,
     Hover,
+    InRange(bool),
     Indeterminate,
     Invalid,
     Language(Box<str>),
     Link,
+    Raised(Layer),
     Open,
     Optional,
     PlaceholderShown,
@@ -49,6 +56,10 @@ impl State {
             "indeterminate" => State::Indeterminate,
             "invalid" => State::Invalid,
             "link" | "any-link" | "-webkit-any-link" => State::Link,
+            "in-range" => State::InRange(true),
+            "out-of-range" => State::InRange(false),
+            "modal" => State::Raised(Layer::Modal),
+            "popover-open" => State::Raised(Layer::Popover),
             "open" => State::Open,
             "optional" => State::Optional,
             "placeholder-shown" => State::PlaceholderShown,
@@ -58,8 +69,8 @@ impl State {
             "target" => State::Target,
             "valid" => State::Valid,
             "active" | "active-view-transition" | "autofill" | "corner-present" | "decrement" | "double-button"
-            | "end" | "fullscreen" | "future" | "horizontal" | "in-range" | "increment" | "modal"
-            | "no-button" | "out-of-range" | "past" | "picture-in-picture" | "popover-open" | "single-button"
+            | "end" | "fullscreen" | "future" | "horizontal" | "increment"
+            | "no-button" | "past" | "picture-in-picture" | "single-button"
             | "start" | "target-current" | "user-invalid" | "user-valid" | "vertical" | "visited"
             | "window-inactive" | "xr-overlay" | "-webkit-autofill" | "-webkit-drag" | "-webkit-full-page-media"
             | "-webkit-full-screen" | "-webkit-full-screen-ancestor" => State::Never,
@@ -74,29 +85,33 @@ impl Search<'_> {
         let tag = dom.tag(element).map_or("", |tag| tag);
         let has = |name| dom.has_attribute(element, &name);
         let is_field = matches!(tag, "input" | "select" | "textarea");
-        let may_be_disabled = is_field || matches!(tag, "button" | "fieldset" | "optgroup" | "option");
+        let is_control = || is_field || matches!(tag, "button" | "fieldset") || dom.is_form_associated(element);
+        let may_be_disabled = || matches!(tag, "optgroup" | "option") || is_control();
         match state {
             State::Never => false,
             State::Checked => self.is_checked(element),
+            State::Custom(name) => {
+                dom.control_state(element).is_some_and(|state| state.custom_states.iter().any(|own| *own == **name))
+            }
             State::Default if tag == "option" => has(local_name!("selected")),
-            State::Default => self.is_checkable(element) && has(local_name!("checked")),
+            State::Default => self.is_default(element),
             State::Defined => dom.is_defined(element),
             State::Direction(wanted) => {
-                let is_rtl =
-                    self.inherited(element, &local_name!("dir")).is_some_and(|dir| dir.eq_ignore_ascii_case("rtl"));
-                wanted.eq_ignore_ascii_case(if is_rtl { "rtl" } else { "ltr" })
+                self.budget.spend(INSPECTION + self.upwards(Some(element)).count())
+                    && wanted.eq_ignore_ascii_case(if dom.is_right_to_left(element) { "rtl" } else { "ltr" })
             }
-            State::Disabled => may_be_disabled && self.is_disabled(element),
-            State::Enabled => may_be_disabled && !self.is_disabled(element),
+            State::Disabled => may_be_disabled() && self.is_disabled(element),
+            State::Enabled => may_be_disabled() && !self.is_disabled(element),
             State::Focus => self.holders_of_focus().any(|holder| holder == element),
             State::FocusWithin => self.upwards(dom.focused).any(|above| above == element),
             State::Hover => self.upwards(dom.hovered).any(|above| above == element),
-            State::Indeterminate => tag == "progress" && !has(local_name!("value")),
-            State::Invalid | State::Valid if is_field || matches!(tag, "button" | "fieldset" | "form") => {
-                let mut inside = dom.subtree(element).take_while(|_| self.budget.spend(1));
-                inside.any(|field| self.lacks_value(field)) == (*state == State::Invalid)
-            }
-            State::Invalid | State::Valid => false,
+            State::InRange(wanted) => self.may_inspect(element) && dom.is_in_range(element) == Some(*wanted),
+            State::Indeterminate => match dom.control_type(element) {
+                "checkbox" => dom.control_state(element).is_some_and(|state| state.is_indeterminate),
+                "radio" => !self.radio_groups.borrow_mut().of(dom, element).has_checked,
+                _ => tag == "progress" && !has(local_name!("value")),
+            },
+            State::Invalid | State::Valid => self.is_valid(element) == Some(*state == State::Valid),
             State::Language(wanted) => self.inherited(element, &local_name!("lang")).is_some_and(|language| {
                 let parts = language.split_at_checked(wanted.len());
                 parts.is_some_and(|(start, rest)| {
@@ -105,11 +120,17 @@ impl Search<'_> {
             }),
             State::Link => matches!(tag, "a" | "area") && has(local_name!("href")),
             State::Open => matches!(tag, "details" | "dialog") && has(local_name!("open")),
-            State::Optional => is_field && !has(local_name!("required")),
-            State::PlaceholderShown => is_field && has(local_name!("placeholder")) && self.is_blank(element),
-            State::ReadOnly => !self.is_editable(element),
+            State::Optional => (is_field || tag == "button") && !self.is_required(element),
+            State::PlaceholderShown => {
+                has(local_name!("placeholder"))
+                    && (dom.has_text_selection(element) || matches!(dom.control_type(element), "email" | "number"))
+                    && self.may_inspect(element)
+                    && dom.shown_value(element).is_empty()
+            }
+            State::Raised(layer) => dom.layer(element) == Some(*layer),
+            State::ReadOnly => !tag.is_empty() && !self.is_editable(element),
             State::ReadWrite => self.is_editable(element),
-            State::Required => is_field && has(local_name!("required")),
+            State::Required => self.is_required(element),
             State::Target => dom.target == Some(element),
         }
     }
@@ -128,91 +149,83 @@ impl Search<'_> {
         self.upwards(Some(element)).find_map(|above| self.dom.attribute(above, name))
     }
 
-    fn has_type(&self, element: NodeId, types: &[&str]) -> bool {
-        let own = self.dom.attribute(element, &local_name!("type")).unwrap_or_default();
-        self.dom.is(element, &local_name!("input")) && types.iter().any(|name| name.eq_ignore_ascii_case(own))
-    }
-
-    fn is_checkable(&self, element: NodeId) -> bool {
-        self.has_type(element, &["checkbox", "radio"])
-    }
-
-    fn is_marked(&self, element: NodeId, attribute: &LocalName) -> bool {
-        let live = self.dom.control_state(element).and_then(|state| state.checked);
-        live.unwrap_or_else(|| self.dom.has_attribute(element, attribute))
+    /// Charges for looking at what is around and inside a control, and at its value.
+    fn may_inspect(&self, control: NodeId) -> bool {
+        let dom = self.dom;
+        let texts = dom.subtree(control).map(|node| {
+            let typed = dom.control_state(node).and_then(|state| state.value.as_deref());
+            typed.or(dom.text(node)).or(dom.attribute(node, &local_name!("value"))).map_or(0, str::len)
+        });
+        self.budget.spend(INSPECTION + self.upwards(Some(control)).count())
+            && texts.into_iter().all(|length| self.budget.spend(2 + length / 4))
     }
 
     fn is_checked(&self, element: NodeId) -> bool {
         let dom = self.dom;
         if !dom.is(element, &local_name!("option")) {
-            return self.is_checkable(element) && self.is_marked(element, &local_name!("checked"));
+            return matches!(dom.control_type(element), "checkbox" | "radio") && dom.checkedness(element);
         }
-        let is_selected = |option| self.is_marked(option, &local_name!("selected"));
-        let select = dom.ancestors(element).take(2).find(|&above| dom.is(above, &local_name!("select")));
-        let Some(select) = select.filter(|&select| !dom.has_attribute(select, &local_name!("multiple"))) else {
-            return is_selected(element);
-        };
         // A drop-down with nothing selected shows its first option.
-        let options = || {
-            let inside = dom.subtree(select).take_while(|_| self.budget.spend(1));
-            inside.filter(|&node| dom.is(node, &local_name!("option")))
+        let is_first = |select| {
+            let inside = || dom.subtree(select).take_while(|_| self.budget.spend(1));
+            let options = || inside().filter(|&node| dom.is(node, &local_name!("option")));
+            dom.needs_selection(select)
+                && options().find(|&option| !dom.is_option_disabled(option)) == Some(element)
+                && !options().any(|option| dom.is_marked_selected(option))
         };
-        is_selected(element)
-            || options().find(|&option| !self.is_disabled(option)) == Some(element) && !options().any(is_selected)
+        dom.is_marked_selected(element) || dom.select_of(element).is_some_and(is_first)
+    }
+
+    fn is_default(&self, element: NodeId) -> bool {
+        let dom = self.dom;
+        match dom.control_type(element) {
+            "checkbox" | "radio" => dom.has_attribute(element, &local_name!("checked")),
+            "submit" | "image" if self.budget.spend(dom.node_count()) => {
+                dom.form_owner(element).and_then(|form| dom.submit_buttons(form).next()) == Some(element)
+            }
+            _ => false,
+        }
     }
 
     /// <https://html.spec.whatwg.org/#concept-element-disabled>
     fn is_disabled(&self, element: NodeId) -> bool {
+        match self.dom.tag(element) {
+            Some(&local_name!("option") | &local_name!("optgroup")) => self.dom.is_option_disabled(element),
+            _ => self.upwards(Some(element)).count() > 0 && self.dom.is_disabled(element),
+        }
+    }
+
+    fn is_required(&self, element: NodeId) -> bool {
+        self.dom.has_attribute(element, &local_name!("required")) && self.dom.may_be_required(element)
+    }
+
+    /// `None` for an element that is not validated.
+    fn is_valid(&self, element: NodeId) -> Option<bool> {
         let dom = self.dom;
-        let is_off = |node, tag| dom.is(node, &tag) && dom.has_attribute(node, &local_name!("disabled"));
-        if dom.has_attribute(element, &local_name!("disabled")) {
-            return true;
-        }
-        if matches!(dom.tag(element), Some(&local_name!("option") | &local_name!("optgroup"))) {
-            return dom.parent(element).is_some_and(|parent| is_off(parent, local_name!("optgroup")));
-        }
-        let first_legend = |fieldset| {
-            let mut children = dom.children(fieldset).take_while(|_| self.budget.spend(1));
-            children.find(|&child| dom.is(child, &local_name!("legend")))
+        let is_invalid = |control| {
+            dom.is_listed(control)
+                && !dom.is(control, &local_name!("fieldset"))
+                && self.may_inspect(control)
+                && dom.is_invalid(control, &mut self.radio_groups.borrow_mut())
         };
-        self.upwards(Some(element)).zip(dom.ancestors(element)).any(|(child, parent)| {
-            is_off(parent, local_name!("fieldset"))
-                && !(dom.is(child, &local_name!("legend")) && first_legend(parent) == Some(child))
-        })
-    }
-
-    fn is_blank(&self, field: NodeId) -> bool {
-        let dom = self.dom;
-        match dom.control_state(field).and_then(|state| state.value.as_deref()) {
-            Some(value) => value.is_empty(),
-            None if dom.is(field, &local_name!("input")) => {
-                dom.attribute(field, &local_name!("value")).is_none_or(str::is_empty)
+        match dom.tag(element)? {
+            &local_name!("fieldset") => {
+                Some(!dom.subtree(element).take_while(|_| self.budget.spend(1)).any(is_invalid))
             }
-            None => dom.first_child(field).is_none(),
+            &local_name!("form") => {
+                self.budget.spend(dom.node_count()).then(|| !dom.listed_elements(element).any(is_invalid))
+            }
+            _ => dom.will_validate(element).then(|| !is_invalid(element)),
         }
-    }
-
-    /// Of the constraints on a field, only `required` is checked.
-    fn lacks_value(&self, field: NodeId) -> bool {
-        self.dom.has_attribute(field, &local_name!("required"))
-            && match self.has_type(field, &["checkbox"]) {
-                true => !self.is_checked(field) && !self.is_disabled(field),
-                false => self.is_text_field(field) && self.is_editable(field) && self.is_blank(field),
-            }
-    }
-
-    fn is_text_field(&self, element: NodeId) -> bool {
-        const NOT_TYPED: &[&str] =
-            &["button", "checkbox", "color", "file", "hidden", "image", "radio", "range", "reset", "submit"];
-        matches!(self.dom.tag(element), Some(&local_name!("input") | &local_name!("textarea")))
-            && !self.has_type(element, NOT_TYPED)
     }
 
     fn is_editable(&self, element: NodeId) -> bool {
-        if self.is_text_field(element) {
-            return !self.dom.has_attribute(element, &local_name!("readonly")) && !self.is_disabled(element);
+        let dom = self.dom;
+        if matches!(dom.tag(element), Some(&local_name!("input") | &local_name!("textarea"))) {
+            return dom.is_text_field(element)
+                && !dom.has_attribute(element, &local_name!("readonly"))
+                && !self.is_disabled(element);
         }
-        let editable = self.inherited(element, &local_name!("contenteditable"));
-        editable.is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+        self.upwards(Some(element)).count() > 0 && dom.is_content_editable(element)
     }
 }

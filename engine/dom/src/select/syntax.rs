@@ -104,7 +104,8 @@ impl<'i> parser::Parser<'i> for Syntax<'_> {
         match_ignore_ascii_case! { name,
             "lang" => Ok(State::Language(input.expect_ident()?.as_ref().into())),
             "dir" => Ok(State::Direction(input.expect_ident()?.as_ref().into())),
-            "state" | "host-context" | "active-view-transition-type" => skip_arguments(input).map(|()| State::Never),
+            "state" => Ok(State::Custom(input.expect_ident()?.as_ref().into())),
+            "host-context" | "active-view-transition-type" => skip_arguments(input).map(|()| State::Never),
             _ => Err(unsupported()),
         }
     }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub use cascade::linked_urls;
 use cascade::{Cascade, Library, Scopes};
 pub use computed::{Computed, Display, Hidden, Visibility, WhiteSpace};
+pub(crate) use css::opaque_hex;
 pub use css::{DeclarationText, Sheet, media_matches, split_declarations, split_rules, supports};
 pub use live::Live;
 pub(crate) use survey::{Noscript, letters};

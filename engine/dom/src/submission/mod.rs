@@ -3,13 +3,14 @@
 mod encode;
 mod entries;
 mod fill;
-mod sanitize;
 
 use encoding_rs::{Encoding, UTF_8};
+pub use entries::{Entry, Value};
 pub use fill::{Choice, FillError};
 use html5ever::local_name;
 use url::Url;
 
+use crate::forms::sanitize;
 use crate::{Dom, NodeId};
 
 /// What a submission depends on beside the tree.
@@ -69,6 +70,19 @@ impl Dom {
         submitter: Option<NodeId>,
         sender: Sender,
     ) -> Result<Submission, Unsendable> {
+        let entries = self.entry_list(form, submitter, self.form_encoding(form, sender.encoding), sender.files);
+        let submission = self.submission_of(form, submitter, sender, &entries)?;
+        matches!(submission.url.scheme(), "http" | "https").then_some(submission).ok_or(Unsendable::Action)
+    }
+
+    /// The request with these entries, which a page's scripts may have changed. Only the web's addresses get them.
+    pub fn submission_of(
+        &self,
+        form: NodeId,
+        submitter: Option<NodeId>,
+        sender: Sender,
+        entries: &[Entry],
+    ) -> Result<Submission, Unsendable> {
         let method = self.submit_setting(form, submitter, "method");
         if method.eq_ignore_ascii_case("dialog") {
             return Err(Unsendable::Dialog);
@@ -83,23 +97,22 @@ impl Dom {
             .ok_or(Unsendable::Action)?,
         };
         if !matches!(url.scheme(), "http" | "https") {
-            return Err(Unsendable::Action);
+            return Ok(Submission { url, post: None });
         }
         let encoding = self.form_encoding(form, sender.encoding);
-        let entries = self.entry_list(form, submitter, encoding, sender.files);
         if !method.eq_ignore_ascii_case("post") {
-            url.set_query(Some(&encode::url_encoded(&entries, encoding)));
+            url.set_query(Some(&encode::url_encoded(entries, encoding)));
             return Ok(Submission { url, post: None });
         }
         let post = match self.enctype(form, submitter) {
             Enctype::UrlEncoded => {
-                ("application/x-www-form-urlencoded".to_owned(), encode::url_encoded(&entries, encoding).into())
+                ("application/x-www-form-urlencoded".to_owned(), encode::url_encoded(entries, encoding).into())
             }
             Enctype::Multipart => (
                 format!("multipart/form-data; boundary={}", sender.boundary),
-                encode::multipart(&entries, encoding, sender.boundary),
+                encode::multipart(entries, encoding, sender.boundary),
             ),
-            Enctype::Plain => ("text/plain".to_owned(), encode::plain(&entries, encoding)),
+            Enctype::Plain => ("text/plain".to_owned(), encode::plain(entries, encoding)),
         };
         Ok(Submission { url, post: Some(post) })
     }
@@ -130,7 +143,7 @@ impl Dom {
     }
 
     /// <https://html.spec.whatwg.org/#picking-an-encoding-for-the-form>
-    fn form_encoding(&self, form: NodeId, of_document: &'static Encoding) -> &'static Encoding {
+    pub fn form_encoding(&self, form: NodeId, of_document: &'static Encoding) -> &'static Encoding {
         let first_known = |labels: &str| {
             // Browsers take commas too, which the standard does not.
             let mut labels = labels.split(|it: char| it.is_ascii_whitespace() || it == ',');

@@ -19,7 +19,7 @@ pub enum Change {
     /// A node's character data changed.
     #[expect(missing_docs)]
     Data { node: NodeId, old: Span },
-    /// An element that loads something, or may be custom, entered a document.
+    /// An element that loads something, is an input, asks for the focus or may be custom entered a document.
     Connected(NodeId),
     /// Such an element left one.
     Disconnected(NodeId),

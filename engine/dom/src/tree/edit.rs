@@ -50,10 +50,12 @@ impl Dom {
                 | local_name!("frame")
                 | local_name!("base")
         );
+        let is_control = name.local == local_name!("input")
+            || self.attributes[attributes.range()].iter().any(|own| own.name.local == local_name!("autofocus"));
         let element = self.allocate(Data::Element { name, attributes }, document);
         let flags = &mut self.node_mut(element).flags;
         flags.set(Flags::UNDEFINED, may_be_custom);
-        flags.set(Flags::REACTIVE, may_be_custom || loads);
+        flags.set(Flags::REACTIVE, may_be_custom || loads || is_control);
         if is_template {
             let owner = self.template_owner.unwrap_or_else(|| self.create_document(DocumentMode::Standard));
             self.template_owner = Some(owner);
@@ -151,7 +153,9 @@ impl Dom {
             self.index_id(element);
         }
         self.note_sheet_change(element);
+        let steering = Dom::steers_controls(&name).then(|| name.local.clone());
         self.record(|| Change::Attribute { element, name, old, new: Some(value) });
+        steering.into_iter().for_each(|name| self.follow_attribute(element, &name, old));
     }
 
     /// Removes the attribute with this namespace and local name, if there is one.
@@ -162,7 +166,9 @@ impl Dom {
         self.attributes[index..range.end].rotate_left(1);
         self.set_attribute_span(element, Span::new(range.start..range.end - 1));
         self.note_sheet_change(element);
+        let steering = Dom::steers_controls(&name).then(|| name.local.clone());
         self.record(|| Change::Attribute { element, name, old: Some(value), new: None });
+        steering.into_iter().for_each(|name| self.follow_attribute(element, &name, Some(value)));
     }
 
     fn attribute_index(&self, element: NodeId, name: &QualName) -> Option<usize> {
@@ -236,7 +242,7 @@ impl Dom {
         if self.has_started(node) {
             self.set_started(copy, true);
         }
-        if let Some(state) = self.controls.get(&node).cloned() {
+        if let Some(state) = self.controls.get(&node).map(ControlState::for_clone) {
             self.controls.insert(copy, state);
         }
         copy

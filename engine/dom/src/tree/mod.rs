@@ -16,12 +16,14 @@ pub use change::{Change, ChildChange, Effects};
 pub use composed::Composed;
 use html5ever::{LocalName, QualName, local_name, ns};
 pub use mutation::MutationError;
-pub use node::{ControlState, Doctype, DocumentMode, NodeId, NodeKind, ShadowInit};
 pub(crate) use node::{Data, Flags, Node};
+pub use node::{Doctype, DocumentMode, NodeId, NodeKind, ShadowInit};
 use rustc_hash::FxHashMap;
 pub use storage::Span;
 pub(crate) use storage::StoredAttribute;
 pub use walk::{Edge, Tree, Walk};
+
+pub use crate::forms::ControlState;
 
 /// All the nodes of one tab, in three flat buffers: nodes, attributes and text.
 ///

@@ -72,15 +72,6 @@ pub struct ShadowInit {
     pub declarative: bool,
 }
 
-/// The live state of a form control. `None` means that its attributes still decide.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ControlState {
-    /// The value of an `input` or `textarea`.
-    pub value: Option<String>,
-    /// Whether an `input` is checked, or an `option` selected.
-    pub checked: Option<bool>,
-}
-
 #[derive(Clone)]
 pub(crate) struct Node {
     pub parent: Option<NodeId>,

@@ -1,6 +1,5 @@
 // https://xhr.spec.whatwg.org/#interface-formdata
 
-const host = require("../host");
 const { Blob, File, joinBytes } = require("../file.js");
 const { expose, pairIterable, withPair } = require("../webidl.js");
 
@@ -31,7 +30,8 @@ class FormData {
    * @param {Element} [submitter]
    */
   constructor(form = undefined, submitter = undefined) {
-    this.#entries = form ? host.formEntries(form, submitter) : [];
+    this.#entries = [];
+    if (form !== undefined) this.#entries = require("../html/forms.js").entriesOf(form, submitter);
   }
 
   /** @param {Input} name */

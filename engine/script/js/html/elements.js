@@ -1,24 +1,40 @@
-// Elements that need pixels or devices. They act as in a browser that has none, so that the page carries on.
+// The constructors `Audio`, `Image` and `Option`, and images, which are never fetched.
 
-const { fire } = require("../dom/event_target.js");
 const host = require("../host");
 
 /**
- * A constructor such as `Image`.
  * @param {string} tag
- * @param {string} name
- * @param {string[]} properties What its arguments set.
+ * @param {string} name Its interface.
+ * @param {(element: Input, ...list: Input[]) => void} setUp
  */
-function factory(tag, name, properties) {
+function factory(tag, name, setUp) {
   /** @param {Input[]} list */
   function create(...list) {
-    const element = globalThis.document.createElement(tag);
-    properties.forEach((property, index) => list[index] !== undefined && Reflect.set(element, property, list[index]));
+    if (!new.target) throw new TypeError("The constructor needs 'new'.");
+    const element = globalThis.document.createElementNS("http://www.w3.org/1999/xhtml", tag);
+    setUp(element, ...list);
     return element;
   }
-  create.prototype = host.global(name).prototype;
-  return create;
+  Object.defineProperty(create, "name", { value: name.slice("HTML".length, -"Element".length) });
+  return Object.defineProperty(create, "prototype", { value: host.global(name).prototype, writable: false });
 }
+
+const Audio = factory("audio", "HTMLAudioElement", (audio, src) => {
+  audio.preload = "auto";
+  if (src !== undefined) audio.src = src;
+});
+
+const Image = factory("img", "HTMLImageElement", (image, width, height) => {
+  if (width !== undefined) image.width = width;
+  if (height !== undefined) image.height = height;
+});
+
+const Option = factory("option", "HTMLOptionElement", (option, text = "", value, isDefault, isSelected) => {
+  if (`${text}` !== "") option.append(`${text}`);
+  if (value !== undefined) option.value = value;
+  if (isDefault) option.defaultSelected = true;
+  if (isDefault || isSelected) host.followAttribute(option, !!isSelected);
+});
 
 /** @type {Members<HTMLImageElement>} */
 const HTMLImageElement = {
@@ -29,51 +45,12 @@ const HTMLImageElement = {
     return this.src;
   },
   get naturalWidth() {
-    return this.width || 1;
+    return this.src ? this.width || 1 : 0;
   },
   get naturalHeight() {
-    return this.height || 1;
+    return this.src ? this.height || 1 : 0;
   },
   async decode() {},
 };
 
-const HTMLCanvasElement = { getContext: () => null, toDataURL: () => "data:," };
-
-const HTMLMediaElement = {
-  get paused() {
-    return true;
-  },
-  get readyState() {
-    return 0;
-  },
-  canPlayType: () => "",
-  load() {},
-  pause() {},
-  async play() {},
-};
-
-/** @type {Members<HTMLDialogElement>} */
-const HTMLDialogElement = {
-  show() {
-    this.open = true;
-  },
-  showModal() {
-    this.open = true;
-  },
-
-  close(returnValue = "") {
-    if (!this.open) return;
-    Object.assign(this, { open: false, returnValue });
-    host.queueTask(() => fire(this, "close"));
-  },
-};
-
-module.exports = {
-  Audio: factory("audio", "HTMLAudioElement", ["src"]),
-  HTMLCanvasElement,
-  HTMLDialogElement,
-  HTMLImageElement,
-  HTMLMediaElement,
-  Image: factory("img", "HTMLImageElement", ["width", "height"]),
-  Option: factory("option", "HTMLOptionElement", ["text", "value", "defaultSelected", "selected"]),
-};
+module.exports = { Audio, HTMLImageElement, Image, Option };

@@ -1,14 +1,16 @@
-// Clicks and focus, whether a script or a person causes them. https://html.spec.whatwg.org/#editing
+// What a click does, whether a script or a person causes it. https://html.spec.whatwg.org/#activation
 
 const host = require("../host");
 const { dispatch, fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
+const { attributes, perObject } = require("../webidl.js");
+const { FOCUSABLE, beginEdit, endEdit, focus, lineage, moveFocus } = require("./focus.js");
 
-const FOCUSABLE = `:is(a[href], area[href], button, input:not([type=hidden i]), select, textarea, summary, iframe,
-  [tabindex], [contenteditable]:not([contenteditable=false i])):not(:disabled)`;
+/** What keeps a label or a summary around it from acting on a click. */
+const INTERACTIVE = `a[href], :is(audio, video)[controls], button, details, embed, iframe, img[usemap],
+  input:not([type=hidden i]), label, select, textarea`;
 
-/** The elements that do something of their own on a click, or keep a label around them from doing so. */
-const ACTIVATED = "a[href], area[href], button, input, label, select, summary, textarea";
+const COMMANDS = /^(toggle-popover|show-popover|hide-popover|close|request-close|show-modal)$/;
 
 /** @type {WeakMap<Event, object>} The fields of each click that a person caused. */
 const pointers = new WeakMap();
@@ -16,62 +18,110 @@ const pointers = new WeakMap();
 /** The elements whose `click` is running. */
 const clicking = new WeakSet();
 
-/** @type {WeakMap<Element, string>} What each field held before a person began to edit it. */
-const valuesBeforeEdit = new WeakMap();
-
 /**
- * The element and those that it is shown in, through slots and shadow roots.
- * @param {Element | null} element
- * @returns {Input[]}
- */
-function lineage(element) {
-  const nodes = element ? host.eventPath(element, true).map(([node]) => node) : [];
-  return nodes.filter((node) => node.nodeType === node.ELEMENT_NODE);
-}
-
-/**
- * Fires `click`, and does what follows from it. https://dom.spec.whatwg.org/#eventtarget-activation-behavior
+ * Fires `click`, from which all else follows.
  * @param {Element} element
  * @param {object} [pointer] The fields of the event, if a person caused it.
  */
 function click(element, pointer) {
-  const activated = lineage(element).find((own) => own.matches(ACTIVATED));
-  if (activated?.matches(":disabled")) return;
-  const init = { bubbles: true, cancelable: true, composed: true, view: globalThis, ...pointer };
+  if (pointer ? lineage(element).some(host.isDisabledControl) : host.isDisabledControl(element)) return;
+  const init = { bubbles: true, cancelable: true, composed: true, view: globalThis, pointerId: -1, ...pointer };
   const event = new (host.global("PointerEvent"))("click", init);
   if (pointer) pointers.set(event, pointer);
   dispatch(element, event, !!pointer);
 }
 
 /**
- * What comes before the listeners of a click. Gives what comes after them, if anything.
- * @param {Input[]} targets From the event's target up.
- * @param {Event} event
- * @returns {((wasCanceled: boolean) => void) | null}
+ * @param {Element} element
+ * @param {object} [pointer]
  */
-function beginActivation(targets, event) {
-  const activated = targets.find((own) => own.nodeType === 1 && own.matches(ACTIVATED));
-  if (!activated) return null;
-  const isCheckable = activated.localName === "input" && /^(checkbox|radio)$/.test(activated.type);
-  const undo = isCheckable ? check(activated) : null;
-  return (wasCanceled) => {
-    if (wasCanceled) undo?.();
-    else if (undo && activated.isConnected) announceChange(activated);
-    else if (!activated.matches(":disabled")) activate(activated, pointers.get(event));
-  };
+function clickOnce(element, pointer) {
+  if (clicking.has(element)) return;
+  clicking.add(element);
+  click(element, pointer);
+  clicking.delete(element);
 }
 
 /**
- * Toggles a checkbox or checks a radio button. Gives a way back, unless nothing changed.
+ * What comes before the listeners of a click. Gives what comes after them.
+ * @param {Input[]} targets From the event's target up.
+ * @param {Input} event
+ * @returns {(wasCanceled: boolean) => void}
+ */
+function beginActivation(targets, event) {
+  const elements = targets.filter((own) => host.isNode(own) && host.isElement(own));
+  const behaviour = () =>
+    elements
+      .values()
+      .map((own, place) => behaviourOf(own, elements, place, event))
+      .find(Boolean);
+  const input = elements.find((own) => /^(checkbox|radio)$/.test(host.controlType(own)));
+  const confirm = input && behaviour() === CHECK ? check(input) : null;
+  // A listener may change what an element is for, so that is settled afterwards.
+  return (wasCanceled) => {
+    const act = behaviour();
+    if (confirm && (wasCanceled || act === CHECK)) confirm(wasCanceled);
+    else if (!wasCanceled) act?.();
+  };
+}
+
+/** Stands for the behaviour of checkboxes and radio buttons, which comes before the listeners. */
+const CHECK = () => {};
+
+/**
+ * What one of the elements on a click's path would do with it, if anything.
+ * @param {Input} element
+ * @param {Element[]} path
+ * @param {number} place
+ * @param {Event} event
+ * @returns {(() => void) | null}
+ */
+function behaviourOf(element, path, place, event) {
+  const isAimedAt = () => !path.slice(0, place).some((inner) => inner.matches(INTERACTIVE));
+  const type = host.controlType(element);
+  if (type === "checkbox" || type === "radio") return CHECK;
+  if (/^(submit|image|reset|button)$/.test(type)) return behaviourOfButton(element, type);
+  if (type) return null;
+  const href = host.attribute(element, "href");
+  if (href !== null && /^(a|area)$/.test(element.localName)) return () => follow(element, href);
+  if (host.isTag(element, "label") && element.control && !path.includes(element.control) && isAimedAt()) {
+    return () => forward(element.control, pointers.get(event));
+  }
+  if (host.isTag(element, "summary") && element.matches("details > :first-of-type") && isAimedAt()) {
+    return () => element.parentNode.toggleAttribute("open");
+  }
+  return null;
+}
+
+/**
+ * @param {Input} button
+ * @param {string} type
+ */
+function behaviourOfButton(button, type) {
+  const form = host.formOwner(button);
+  if (button.matches(":disabled")) return () => {};
+  if (form && type === "reset") return () => require("./forms.js").reset(form);
+  if (form && type !== "button") return () => require("./forms.js").requestSubmit(form, button);
+  const [commanded, popover] = [referenceOf(button, "commandfor"), referenceOf(button, "popovertarget")];
+  if (commanded) return () => command(button, commanded, button.command);
+  return popover && (() => require("./top_layer.js").obey(popover, `${button.popoverTargetAction}-popover`, button));
+}
+
+/**
+ * Toggles a checkbox or checks a radio button, and gives what confirms or undoes that.
  * @param {HTMLInputElement} input
  */
 function check(input) {
-  const [wasChecked, isRadio] = [input.checked, input.type === "radio"];
-  if (isRadio && wasChecked) return null;
-  const group = isRadio ? require("./validity.js").groupOf(input) : [];
-  const previous = group.find((radio) => radio.checked);
-  host.setChecked(input, !wasChecked);
-  return () => host.setChecked(previous ?? input, wasChecked || !!previous);
+  const [wasChecked, wasIndeterminate, isRadio] = [input.checked, input.indeterminate, input.type === "radio"];
+  const previous = isRadio && host.radioGroup(input).find((radio) => radio.checked);
+  host.setChecked(input, isRadio || !wasChecked);
+  if (!isRadio) input.indeterminate = false;
+  return (/** @type {boolean} */ wasCanceled) => {
+    if (!wasCanceled) return input.isConnected && !(isRadio && wasChecked) && announceChange(input);
+    if (previous && host.radioGroup(input).includes(previous)) host.setChecked(previous, true);
+    else host.setChecked(input, wasChecked);
+    input.indeterminate = wasIndeterminate;
+  };
 }
 
 /** @param {Element} control */
@@ -81,98 +131,82 @@ function announceChange(control) {
 }
 
 /**
- * @param {Input} element
- * @param {object} [pointer]
+ * @param {Element} link
+ * @param {string} href
  */
-function activate(element, pointer) {
-  const { localName, type, form } = element;
-  if (localName === "a" || localName === "area") follow(element);
-  else if (localName === "label") forward(element.control, pointer);
-  else if (localName === "summary") toggle(element.parentElement);
-  else if (form && (type === "submit" || type === "image")) require("./forms.js").requestSubmit(form, element);
-  else if (form && type === "reset") host.global("HTMLFormElement").prototype.reset.call(form);
-  else if (element.hasAttribute("commandfor")) command(element);
-}
-
-/** @param {Element} link */
-function follow(link) {
-  const url = host.resolve(host.attribute(link, "href") ?? "");
+function follow(link, href) {
+  const url = host.resolve(href);
   const target = link.hasAttribute("download") ? "_blank" : (host.attribute(link, "target") ?? "");
   if (url) host.navigate(url, target);
 }
 
 /**
  * Passes a label's click on.
- * @param {HTMLElement | null} control
+ * @param {HTMLElement} control
  * @param {object} [pointer]
  */
 function forward(control, pointer) {
-  if (control && pointer) focus(control);
-  if (control) clickOnce(control, pointer);
-}
-
-/** @param {Input} details */
-function toggle(details) {
-  if (details?.localName !== "details") return;
-  details.toggleAttribute("open");
-  host.queueTask(() => fire(details, "toggle"));
-}
-
-/** @param {Input} button */
-function command(button) {
-  const dialog = button.getRootNode().getElementById?.(button.getAttribute("commandfor"));
-  if (dialog?.localName !== "dialog") return;
-  if (button.getAttribute("command") === "show-modal") dialog.showModal();
-  else if (/close$/.test(button.getAttribute("command"))) dialog.close(button.value);
+  if (pointer) focus(control);
+  clickOnce(control, pointer);
 }
 
 /**
- * @param {Element} element
- * @param {object} [pointer]
+ * @param {HTMLButtonElement} source
+ * @param {Element} target
+ * @param {string} command
  */
-function clickOnce(element, pointer) {
-  if (clicking.has(element) || element.matches(":disabled")) return;
-  clicking.add(element);
-  click(element, pointer);
-  clicking.delete(element);
+function command(source, target, command) {
+  if (!command || !fireKind(target, "CommandEvent", "command", { cancelable: true, command, source })) return;
+  if (target.isConnected) require("./top_layer.js").obey(target, command, source);
 }
 
-/** @param {Input} field */
-function beginEdit(field) {
-  if (!valuesBeforeEdit.has(field)) valuesBeforeEdit.set(field, field.value);
+/** The elements that scripts have assigned to properties such as `popoverTargetElement`, by attribute. */
+const assignedTo = perObject(() => /** @type {Map<string, Element>} */ (new Map()));
+
+/**
+ * The element that an attribute names.
+ * @param {Input} element
+ * @param {string} name
+ * @returns {Element | null}
+ */
+function referenceOf(element, name) {
+  const id = host.attribute(element, name);
+  if (id === null) return null;
+  return (id === "" ? assignedTo(element).get(name) : element.getRootNode().getElementById?.(id)) ?? null;
 }
 
 /**
- * Fires `change` if an edit has left the field with another value. True if it did.
- * @param {Input} field
+ * @param {object} members
+ * @param {string} property
  */
-function endEdit(field) {
-  const isChanged = valuesBeforeEdit.has(field) && valuesBeforeEdit.get(field) !== field.value;
-  valuesBeforeEdit.delete(field);
-  if (isChanged) fire(field, "change", true);
-  return isChanged;
+function reflectElement(members, property) {
+  const name = property.replace(/Element$/, "").toLowerCase();
+  attributes(
+    members,
+    [property],
+    (element) => referenceOf(element, name),
+    (element, _, target) => {
+      if (target == null) return element.removeAttribute(name);
+      element.setAttribute(name, "");
+      assignedTo(element).set(name, target);
+    },
+  );
 }
 
-/** @param {HTMLElement | null} next */
-function moveFocus(next) {
-  const previous = host.focused();
-  if (previous === next) return;
-  /** @type {(target: Element, relatedTarget: Element | null, types: string[]) => void} */
-  const announce = (target, relatedTarget, types) => {
-    types.forEach((type, bubbles) => fireKind(target, "FocusEvent", type, { bubbles, composed: true, relatedTarget }));
-  };
-  host.setFocused(null);
-  if (previous) endEdit(previous);
-  if (previous) announce(previous, next, ["blur", "focusout"]);
-  host.setFocused(next);
-  if (next) announce(next, previous, ["focus", "focusin"]);
-}
+const Submitter = {};
+reflectElement(Submitter, "popoverTargetElement");
 
-/** @param {Input} element */
-function focus(element) {
-  const inner = element.shadowRoot?.delegatesFocus ? element.shadowRoot.querySelector(FOCUSABLE) : null;
-  if (element.isConnected && (inner || element.matches(FOCUSABLE))) moveFocus(inner ?? element);
-}
+/** @type {Members<Element>} */
+const HTMLButtonElement = {
+  get command() {
+    const given = host.attribute(this, "command") ?? "";
+    return given.startsWith("--") ? given : (COMMANDS.exec(given.toLowerCase())?.[0] ?? "");
+  },
+  set command(command) {
+    this.setAttribute("command", command);
+  },
+};
+reflectElement(HTMLButtonElement, "commandForElement");
 
 /** @type {Members<HTMLElement>} */
 const HTMLElement = {
@@ -181,21 +215,11 @@ const HTMLElement = {
   },
 };
 
-/** @type {Members<HTMLElement>} */
-const HTMLOrSVGElement = {
-  focus() {
-    focus(this);
-  },
-
-  blur() {
-    if (host.focused() === this) moveFocus(null);
-  },
-};
-
 module.exports = {
   FOCUSABLE,
+  HTMLButtonElement,
   HTMLElement,
-  HTMLOrSVGElement,
+  Submitter,
   announceChange,
   beginActivation,
   beginEdit,
@@ -204,4 +228,5 @@ module.exports = {
   focus,
   lineage,
   moveFocus,
+  referenceOf,
 };

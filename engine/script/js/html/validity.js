@@ -1,113 +1,122 @@
-// What a form's controls demand of their values. https://html.spec.whatwg.org/#constraints
+// What controls demand of their values. The tree finds the faults. https://html.spec.whatwg.org/#constraints
 
 const host = require("../host");
 const { fire } = require("../dom/event_target.js");
-const { perObject } = require("../webidl.js");
-
-const stateOf = perObject(() => ({ customError: "" }));
-
-const EMAIL = /^[\w.!#$%&'*+/=?^`{|}~-]+@[^\s@,.]+(\.[^\s@,.]+)*$/;
-const NUMERIC = /^(number|range)$/;
-const ORDERED = /^(number|range|date|datetime-local|month|time|week)$/;
+const { attributes, expose, needs, perObject, refuseConstruction } = require("../webidl.js");
 
 /**
- * The radio buttons of which at most one is checked along with this one.
- * @param {Input} radio
- * @returns {Input[]}
+ * Each member of `ValidityState`, in the order of the tree's bits, with its complaint.
+ * @type {Record<string, (attribute: (name: string) => string | null) => string>}
  */
-function groupOf(radio) {
-  if (!radio.name) return [radio];
-  const all = [...radio.getRootNode().querySelectorAll("input[type=radio i]")];
-  return all.filter((other) => other.name === radio.name && other.form === radio.form);
-}
+const FAULTS = {
+  valueMissing: () => "It is required.",
+  typeMismatch: (attribute) => `It must be a valid ${attribute("type")}.`,
+  patternMismatch: (attribute) => `It must match ${attribute("pattern")}.`,
+  tooLong: (attribute) => `It takes at most ${attribute("maxlength")} characters.`,
+  tooShort: (attribute) => `It needs ${attribute("minlength")} characters.`,
+  rangeUnderflow: (attribute) => `It must be at least ${attribute("min")}.`,
+  rangeOverflow: (attribute) => `It must be at most ${attribute("max")}.`,
+  stepMismatch: (attribute) => `It must keep to steps of ${attribute("step") ?? 1}.`,
+  badInput: (attribute) => `It must be a ${attribute("type")}.`,
+  customError: () => "",
+};
+const NAMES = Object.keys(FAULTS);
 
-/** @param {Input} control */
-function isEmpty(control) {
-  if (control.type === "radio") return !groupOf(control).some((radio) => radio.checked);
-  return control.type === "checkbox" ? !control.checked : control.value === "";
-}
+/** @type {WeakMap<object, string>} What a script has said is wrong with a control. */
+const messages = new WeakMap();
 
-/** @param {Input} control */
-function isOfWrongType({ type, value, multiple }) {
-  if (type === "url") return host.parseUrl(value) === null;
-  return (
-    type === "email" &&
-    !(multiple ? value.split(",") : [value]).every((/** @type {string} */ one) => EMAIL.test(one.trim()))
-  );
-}
+/** @type {WeakMap<object, Element>} */
+const controls = new WeakMap();
 
-/** @param {Input} control */
-function missesPattern({ pattern, value }) {
-  try {
-    return !!pattern && !new RegExp(`^(?:${pattern})$`, "v").test(value);
-  } catch {
-    return false;
+class ValidityState {
+  constructor() {
+    refuseConstruction();
   }
 }
 
-/**
- * Whether `left` comes before `right`. Dates and times are written so that their text sorts.
- * @param {string} type
- * @param {string} left
- * @param {string} right
- */
-function precedes(type, left, right) {
-  return ORDERED.test(type) && !!left && !!right && (NUMERIC.test(type) ? +left < +right : left < right);
+attributes(ValidityState.prototype, [...NAMES, "valid"], (state, name) => {
+  const [faults] = host.faults([/** @type {Element} */ (controls.get(state))]);
+  return name === "valid" ? faults === 0 : (faults & (1 << NAMES.indexOf(name))) !== 0;
+});
+
+const validityOf = perObject((/** @type {Element} */ control) => {
+  const state = Object.create(ValidityState.prototype);
+  controls.set(state, control);
+  return state;
+});
+
+/** @param {string} pattern */
+function compile(pattern) {
+  let depth = 0;
+  // With the flag `v`, QuickJS refuses outside a class what is only reserved inside one.
+  const source = pattern.replace(/\\.|[[\]/-]/gs, (token) => {
+    depth += +(token === "[") - +(token === "]");
+    return depth === 0 && /^[/-]$/.test(token) ? `\\x${token.charCodeAt(0).toString(16)}` : token;
+  });
+  // It must hold up by itself, before it is anchored.
+  return new RegExp(`^(?:${new RegExp(source, "v").source})$`, "v");
 }
 
 /**
- * For each flag of `ValidityState`, the complaint about a control that raises it.
- * @type {Record<string, (control: Input) => string | false>}
+ * Only the script engine knows the regular expressions of `pattern`.
+ * @param {HTMLInputElement} input
  */
-const RULES = {
-  customError: (control) => stateOf(control).customError,
-  valueMissing: (control) => !!control.required && isEmpty(control) && "It is required.",
-  badInput: ({ type, value }) => type === "number" && Number.isNaN(+value) && "It must be a number.",
-  typeMismatch: (control) => !!control.value && isOfWrongType(control) && `It must be a valid ${control.type}.`,
-  patternMismatch: (control) => !!control.value && missesPattern(control) && `It must match ${control.pattern}.`,
-  tooShort: ({ value, minLength }) => !!value && value.length < minLength && `It needs ${minLength} characters.`,
-  rangeUnderflow: ({ type, value, min }) => precedes(type, value, min) && `It must be at least ${min}.`,
-  rangeOverflow: ({ type, value, max }) => precedes(type, max, value) && `It must be at most ${max}.`,
-};
-
-/** @param {Input} control */
-function isValidated(control) {
-  const isBarred = /^(hidden|reset|button|fieldset|output)$/.test(control.type) || control.readOnly;
-  return !isBarred && !control.matches(":disabled");
+function checkPattern(input) {
+  const [pattern, value] = [host.attribute(input, "pattern"), host.value(input)];
+  const values = input.type === "email" && input.multiple ? value.split(",") : [value];
+  let misses = false;
+  try {
+    const whole = pattern === null ? /^/ : compile(pattern);
+    misses = values.some((own) => own !== "" && !whole.test(own));
+  } catch {
+    // One that does not compile is ignored.
+  }
+  host.setMissesPattern(input, misses);
 }
 
-/** @param {Input} control */
-function complaintAbout(control) {
-  if (!isValidated(control)) return "";
-  return Object.values(RULES).reduce((found, rule) => found || rule(control) || "", "");
+/**
+ * @param {Element} control
+ * @param {Record<string, unknown>} flags
+ * @param {string} message
+ */
+function declareFaults(control, flags, message) {
+  const faults = NAMES.reduce((bits, name, bit) => (flags[name] ? bits | (1 << bit) : bits), 0);
+  if (faults && !message) throw new TypeError("A fault needs a message.");
+  messages.set(control, faults ? message.replace(/\r\n?/g, "\n") : "");
+  host.declareFaults(control, faults);
+}
+
+/** @param {Element} control */
+function complaintAbout(control, faults = host.faults([control])[0]) {
+  const fault = NAMES.find((_, bit) => faults & (1 << bit));
+  return fault ? messages.get(control) || FAULTS[fault]((name) => host.attribute(control, name)) : "";
 }
 
 /**
  * Fires `invalid` at each control that is. True if there is none.
- * @param {Iterable<Input>} controls
+ * @param {Element[]} list
  * @param {boolean} tellsPerson
  */
-function validate(controls, tellsPerson) {
-  const invalid = [...controls].filter(complaintAbout);
-  for (const control of invalid) {
-    const message = `${control.name || control.id || control.type}: ${complaintAbout(control)}`;
-    if (fire(control, "invalid", false, true) && tellsPerson) host.complain(message);
-  }
-  return invalid.length === 0;
+function validate(list, tellsPerson) {
+  const candidates = list.filter((control) => host.willValidate(control));
+  const faults = host.faults(candidates);
+  const unhandled = candidates.filter((control, index) => {
+    if (faults[index] === 0 || !fire(control, "invalid", false, true) || !tellsPerson) return false;
+    const name = host.attribute(control, "name") || control.id || host.controlType(control) || control.localName;
+    host.complain(`${name}: ${complaintAbout(control, faults[index])}`);
+    return true;
+  });
+  if (unhandled.length > 0) require("./focus.js").focus(unhandled[0]);
+  return faults.every((own) => own === 0);
 }
 
-/** @type {Members<HTMLInputElement>} */
+/** @type {Members<Element>} */
 const FormControl = {
   get validity() {
-    const flags = Object.entries(RULES).map(([flag, rule]) => [flag, isValidated(this) && !!rule(this)]);
-    const valid = flags.every(([, isRaised]) => !isRaised);
-    return { ...Object.fromEntries(flags), stepMismatch: false, tooLong: false, valid };
+    return validityOf(this);
   },
   get validationMessage() {
-    return complaintAbout(this);
-  },
-  get willValidate() {
-    return isValidated(this);
+    return host.willValidate(this) ? complaintAbout(this) : "";
   },
   checkValidity() {
     return validate([this], false);
@@ -117,18 +126,29 @@ const FormControl = {
   },
   /** @param {Input} message */
   setCustomValidity(message) {
-    stateOf(this).customError = `${message}`;
+    needs(1, arguments);
+    declareFaults(this, { customError: `${message}` }, `${message}`);
   },
 };
 
 /** @type {Members<HTMLFormElement>} */
 const HTMLFormElement = {
   checkValidity() {
-    return validate(this.elements, false);
+    return validate(host.listedElements(this), false);
   },
   reportValidity() {
-    return validate(this.elements, true);
+    return validate(host.listedElements(this), true);
   },
 };
 
-module.exports = { FormControl, HTMLFormElement, groupOf, validate };
+expose(ValidityState);
+module.exports = {
+  FormControl,
+  HTMLFormElement,
+  ValidityState,
+  checkPattern,
+  complaintAbout,
+  declareFaults,
+  validate,
+  validityOf,
+};

@@ -123,10 +123,10 @@ impl Realm {
         }
         let symbols = self.primordial("Symbol");
         prototype.define_key(&symbols.get("toStringTag")?, Value::string(name)?, Attributes::HIDDEN)?;
-        if table.is_iterable {
+        if table.is_iterable || table.is_indexed {
             let arrays = self.primordial("Array").get("prototype")?;
             prototype.define_key(&symbols.get("iterator")?, arrays.get("values")?, Attributes::HIDDEN)?;
-            for method in ["entries", "keys", "values", "forEach"] {
+            for method in ["entries", "keys", "values", "forEach"].into_iter().filter(|_| table.is_iterable) {
                 prototype.define(method, arrays.get(method)?, Attributes::PLAIN)?;
             }
         }

@@ -42,6 +42,7 @@ pub struct Table {
     pub(super) members: Vec<(&'static str, Member)>,
     pub(super) constructor: Option<Native>,
     pub(super) is_iterable: bool,
+    pub(super) is_indexed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +96,11 @@ impl Table {
     /// Gives an interface with a length and indexes the iteration methods of arrays.
     pub fn iterable(&mut self) {
         self.is_iterable = true;
+    }
+
+    /// Lets `for…of` go through an interface with a length and indexes.
+    pub fn indexed(&mut self) {
+        self.is_indexed = true;
     }
 
     /// Members that a file of the library exports under this table's name. It is loaded when one is first used.

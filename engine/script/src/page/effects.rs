@@ -5,6 +5,7 @@ use gleaner_dom::{Change, Dom, NodeId, QualName, local_name, ns};
 
 use crate::quickjs::Result;
 use crate::realm::Realm;
+use crate::web::ElementSteps;
 
 /// Who changed the tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,7 @@ struct Followups {
     reacting: Vec<NodeId>,
     /// Frame elements that have entered a document or been given another source.
     frames: Vec<NodeId>,
+    steps: ElementSteps,
 }
 
 impl Realm {
@@ -38,7 +40,8 @@ impl Realm {
         if !self.dom().has_effects() {
             return Ok(());
         }
-        let Followups { scripts, reacting, frames } = self.absorb_effects(author)?;
+        let Followups { scripts, reacting, frames, steps } = self.absorb_effects(author)?;
+        self.run_element_steps(steps)?;
         for script in scripts {
             self.in_realm_of(script, |realm| realm.prepare_inserted_script(script))?;
         }
@@ -54,6 +57,7 @@ impl Realm {
             self.queue_mutation_records(change)?;
             followups.reacting.extend(self.queue_reactions(change));
             followups.frames.extend(self.note_frame_change(change));
+            self.note_for_elements(change, author, &mut followups.steps);
             let script = match change {
                 Change::Connected(element) => {
                     self.in_realm_of(*element, |realm| realm.element_connected(*element, author))

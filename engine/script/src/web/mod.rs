@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub use cssom::is_rendered;
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
-pub use html::{has_named_properties, rendered_text, set_up_window};
+pub use html::{ElementSteps, has_named_properties, rendered_text, set_up_window};
 
 use crate::bridge::Global;
 use crate::quickjs::{Key, Result, Value};
@@ -25,12 +25,13 @@ pub struct WebState {
     custom_elements: html::CustomElements,
     observers: Rc<dom::Observers>,
     selectors: dom::Selectors,
+    top_layer: Rc<html::TopLayer>,
 }
 
 impl WebState {
     /// For another realm of the same tab.
     pub fn for_sibling(&self) -> WebState {
-        WebState { observers: self.observers.clone(), ..WebState::default() }
+        WebState { observers: self.observers.clone(), top_layer: self.top_layer.clone(), ..WebState::default() }
     }
 }
 

@@ -68,10 +68,11 @@ pub fn is_never_rendered(dom: &Dom, element: NodeId, name: &QualName) -> bool {
 /// Whether the element has `display: none` until a sheet gives it another.
 pub fn is_closed(dom: &Dom, element: NodeId) -> bool {
     let Some(tag) = dom.tag(element) else { return false };
-    let is_open = || dom.has_attribute(element, &name!("open"));
+    let is_open =
+        || *tag == name!("dialog") && dom.has_attribute(element, &name!("open")) || dom.layer(element).is_some();
     let closes = |(name, value): (&QualName, &str)| match name.local {
         name!("hidden") => !value.eq_ignore_ascii_case("until-found"),
-        name!("popover") => *tag != name!("dialog"),
+        name!("popover") => !is_open(),
         _ => false,
     };
     *tag == name!("dialog") && !is_open() || dom.attributes(element).any(closes)

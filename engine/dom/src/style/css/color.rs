@@ -32,6 +32,11 @@ impl Color {
         Color { channels: std::array::from_fn(mix), alpha: 1.0 }
     }
 
+    /// Red, green and blue from 0 to 255.
+    pub fn bytes(self) -> [u8; 3] {
+        self.channels.map(|channel| (channel * 255.0).round() as u8)
+    }
+
     /// The largest difference in any channel.
     pub fn distance(self, other: Color) -> f32 {
         self.channels.into_iter().zip(other.channels).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
@@ -104,6 +109,13 @@ impl Color {
         };
         Ok(Value::Color(Color { channels: channels.map(|channel| channel.clamp(0.0, 1.0)), alpha }))
     }
+}
+
+/// A colour as `<input type=color>` keeps it.
+pub fn opaque_hex(text: &str) -> Option<String> {
+    let Ok(Value::Color(color)) = Parser::new(text).parse_entirely(Color::parse) else { return None };
+    let [red, green, blue] = color.bytes();
+    Some(format!("#{red:02x}{green:02x}{blue:02x}"))
 }
 
 /// A component as a share of its range, or a hue in degrees.

@@ -12,7 +12,7 @@ mod sheet;
 mod split;
 
 pub use block::{Block, Declaration};
-pub use color::Color;
+pub use color::{Color, opaque_hex};
 pub use condition::{media_matches, supports};
 use cssparser::{ParseError, Parser};
 pub use length::{Length, SCREEN_HEIGHT, SCREEN_WIDTH};

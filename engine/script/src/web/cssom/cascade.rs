@@ -79,3 +79,8 @@ pub fn is_rendered(realm: &Realm, element: NodeId) -> bool {
     let dom = realm.dom();
     dom.is_connected(element) && dom.document_of(element) == realm.document() && live(realm).is_rendered(&dom, element)
 }
+
+/// Whether it makes a box that `visibility` does not hide.
+pub fn is_visible(realm: &Realm, element: NodeId) -> bool {
+    is_rendered(realm, element) && live(realm).visibility(&realm.dom(), element) == "visible"
+}

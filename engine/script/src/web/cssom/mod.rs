@@ -6,7 +6,7 @@ mod geometry;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use cascade::{Cascade, displays, is_rendered};
+pub use cascade::{Cascade, displays, is_rendered, is_visible};
 pub use geometry::{define_geometry, define_offsets, window_geometry};
 use gleaner_dom::{NodeId, style};
 

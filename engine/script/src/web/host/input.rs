@@ -18,7 +18,8 @@ pub fn define(table: &mut Table) {
         realm.edit(|dom| dom.hovered = element.filter(|&element| dom.is_connected(element)))
     });
     host.method("setValue", |realm, _, (control, value): (NodeId, String)| {
-        realm.edit(|dom| dom.set_value(control, &value))
+        realm.edit(|dom| dom.set_value(control, &value))?;
+        realm.check_pattern(control)
     });
     host.method("setChecked", |realm, _, (input, is_checked): (NodeId, bool)| {
         realm.edit(|dom| dom.set_checkedness(input, is_checked))

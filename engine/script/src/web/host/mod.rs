@@ -1,5 +1,7 @@
 //! The native functions that only the library may call. `js/host.d.ts` describes each.
 
+mod elements;
+mod forms;
 mod input;
 mod network;
 mod text;
@@ -7,7 +9,6 @@ mod text;
 use std::time::Duration;
 
 use bytes::Bytes;
-use gleaner_dom::submission::{Sender, Submission};
 use gleaner_dom::{ConsoleLevel, NodeId, Tree};
 use gleaner_wire::Navigation;
 use url::Url;
@@ -35,6 +36,8 @@ pub fn define(table: &mut Table) {
     define_nodes(table);
     define_environment(table);
     define_storage(table);
+    elements::define(table);
+    forms::define(table);
     input::define(table);
     text::define(table);
     network::define(table);
@@ -96,10 +99,6 @@ fn define_nodes(table: &mut Table) {
         names.collect::<Vec<_>>()
     });
     host.method("contentVersion", |realm, _, ()| realm.dom().content_version() as f64);
-    host.method("formEntries", |realm, _, (form, submitter): (NodeId, Option<NodeId>)| {
-        realm.dom().form_entries(form, submitter)
-    });
-    host.method("resetForm", |realm, _, form: NodeId| realm.edit(|dom| dom.reset_form(form)));
     host.method("parseFragment", |realm, _, (context, html): (NodeId, String)| {
         let fragment = dom::parse_fragment(realm, context, &html)?;
         realm.edit(|dom| {
@@ -121,12 +120,6 @@ fn define_environment(table: &mut Table) {
         realm.navigate(&realm.choose_target(&target.unwrap_or_default()), Navigation { url, post: None })
     });
     host.method("reload", |realm, _, ()| realm.reload());
-    host.method("submit", |realm, _, (form, submitter, boundary, target): (NodeId, Option<NodeId>, String, String)| {
-        let (url, encoding) = (&realm.environment.url(), realm.environment.encoding());
-        let sender = Sender { url, encoding, files: &[], boundary: &boundary };
-        let Ok(Submission { url, post }) = realm.dom().submission(form, submitter, sender) else { return Ok(()) };
-        realm.navigate(&realm.choose_target(&target), Navigation { url, post })
-    });
 }
 
 fn define_storage(table: &mut Table) {

@@ -33,6 +33,14 @@ pub fn define(table: &mut Table) {
         |realm, document| if document == realm.document() { realm.ready_state() } else { "complete" },
     );
     document.getter("referrer", |realm, _| realm.environment.referrer());
+    document.attribute(
+        "designMode",
+        |realm, document| if realm.dom().is_content_editable(document) { "on" } else { "off" },
+        |realm, document, mode: String| match mode.to_ascii_lowercase().as_str() {
+            mode @ ("on" | "off") => realm.edit(|dom| dom.control_state_mut(document).is_in_design_mode = mode == "on"),
+            _ => Ok(()),
+        },
+    );
     document.getter("visibilityState", |_, _| "visible");
     document.getter("hidden", |_, _| false);
     document.method("hasFocus", |_, _, ()| true);

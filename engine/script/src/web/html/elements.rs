@@ -3,96 +3,14 @@
 use gleaner_dom::{Dom, LocalName, NodeId, Tree, local_name};
 use rustc_hash::FxHashMap;
 
+use super::interfaces::{INTERFACES, PLAIN, SHARED};
 use super::{forms, handlers, hyperlink, reflect_all, tables};
 use crate::bridge::{Global, Table};
 use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
-use crate::web::dom::{TokenList, plain_name};
+use crate::web::dom::{Collection, TokenList, plain_name};
 
-/// An interface, its tags, and the attributes that it reflects as [`reflect_all`] spells them.
-const INTERFACES: &[(&str, &str, &str)] = &[
-    ("HTMLAnchorElement", "a", "href@ target download ping rel hreflang type referrerPolicy name"),
-    ("HTMLAreaElement", "area", "href@ alt coords shape target download rel"),
-    ("HTMLAudioElement", "audio", ""),
-    ("HTMLBaseElement", "base", "href@ target"),
-    ("HTMLBodyElement", "body", ""),
-    ("HTMLBRElement", "br", ""),
-    ("HTMLButtonElement", "button", "name disabled! formAction@ formMethod formNoValidate!"),
-    ("HTMLCanvasElement", "canvas", "width#300 height#150"),
-    ("HTMLDataElement", "data", "value"),
-    ("HTMLDataListElement", "datalist", ""),
-    ("HTMLDetailsElement", "details", "name open!"),
-    ("HTMLDialogElement", "dialog", "open!"),
-    ("HTMLDivElement", "div", "align"),
-    ("HTMLDListElement", "dl", ""),
-    ("HTMLEmbedElement", "embed", "src@ type width height"),
-    ("HTMLFieldSetElement", "fieldset", "name disabled!"),
-    ("HTMLFontElement", "font", "color face size"),
-    ("HTMLFormElement", "form", "name target acceptCharset autocomplete enctype noValidate!"),
-    ("HTMLFrameElement", "frame", "name src@"),
-    ("HTMLFrameSetElement", "frameset", "cols rows"),
-    ("HTMLHeadElement", "head", ""),
-    ("HTMLHeadingElement", "h1 h2 h3 h4 h5 h6", "align"),
-    ("HTMLHRElement", "hr", ""),
-    ("HTMLHtmlElement", "html", ""),
-    ("HTMLIFrameElement", "iframe", "src@ srcdoc name allow width height loading referrerPolicy allowFullscreen!"),
-    ("HTMLImageElement", "img", "src@ alt srcset sizes crossOrigin? useMap loading decoding name width#0 height#0"),
-    (
-        "HTMLInputElement",
-        "input",
-        "name accept alt autocomplete max min pattern placeholder step src@ defaultValue defaultChecked! \
-         disabled! multiple! readOnly! required! maxLength#-1 minLength#-1 size#20",
-    ),
-    ("HTMLLabelElement", "label", "htmlFor"),
-    ("HTMLLegendElement", "legend", ""),
-    ("HTMLLIElement", "li", "value#0"),
-    ("HTMLLinkElement", "link", "href@ rel as media type hreflang integrity crossOrigin? referrerPolicy disabled!"),
-    ("HTMLMapElement", "map", "name"),
-    ("HTMLMediaElement", "", "src@ preload crossOrigin? autoplay! loop! controls! defaultMuted!"),
-    ("HTMLMenuElement", "menu", ""),
-    ("HTMLMetaElement", "meta", "name content httpEquiv media"),
-    ("HTMLMeterElement", "meter", "value#0 min#0 max#1"),
-    ("HTMLModElement", "ins del", "cite@ dateTime"),
-    ("HTMLObjectElement", "object", "data@ type name width height"),
-    ("HTMLOListElement", "ol", "type reversed! start#1"),
-    ("HTMLOptGroupElement", "optgroup", "label disabled!"),
-    ("HTMLOptionElement", "option", "label disabled! defaultSelected!"),
-    ("HTMLOutputElement", "output", "name"),
-    ("HTMLParagraphElement", "p", "align"),
-    ("HTMLPictureElement", "picture", ""),
-    ("HTMLPreElement", "pre listing xmp", ""),
-    ("HTMLProgressElement", "progress", "value#0 max#1"),
-    ("HTMLQuoteElement", "blockquote q", "cite@"),
-    ("HTMLScriptElement", "script", "src@ type charset integrity crossOrigin? referrerPolicy defer! noModule!"),
-    ("HTMLSelectElement", "select", "name autocomplete disabled! multiple! required! size#0"),
-    ("HTMLSlotElement", "slot", "name"),
-    ("HTMLSourceElement", "source", "src@ type srcset sizes media"),
-    ("HTMLSpanElement", "span", ""),
-    ("HTMLStyleElement", "style", "media type"),
-    ("HTMLTableCaptionElement", "caption", ""),
-    ("HTMLTableCellElement", "td th", "headers scope abbr align colSpan#1 rowSpan#1"),
-    ("HTMLTableColElement", "col colgroup", "span#1"),
-    ("HTMLTableElement", "table", "border width"),
-    ("HTMLTableRowElement", "tr", ""),
-    ("HTMLTableSectionElement", "thead tbody tfoot", ""),
-    ("HTMLTemplateElement", "template", "shadowRootMode"),
-    (
-        "HTMLTextAreaElement",
-        "textarea",
-        "name placeholder wrap disabled! readOnly! required! cols#20 rows#2 maxLength#-1",
-    ),
-    ("HTMLTimeElement", "time", "dateTime"),
-    ("HTMLTitleElement", "title", ""),
-    ("HTMLTrackElement", "track", "src@ kind label srclang default!"),
-    ("HTMLUListElement", "ul", ""),
-    ("HTMLUnknownElement", "", ""),
-    ("HTMLVideoElement", "video", "poster@ playsInline! width#0 height#0"),
-];
-
-/// The tags whose interface is `HTMLElement` itself.
-const PLAIN: &str = "abbr acronym address article aside b basefont bdi bdo big center cite code dd dfn dt em \
-    figcaption figure footer header hgroup i kbd main mark marquee nav nobr noembed noframes noscript plaintext rb rp \
-    rt rtc ruby s samp search section small strike strong sub summary sup tt u var wbr";
+const MEDIA: &str = "html/media.js";
 
 pub fn element_interfaces() -> impl Iterator<Item = Global> {
     INTERFACES.iter().map(|&(name, tags, _)| {
@@ -116,6 +34,10 @@ fn define(table: &mut Table) {
     let Some(&(_, tags, reflected)) = INTERFACES.iter().find(|(name, ..)| *name == table.name()) else { return };
     table.constructor(|realm, new_target, ()| realm.construct_custom_element(new_target));
     reflect_all(table, reflected);
+    let kind = table.name().trim_start_matches("HTML").trim_end_matches("Element");
+    for (_, reflected) in SHARED.iter().filter(|(kinds, _)| kinds.split(' ').any(|own| own == kind)) {
+        reflect_all(table, reflected);
+    }
     forms::define(table, tags);
     tables::define(table, tags);
     match table.name() {
@@ -125,8 +47,17 @@ fn define(table: &mut Table) {
             TokenList::reflect(table, "relList", "rel");
         }
         "HTMLBodyElement" => handlers::define_window(table),
-        "HTMLCanvasElement" => table.in_library(FILE, &[], &["getContext", "toDataURL"]),
-        "HTMLDialogElement" => table.in_library(FILE, &[], &["show", "showModal", "close"]),
+        "HTMLCanvasElement" => table.in_library("html/canvas.js", &[], &["getContext", "toBlob", "toDataURL"]),
+        "HTMLDialogElement" => table.in_library(
+            "html/top_layer.js",
+            &["closedBy", "returnValue"],
+            &["close", "requestClose", "show", "showModal"],
+        ),
+        "HTMLMapElement" => Collection::declare(table, "areas", |dom, map| {
+            dom.subtree(map).filter(|&node| dom.is(node, &local_name!("area"))).collect()
+        }),
+        "HTMLTrackElement" => table.in_library(MEDIA, &["track"], &[]),
+        "HTMLVideoElement" => table.in_library(MEDIA, &["videoHeight", "videoWidth"], &[]),
         "HTMLIFrameElement" | "HTMLFrameElement" => super::frames::define_element(table),
         "HTMLImageElement" => {
             table.in_library(FILE, &["complete", "currentSrc", "naturalWidth", "naturalHeight"], &["decode"])
@@ -135,9 +66,7 @@ fn define(table: &mut Table) {
             TokenList::reflect(table, "relList", "rel");
             table.in_library("cssom/sheets.js", &["sheet"], &[]);
         }
-        "HTMLMediaElement" => {
-            table.in_library(FILE, &["paused", "readyState"], &["canPlayType", "load", "pause", "play"])
-        }
+        "HTMLMediaElement" => define_media(table),
         "HTMLScriptElement" => define_script(table),
         "HTMLSlotElement" => define_slot(table),
         "HTMLStyleElement" => table.in_library("cssom/sheets.js", &["sheet"], &[]),
@@ -147,6 +76,20 @@ fn define(table: &mut Table) {
         "HTMLTitleElement" => define_text(table),
         _ => {}
     }
+}
+
+#[rustfmt::skip]
+fn define_media(table: &mut Table) {
+    table.constants(&[
+        ("NETWORK_EMPTY", 0), ("NETWORK_IDLE", 1), ("NETWORK_LOADING", 2), ("NETWORK_NO_SOURCE", 3),
+        ("HAVE_NOTHING", 0), ("HAVE_METADATA", 1), ("HAVE_CURRENT_DATA", 2), ("HAVE_FUTURE_DATA", 3), ("HAVE_ENOUGH_DATA", 4),
+    ]);
+    let attributes = [
+        "buffered", "currentSrc", "currentTime", "defaultPlaybackRate", "duration", "ended", "error", "muted",
+        "networkState", "paused", "playbackRate", "played", "readyState", "seekable", "seeking", "srcObject",
+        "textTracks", "volume",
+    ];
+    table.in_library(MEDIA, &attributes, &["addTextTrack", "canPlayType", "load", "pause", "play"]);
 }
 
 fn define_text(table: &mut Table) {

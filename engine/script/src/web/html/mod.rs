@@ -8,6 +8,8 @@ mod forms;
 mod frames;
 mod handlers;
 mod hyperlink;
+mod interfaces;
+mod lifecycle;
 mod named;
 mod reactions;
 mod reflect;
@@ -17,7 +19,9 @@ mod window;
 
 pub use document::define as define_document;
 pub use elements::{element_interface, element_interfaces};
+pub use forms::{labels, members};
 pub use hyperlink::{set_url_part, url_part};
+pub use lifecycle::{ElementSteps, TopLayer};
 pub use named::{has_named_properties, node_property};
 pub use reactions::CustomElements;
 pub use reflect::reflect_all;
@@ -36,6 +40,22 @@ pub const GLOBALS: &[Global] = &[
     Global::native("MathMLElement", "Element", element::define_foreign),
     Global::native("CustomElementRegistry", "", custom_elements::define),
     Global::Instance("customElements", "CustomElementRegistry"),
+    Global::Library(
+        "html/canvas.js",
+        &[
+            "CanvasGradient",
+            "CanvasPattern",
+            "CanvasRenderingContext2D",
+            "ImageData",
+            "OffscreenCanvas",
+            "Path2D",
+            "TextMetrics",
+        ],
+    ),
+    Global::Library("html/control_lists.js", &["HTMLFormControlsCollection", "HTMLOptionsCollection", "RadioNodeList"]),
+    Global::Library("html/files.js", &["DataTransfer", "DataTransferItem", "DataTransferItemList"]),
+    Global::Library("html/media.js", &["TextTrack", "TextTrackList", "TimeRanges", "VTTCue"]),
+    Global::Library("html/validity.js", &["ValidityState"]),
     Global::Library("html/clone.js", &["structuredClone"]),
     Global::Library("html/elements.js", &["Audio", "Image", "Option"]),
     Global::Library("html/history.js", &["History", "Location", "history"]),

@@ -3,6 +3,7 @@
 
 use gleaner_dom::{NodeId, local_name};
 
+use super::members;
 use crate::bridge::IntoJs;
 use crate::quickjs::{Key, Result, Value};
 use crate::realm::Realm;
@@ -14,13 +15,21 @@ pub fn has_named_properties(interface: &str) -> bool {
 
 pub fn node_property(realm: &Realm, node: NodeId, key: Key) -> Result<Option<Value>> {
     let tag = realm.dom().tag(node).cloned();
-    let mut found: Vec<_> = match (tag, &key) {
-        (Some(local_name!("select")), &Key::Index(index)) => realm.dom().options(node).skip(index).take(1).collect(),
-        (Some(local_name!("form")), &Key::Index(index)) => {
-            realm.dom().form_controls(node).skip(index).take(1).collect()
+    let mut found = match (&tag, &key) {
+        (Some(_), &Key::Index(index)) => {
+            among(realm, members(realm, node)?, |nodes| Vec::from_iter(nodes.get(index).copied()))
         }
-        (Some(local_name!("form")), Key::Name(name)) => named(realm, node, "*", name)?,
-        (None, Key::Name(name)) => [named(realm, node, "form", name)?, named(realm, node, "img", name)?].concat(),
+        (Some(local_name!("form")), Key::Name(name)) => {
+            let controls = among(realm, members(realm, node)?, |nodes| named(realm, nodes, name, true));
+            if controls.len() > 1 {
+                let arguments = [realm.wrap(node)?, Value::string(name)?];
+                return realm.call_library("html/control_lists.js", "radioList", &arguments).map(Some);
+            }
+            if controls.is_empty() { tagged(realm, node, "img", name, true)? } else { controls }
+        }
+        (None, Key::Name(name)) => {
+            [tagged(realm, node, "form", name, false)?, tagged(realm, node, "img", name, false)?].concat()
+        }
         _ => Vec::new(),
     };
     if found.len() > 1 {
@@ -31,17 +40,22 @@ pub fn node_property(realm: &Realm, node: NodeId, key: Key) -> Result<Option<Val
 }
 
 /// Libraries look for names that are not there all the time, so the candidates are kept in a live collection.
-fn named(realm: &Realm, root: NodeId, tag: &'static str, name: &str) -> Result<Vec<NodeId>> {
+fn tagged(realm: &Realm, root: NodeId, tag: &'static str, name: &str, takes_ids: bool) -> Result<Vec<NodeId>> {
     let list =
         realm.same_object(root, tag, || Collection::live(realm, "NodeList", root, Source::Tag(tag.to_owned())))?;
+    Ok(among(realm, list, |nodes| named(realm, nodes, name, takes_ids)))
+}
+
+fn among(realm: &Realm, list: Value, pick: impl FnOnce(&[NodeId]) -> Vec<NodeId>) -> Vec<NodeId> {
+    list.data::<Collection>().map(|list| pick(&list.nodes(realm))).unwrap_or_default()
+}
+
+fn named(realm: &Realm, nodes: &[NodeId], name: &str, takes_ids: bool) -> Vec<NodeId> {
     let dom = realm.dom();
-    let has = |node, attribute| dom.attribute(node, &attribute) == Some(name);
-    let is_named = |&node: &NodeId| match tag {
-        "*" => !dom.control_type(node).is_empty() && (has(node, local_name!("name")) || has(node, local_name!("id"))),
-        _ => has(node, local_name!("name")),
-    };
-    Ok(list
-        .data::<Collection>()
-        .map(|list| list.nodes(realm).iter().copied().filter(is_named).collect())
-        .unwrap_or_default())
+    let has = |node, attribute| !name.is_empty() && dom.attribute(node, &attribute) == Some(name);
+    nodes
+        .iter()
+        .copied()
+        .filter(|&node| has(node, local_name!("name")) || takes_ids && has(node, local_name!("id")))
+        .collect()
 }

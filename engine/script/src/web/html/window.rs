@@ -19,7 +19,6 @@ const MISSING: &[&str] = &[
     "FontFace",
     "Intl",
     "Notification",
-    "OffscreenCanvas",
     "SharedWorker",
     "WebAssembly",
     "WebSocket",
