@@ -27,6 +27,19 @@ fn records_have_text_and_verbatim_attributes_and_go_on_by_offset() {
 }
 
 #[test]
+fn a_field_may_lie_in_a_sibling_or_a_shadow_tree() {
+    let site = Site::of(page(
+        "<dl><dt>Bosc<dd>Russet<dt>Comice<dd>Green</dl><x-pear><template shadowrootmode=open><b>£2</b></template></x-pear>",
+    ));
+    let gleaner = Gleaner::start(&[]);
+    let records = |root, field| {
+        let reply = on(&gleaner, &site, "extract", json!({ "root": root, "fields": { "value": field } }));
+        column(&reply.record()["records"], "value")
+    };
+    assert_eq!((records("dt", "+ dd"), records("x-pear", "b")), (json!(["Russet", "Green"]), json!(["£2"])));
+}
+
+#[test]
 fn a_miss_comes_with_what_would_have_matched() {
     let (site, gleaner) = (shop(), Gleaner::start(&[]));
     let extract = |root: &str, fields| on(&gleaner, &site, "extract", json!({ "root": root, "fields": fields }));

@@ -33,7 +33,7 @@ impl Inspector<'_> {
             Some((node, value?))
         };
         let Some(path) = &probe.path else { return value(root) };
-        let under = path.select_under(self.dom, root, should_stop).into_iter().find_map(value);
+        let under = path.find_under(self.dom, root, should_stop, value);
         under.or_else(|| path.matches(self.dom, root).then(|| value(root))?)
     }
 

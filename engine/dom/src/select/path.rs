@@ -63,6 +63,25 @@ impl Path {
         found
     }
 
+    /// What `pick` first makes of a match of [`Path::select_under`]. A plain selector looks no further.
+    pub fn find_under<T>(
+        &self,
+        dom: &Dom,
+        root: NodeId,
+        should_stop: &dyn Fn() -> bool,
+        pick: impl Fn(NodeId) -> Option<T>,
+    ) -> Option<T> {
+        if !self.inner.is_empty() || self.looks_ahead {
+            return self.select_under(dom, root, should_stop).into_iter().find_map(pick);
+        }
+        let select = || self.first.select(dom, root).until(should_stop);
+        select().find_map(&pick).or_else(|| {
+            let mut selection = select();
+            selection.enters_shadows = true;
+            selection.find_map(pick)
+        })
+    }
+
     /// Whether the element itself matches. A path into a shadow tree matches only what is under it.
     pub fn matches(&self, dom: &Dom, element: NodeId) -> bool {
         self.inner.is_empty() && self.first.matches(dom, element, element)

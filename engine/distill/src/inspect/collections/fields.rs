@@ -148,7 +148,13 @@ impl Inspector<'_> {
     fn try_out(&self, proposal: Proposal, samples: &[NodeId]) -> Option<Trial> {
         let path = Some(Path::parse(&proposal.selector).ok()?);
         let probe = Probe { path, attribute: proposal.attribute.map(str::to_owned) };
-        let values = samples.iter().map(|&record| self.take(record, &probe, &|| false)).collect();
+        let mut misses_left = samples.len() * 2 / 5;
+        let take = |&record| {
+            let value = self.take(record, &probe, &|| false);
+            misses_left = misses_left.checked_sub(usize::from(value.is_none()))?;
+            Some(value)
+        };
+        let values = samples.iter().map(take).collect::<Option<_>>()?;
         let trial = Trial { proposal, values };
         let (first_node, first) = trial.found().next()?;
         let is_data = matches!(self.tag(*first_node), "td" | "th") || is_price(first);

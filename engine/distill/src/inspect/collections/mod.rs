@@ -1,33 +1,27 @@
 //! Finds the records that repeat on a page: products, results, posts, rows.
 //!
-//! Siblings of one kind are a candidate. The weightiest few get a root selector and [`fields`], which are tried with the
-//! code that `extract` runs, so a collection gives what it promises.
+//! Siblings of one kind are [`candidates`]. The weightiest few get a root selector and [`fields`], which are tried with the
+//! code that `extract` runs, so a collection gives what it promises. [`naming`] picks the fields worth telling.
 
+mod candidates;
 mod fields;
 mod naming;
 
-use gleaner_dom::select::Path;
 use gleaner_dom::{NodeId, Tree};
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Inspector;
-use super::selectors::{Mark, is_generated};
 use super::summary::Landmarks;
 use crate::extract;
 use crate::title::Title;
 
-const LEAST_RECORDS: usize = 3;
 const MOST_CANDIDATES: usize = 10;
 const MOST_COLLECTIONS: usize = 3;
 
-/// On average, anything larger is a part of the page and not a record.
-const MOST_ELEMENTS: usize = 500;
-const MOST_TEXT: usize = 8000;
-
-/// Text past this adds nothing to a record's weight, nor records past this to a collection's.
-const WEIGHED_TEXT: usize = 160;
-const WEIGHED_RECORDS: usize = 60;
+/// A collection with less than this share of the best one's merit is not worth its tokens.
+const LEAST_SHARE: usize = 8;
+/// What fields add to a weight at best: four of them, three of which are key, in 100% of the records.
+const BEST_FIELDS: usize = (4 + 3) * 100;
 
 /// The percentage of records that must have a field, on average.
 const LEAST_LIKENESS: usize = 75;
@@ -58,14 +52,7 @@ pub struct CollectionField {
     pub attr: Option<&'static str>,
 }
 
-/// Elements that may be records, and the class that they share.
-struct Candidate<'a> {
-    records: Vec<NodeId>,
-    class: Option<&'a str>,
-    weight: usize,
-}
-
-impl<'a> Inspector<'a> {
+impl Inspector<'_> {
     /// The root selectors of the page's collections.
     pub fn collection_roots(&self) -> Vec<String> {
         let in_content = self.marks_of(&extract::main_content(self.view, Title::of(self.view).headline));
@@ -74,11 +61,17 @@ impl<'a> Inspector<'a> {
 
     /// The likeliest first. `in_content` says by node whether it is in the main content.
     pub(super) fn collections(&self, landmarks: &Landmarks, in_content: &[bool]) -> Vec<Collection> {
-        let mut candidates: Vec<_> =
-            self.families().into_iter().filter_map(|it| self.candidate(it, landmarks, in_content)).collect();
-        candidates.sort_by_key(|candidate| (usize::MAX - candidate.weight, candidate.records[0].index()));
         let mut found: Vec<(usize, Vec<NodeId>, Collection)> = Vec::new();
-        for candidate in candidates.iter().take(MOST_CANDIDATES) {
+        for candidate in self.candidates(landmarks, in_content).iter().take(MOST_CANDIDATES) {
+            // Trying fields is most of a summary's cost, so what cannot be listed is not tried.
+            let at_best = candidate.weight * BEST_FIELDS;
+            let is_beaten = found.iter().any(|(merit, records, _)| {
+                let is_inside = || self.dom.lineage(candidate.first()).any(|above| records.contains(&above));
+                at_best < merit / LEAST_SHARE || at_best <= *merit && is_inside()
+            });
+            if is_beaten {
+                continue;
+            }
             let Some((root, records)) = self.root_of(candidate, landmarks) else { continue };
             if found.iter().any(|(_, earlier, _)| *earlier == records) {
                 continue;
@@ -90,12 +83,13 @@ impl<'a> Inspector<'a> {
             if fields.len() >= 2 && likeness >= if is_prose { 100 } else { LEAST_LIKENESS } {
                 let region = landmarks.role_at(records[0]);
                 let is_key = |field: &&CollectionField| matches!(&*field.name, "title" | "link" | "price");
-                let merit = candidate.weight * (fields.len().min(4) + fields.iter().filter(is_key).count()) * likeness;
+                let merit =
+                    candidate.weight * (fields.len().min(4) + fields.iter().filter(is_key).take(3).count()) * likeness;
                 found.push((merit, records.clone(), Collection { root, count: records.len(), region, fields }));
             }
         }
         found.sort_by_key(|(merit, ..)| usize::MAX - merit);
-        let least_merit = found.first().map_or(0, |(merit, ..)| merit / 8);
+        let least_merit = found.first().map_or(0, |(merit, ..)| merit / LEAST_SHARE);
         let (mut is_taken, mut collections) = (vec![false; self.dom.node_count()], Vec::new());
         for (_, records, collection) in found.into_iter().filter(|(merit, ..)| *merit >= least_merit) {
             let nodes = || records.iter().flat_map(|&record| self.dom.subtree(record));
@@ -105,103 +99,5 @@ impl<'a> Inspector<'a> {
             }
         }
         collections
-    }
-
-    /// Elements of one name with one parent, or with parents that are alike, as the rows of a grid are.
-    fn families(&self) -> Vec<Vec<NodeId>> {
-        let mut families: FxHashMap<_, Vec<NodeId>> = FxHashMap::default();
-        for node in self.elements().filter(|&node| !self.transcript().of(node).is_empty()) {
-            let (Some(tag), Some(parent)) = (self.plain_tag(node), self.dom.parent(node)) else { continue };
-            let is_prose = matches!(tag, "p" | "td" | "th" | "pre" | "code" | "option" | "em" | "b" | "i" | "strong")
-                || self.view.heading_level(node).is_some();
-            let is_list = matches!(tag, "thead" | "tbody" | "optgroup")
-                || matches!(tag, "ul" | "ol") && self.attribute(node, "class").is_empty();
-            let is_header = tag == "tr" && self.dom.child_elements(node).all(|cell| self.tag(cell) == "th");
-            if !is_prose && !is_list && !is_header && self.dom.is_element(parent) {
-                let classes = self.attribute(parent, "class");
-                let kind = (self.tag(parent), &classes[..classes.floor_char_boundary(200)]);
-                families.entry((self.dom.parent(parent), kind, tag)).or_default().push(node);
-            }
-        }
-        families.into_values().filter(|family| family.len() >= LEAST_RECORDS).collect()
-    }
-
-    fn candidate(&self, mut records: Vec<NodeId>, landmarks: &Landmarks, in_content: &[bool]) -> Option<Candidate<'a>> {
-        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-        records
-            .iter()
-            .flat_map(|&record| self.classes(record))
-            .for_each(|class| *counts.entry(class).or_default() += 1);
-        let classes = records.iter().take(8).flat_map(|&record| self.classes(record));
-        let class = classes.min_by_key(|class| (usize::MAX - counts[class], is_generated(class)));
-        // Stripes divide the records evenly between two classes, and so name none of them.
-        let is_stripe = |class: &str| ["odd", "even", "alt", "row1", "row2"].iter().any(|it| class.ends_with(it));
-        let class = class.filter(|class| counts[class] >= LEAST_RECORDS && !is_stripe(class));
-        let class = class.filter(|class| counts[class] * 3 >= records.len() - 1);
-        records.retain(|&record| class.is_none_or(|class| self.classes(record).any(|own| own == class)));
-
-        let sum = |measure: &dyn Fn(NodeId) -> usize| records.iter().map(|&record| measure(record)).sum::<usize>();
-        let text = |record| self.transcript().of(record).len();
-        let (count, elements) = (records.len(), sum(&|record| self.index().size(record)));
-        if count < LEAST_RECORDS || elements > MOST_ELEMENTS * count || sum(&text) > MOST_TEXT * count {
-            return None;
-        }
-        // The parts of a layout have nothing in common but their name.
-        let middle = self.build_of(records[count / 2]);
-        let alike = sum(&|record| usize::from(self.build_of(record)[0] == middle[0]));
-        let is_layout = matches!(self.tag(records[0]), "div" | "section")
-            && alike * if class.is_some() { 9 } else { 3 } < count * 2;
-        let weight = sum(&|record| text(record).min(WEIGHED_TEXT) * self.index().size(record).min(6));
-        let is_content = sum(&|record| usize::from(in_content[record.index()])) * 2 > count;
-        let is_peripheral = landmarks.is_peripheral(records[0]);
-        // A menu is a list of links, and `links` has those.
-        let is_menu = is_peripheral && landmarks.role_at(records[0]) != "complementary"
-            || (is_peripheral || !is_content) && sum(&text) < 30 * count && elements < 4 * count;
-        let is_host = self.dom.shadow_root(records[0]).is_some();
-        let has_parts = elements > count || is_host || self.tag(records[0]) == "a";
-        let discount = if is_peripheral { 6 } else { 2 - usize::from(is_content) };
-        let weight = weight * count.min(WEIGHED_RECORDS) / count / discount;
-        (has_parts && !is_menu && !is_layout).then_some(Candidate { class, weight, records })
-    }
-
-    /// What the template of an element gives each of its instances: the name and class of its first parts.
-    fn build_of(&self, record: NodeId) -> [(&'a str, Option<&'a str>); 2] {
-        let mut firsts = std::iter::successors(Some(record), |&node| self.dom.child_elements(node).next()).skip(1);
-        [(); 2].map(|()| firsts.next().map_or(("", None), |node| (self.tag(node), self.classes(node).next())))
-    }
-
-    /// The shortest selector that finds the records, others like them and little else, and what it finds.
-    fn root_of(&self, candidate: &Candidate, landmarks: &Landmarks) -> Option<(String, Vec<NodeId>)> {
-        let Candidate { records, class, .. } = candidate;
-        let css = |node, class: Option<&str>| Some(class.map_or(Mark::Tag, Mark::Class).css(self.plain_tag(node)?));
-        let (own, parent) = (css(records[0], *class)?, self.dom.parent(records[0])?);
-        let parent_class = self.classes(parent).next();
-        let find = |root: String| {
-            let mut found = self.roots(&Path::parse(&root).ok()?, &|| false);
-            found.retain(|&record| !self.transcript().of(record).is_empty());
-            Some((root, found))
-        };
-        // A page often spreads one kind of record over several sections.
-        let builds: FxHashSet<_> = records.iter().map(|&record| self.build_of(record)).collect();
-        let is_alike = |&other: &NodeId| {
-            builds.contains(&self.build_of(other)) && landmarks.role_at(other) == landmarks.role_at(records[0])
-        };
-        let is_row = self.tag(records[0]) == "tr";
-        let is_whole = |(_, found): &(String, Vec<NodeId>)| {
-            found == records || class.is_some() && !is_row && found.len() > records.len() && found.iter().all(is_alike)
-        };
-        let plain = || find(own.clone()).filter(|_| class.is_some() || self.tag(records[0]) == "article");
-        let by_parent = || find(format!("{} > {own}", css(parent, Some(parent_class?))?));
-        let within = || match self.dom.parent(*records.last()?) == Some(parent) {
-            true => Some(self.selector(parent)),
-            false => {
-                let above = self.dom.parent(parent).filter(|&above| self.dom.is_element(above))?;
-                Some(format!("{} > {}", self.selector(above), css(parent, parent_class)?))
-            }
-        };
-        let nested = || find(format!("{} > {own}", within()?)).filter(|(_, found)| !is_row || found == records);
-        let without_headers = || find(format!("{} > {own}:has(> td)", within()?));
-        let found = plain().filter(is_whole).or_else(|| by_parent().filter(is_whole));
-        found.or_else(nested).or_else(without_headers).filter(|(_, found)| found.len() >= LEAST_RECORDS)
     }
 }
