@@ -6,7 +6,7 @@ use super::presets::{PRESETS, Preset};
 use super::{ALL, Entry, Field, Schema, Shape};
 
 /// By our own estimate. An agent pays for the list on every turn.
-const MOST_STANDARD_TOKENS: usize = 2900;
+const MOST_STANDARD_TOKENS: usize = 2700;
 
 const INTRODUCTION: &str = "\
 # Tool reference
