@@ -1,11 +1,11 @@
-// What the server can have a person do: three ways to fill a control, then a function for each gesture.
+// What the server can have a person do: the ways to fill a control, then a function for each gesture.
 
 const host = require("../host");
 const { fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
-const { endEdit, focus, lineage } = require("../html/interaction.js");
-const { choose, isTextField, type } = require("./editing.js");
-const { keyDown, keyUp } = require("./keyboard.js");
+const { endEdit, focus, lineage, moveFocus } = require("../html/interaction.js");
+const { choose, isEditable, isTextField, placeCaret, selectAll, type } = require("./editing.js");
+const { pressKey, releaseKey } = require("./keyboard.js");
 const { hover, press } = require("./pointer.js");
 
 /** @typedef {(element: Input, key: string, wasFilled: boolean) => unknown} Gesture */
@@ -26,6 +26,7 @@ function recipient(element) {
   const before = host.focused();
   focus(element);
   const after = host.focused();
+  if (after && after !== before) placeCaret(after);
   return after && (after !== before || !element.isConnected) ? after : element;
 }
 
@@ -46,16 +47,13 @@ const gestures = {
   change(element, _, wasFilled) {
     const isAnnounced = wasFilled && "form" in element && !isTextField(element);
     if (!isAnnounced && !endEdit(element)) fire(element, "change", true);
+    // A person commits typed text by leaving its field, and many pages wait for that.
+    if (isEditable(element) && host.focused() === element) moveFocus(null);
   },
 
-  keydown: (element, key) => keyDown(recipient(element), key),
-  keyup: (element, key) => keyUp(recipient(element), key),
-
-  keypress(element, key) {
-    const [target, before] = [recipient(element), host.focused()];
-    keyDown(target, key);
-    keyUp((host.focused() !== before && host.focused()) || target, key);
-  },
+  keydown: (element, key) => pressKey(recipient(element), key),
+  keypress: (element, key) => pressKey(recipient(element), key),
+  keyup: (element, key) => releaseKey(recipient(element), key),
 
   submit(element) {
     const form = element.form ?? lineage(element).find((own) => own.localName === "form");
@@ -65,4 +63,4 @@ const gestures = {
   },
 };
 
-module.exports = { choose, tick, type, ...gestures };
+module.exports = { choose, selectAll, tick, type, ...gestures };

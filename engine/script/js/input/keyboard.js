@@ -1,10 +1,8 @@
 // A person's keyboard, with the US layout. https://w3c.github.io/uievents/#events-keyboardevents
 
 const host = require("../host");
-const { fire } = require("../dom/event_target.js");
 const { MODIFIER_FIELDS, fireKind } = require("../dom/events.js");
-const { FOCUSABLE, click, endEdit, lineage, moveFocus } = require("../html/interaction.js");
-const { choose, edit, isEditable, isTextField } = require("./editing.js");
+const { afterKeyDown, afterKeyUp } = require("./key_effects.js");
 
 /** @typedef {{ key: string, code: string, keyCode: number, which: number } & Record<string, Input>} Stroke */
 
@@ -48,9 +46,6 @@ const PUNCTUATION = [
 
 const SHIFTED_DIGITS = ")!@#$%^&*(";
 
-const BUTTON = "button, summary, input:is([type=submit i], [type=image i], [type=reset i], [type=button i])";
-const CHECKABLE = "input:is([type=checkbox i], [type=radio i])";
-
 /**
  * @param {string} key
  * @returns {[code: string, keyCode: number, isShifted?: boolean]}
@@ -80,90 +75,36 @@ function strokeOf(chord) {
 }
 
 /**
- * Presses a key, and does what it does unless the page objects.
- * @param {Input} element
+ * Presses and releases a key, which does what it does unless the page objects. Each event goes where the focus is by
+ * then.
+ * @param {Element} element
  * @param {string} chord
  */
-function keyDown(element, chord) {
-  const stroke = strokeOf(chord);
-  if (!fireKind(element, "KeyboardEvent", "keydown", stroke)) return;
+function pressKey(element, chord) {
+  const [stroke, focused] = [strokeOf(chord), host.focused()];
+  const target = () =>
+    (host.focused() !== focused ? (host.focused() ?? element.ownerDocument.body) : element) ?? element;
+  let isAllowed = fireKind(element, "KeyboardEvent", "keydown", stroke);
   const { key, ctrlKey, altKey, metaKey } = stroke;
-  if (ctrlKey || altKey || metaKey) return;
-  const isCharacter = [...key].length === 1;
-  if (isCharacter || key === "Enter") {
-    const charCode = isCharacter ? key.codePointAt(0) : NAMED.Enter;
-    const fields = { ...stroke, charCode, keyCode: charCode, which: charCode };
-    if (!fireKind(element, "KeyboardEvent", "keypress", fields)) return;
+  if (isAllowed && ([...key].length === 1 || key === "Enter") && !ctrlKey && !altKey && !metaKey) {
+    const charCode = key === "Enter" ? NAMED.Enter : key.codePointAt(0);
+    isAllowed = fireKind(target(), "KeyboardEvent", "keypress", {
+      ...stroke,
+      charCode,
+      keyCode: charCode,
+      which: charCode,
+    });
   }
-  if (key === "Enter") enter(element);
-  else if (key === "Tab") tab(element, stroke.shiftKey ? -1 : 1);
-  else if (key === "Escape") escape(element);
-  else if (key === "Backspace") edit(element, "deleteContentBackward", null, (text) => text.replace(/.$/su, ""));
-  else if (key === " " && element.matches(`${BUTTON}, ${CHECKABLE}`)) click(element, {});
-  else if (isCharacter) edit(element, "insertText", key, (text) => text + key);
-  else if (element.type === "select-one" && /^Arrow(Up|Down)$/.test(key)) step(element, key === "ArrowUp" ? -1 : 1);
+  if (isAllowed) afterKeyDown(target(), stroke);
+  if (releaseKey(target(), chord) && isAllowed && target() === element) afterKeyUp(element, stroke);
 }
 
 /**
  * @param {Element} element
  * @param {string} chord
  */
-function keyUp(element, chord) {
-  fireKind(element, "KeyboardEvent", "keyup", strokeOf(chord));
+function releaseKey(element, chord) {
+  return fireKind(element, "KeyboardEvent", "keyup", strokeOf(chord));
 }
 
-/** @param {Input} element */
-function enter(element) {
-  if (element.matches(`${BUTTON}, a[href], area[href]`)) return click(element, {});
-  if (element.localName !== "input" && isEditable(element)) {
-    return edit(element, isTextField(element) ? "insertLineBreak" : "insertParagraph", null, (text) => `${text}\n`);
-  }
-  endEdit(element);
-  const form = element.localName === "form" ? element : element.form;
-  if (form) submitImplicitly(form);
-}
-
-/**
- * https://html.spec.whatwg.org/#implicit-submission
- * @param {HTMLFormElement} form
- */
-function submitImplicitly(form) {
-  const button = defaultButtonOf(form);
-  if (button) click(button, {});
-  else require("../html/forms.js").requestSubmit(form, null);
-}
-
-/** @param {HTMLFormElement} form */
-function defaultButtonOf(form) {
-  return [...form.elements].find((/** @type {Input} */ control) => /^(submit|image)$/.test(control.type));
-}
-
-/**
- * Moves the focus to the next element, or the one before, in the order of the tree.
- * @param {Input} element
- * @param {number} direction
- */
-function tab(element, direction) {
-  const isStop = (/** @type {Input} */ own) =>
-    own === element || (!host.attribute(own, "tabindex")?.startsWith("-") && own.checkVisibility());
-  const stops = [...element.getRootNode().querySelectorAll(FOCUSABLE)].filter(isStop);
-  moveFocus(stops[stops.indexOf(element) + direction] ?? null);
-}
-
-/** @param {Element} element */
-function escape(element) {
-  const dialog = lineage(element).find((own) => own.matches("dialog[open]"));
-  if (dialog && fire(dialog, "cancel", false, true)) dialog.close();
-}
-
-/**
- * @param {HTMLSelectElement} select
- * @param {number} direction
- */
-function step(select, direction) {
-  const options = [...select.options].filter((option) => option.selected || !option.matches(":disabled"));
-  const next = options[options.findIndex((option) => option.selected) + direction];
-  if (next) choose(select, next);
-}
-
-module.exports = { keyDown, keyUp };
+module.exports = { pressKey, releaseKey };

@@ -3,6 +3,7 @@
 const host = require("../host");
 const { fireKind } = require("../dom/events.js");
 const { FOCUSABLE, click, lineage, moveFocus } = require("../html/interaction.js");
+const { placeCaret } = require("./editing.js");
 
 /**
  * The fields of an event in the middle of the element.
@@ -53,7 +54,9 @@ function press(element) {
   const down = { ...up, buttons: 1, pressure: 0.5 };
   const hasMouseEvents = fireKind(under(), "PointerEvent", "pointerdown", down);
   if (!hasMouseEvents || fireKind(under(), "MouseEvent", "mousedown", { ...down, detail: 1 })) {
-    moveFocus(path.find((own) => own.isConnected && own.matches(FOCUSABLE)) ?? null);
+    const [before, next] = [host.focused(), path.find((own) => own.isConnected && own.matches(FOCUSABLE)) ?? null];
+    moveFocus(next);
+    if (next && next !== before && next === host.focused()) placeCaret(next);
   }
   fireKind(under(), "PointerEvent", "pointerup", up);
   if (hasMouseEvents) fireKind(under(), "MouseEvent", "mouseup", { ...up, detail: 1 });

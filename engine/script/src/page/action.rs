@@ -16,7 +16,12 @@ impl Realm {
         let has_entry = entry.is_some();
         self.run_task(|realm| realm.call_library("cssom/observers.js", "renewRounds", &[]).map(drop));
         if let Some(entry) = entry {
-            self.in_realm_of(target, |realm| realm.run_task(|realm| realm.enter_into(realm.wrap(target)?, entry)));
+            if matches!(entry, Entry::Text(_)) {
+                self.run_task(|realm| realm.call_library(FILE, "selectAll", &[realm.wrap(target)?]).map(drop));
+                // Editors learn of the focus and the selection in tasks of their own.
+                self.settle(&Aim::CatchUp, &mut None);
+            }
+            self.run_task(|realm| realm.enter_into(realm.wrap(target)?, entry));
             // Some frameworks take in what was typed only at their next frame.
             self.settle(&Aim::CatchUp, &mut None);
         }
