@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::harness::{Gleaner, LOOPBACK, PROSE, Response, Run, Site, json, page};
+use crate::tabs::Tab;
 
 /// `program` in the project's folder, once its packages are known to be there.
 fn with_packages(program: &str) -> Command {
@@ -16,15 +17,20 @@ fn with_packages(program: &str) -> Command {
     command
 }
 
-/// Bundles an app for production, as a classic script and as a module, and reads both with no hint.
+/// An app as it is built for production.
+fn bundle(entry: &str, format: &str) -> Response {
+    let production = ["--bundle", "--minify", "--jsx=automatic", r#"--define:process.env.NODE_ENV="production""#];
+    let run = Run::of(with_packages("npx").args(["--no", "--", "esbuild", entry, format]).args(production));
+    Response::script(run.output())
+}
+
+/// Bundles an app as a classic script and as a module, and reads both with no hint.
 #[track_caller]
 fn check_app(entry: &str, framework: &str) {
     let gleaner = Gleaner::start(&["--js-timeout", "30s"]);
     for (format, script_type) in [("--format=iife", "text/javascript"), ("--format=esm", "module")] {
-        let production = ["--bundle", "--minify", "--jsx=automatic", r#"--define:process.env.NODE_ENV="production""#];
-        let bundle = Run::of(with_packages("npx").args(["--no", "--", "esbuild", entry, format]).args(production));
         let site = Site::of(page(&format!("<div id=app></div><script type={script_type} src=/app.js></script>")));
-        site.serve("/app.js", Response::script(bundle.output())).serve(
+        site.serve("/app.js", bundle(entry, format)).serve(
             "/trees.json",
             Response::json(json!([{"name": "Conference", "baskets": 17}, {"name": "Comice", "baskets": 25}])),
         );
@@ -48,6 +54,42 @@ fn vue_renders() {
 #[test]
 fn lit_renders() {
     check_app("tests/apps/lit.js", "Lit");
+}
+
+/// Fills in an order form whose state the framework holds, by the selectors that `controls` gives.
+#[track_caller]
+fn check_order(entry: &str) {
+    let (gleaner, site) =
+        (Gleaner::start(&["--js-timeout", "30s"]), Site::of(page("<div id=app></div><script src=/app.js></script>")));
+    site.serve("/app.js", bundle(entry, "--format=iife"));
+    let tab = Tab::open(&gleaner, "a", &site);
+    tab.click("#more");
+    assert_eq!(tab.click("#more")["added"], "Baskets: 2");
+    tab.act(json!({"selector": "#note", "event": "input", "value": "by Friday"}));
+    tab.act(json!({"selector": "#pear", "event": "change", "value": "Conference pear"}));
+    tab.click("#gift");
+    let entered = tab.act(json!({"selector": "#name", "event": "keydown", "value": "Ada"}));
+    assert_eq!(entered["added"], "2 of conference for Ada, wrapped: by Friday");
+
+    let typed = tab.act(json!({"selector": "#name", "event": "input", "value": "Ben"}));
+    let button = typed["controls"].as_array().unwrap().iter().find(|control| control["text"] == "Order").unwrap();
+    assert_eq!(tab.click(button["selector"].as_str().unwrap())["added"], "2 of conference for Ben, wrapped: by Friday");
+    tab.read().has("for Ada").lacks("js_errors");
+}
+
+#[test]
+fn react_takes_an_order() {
+    check_order("tests/apps/react_order.jsx");
+}
+
+#[test]
+fn vue_takes_an_order() {
+    check_order("tests/apps/vue_order.js");
+}
+
+#[test]
+fn lit_takes_an_order() {
+    check_order("tests/apps/lit_order.js");
 }
 
 #[test]

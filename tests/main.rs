@@ -15,5 +15,6 @@ mod reading;
 mod replies;
 mod settings;
 mod site;
+mod tabs;
 mod tools;
 mod workers;

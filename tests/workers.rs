@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::harness::{Gleaner, PROSE, Response, Site, eventually, json, page};
 
 const SCRIPTED: &str = "<p id=out>Still to come</p><script>out.textContent = 'Tide ' + 6 * 7</script>";
-const METRICS: [&str; 2] = ["--metrics-listen", "127.0.0.1:0"];
+pub const METRICS: [&str; 2] = ["--metrics-listen", "127.0.0.1:0"];
 
 /// Answers every path with a page that a script writes.
 fn scripted_site() -> Site {
@@ -22,7 +22,7 @@ fn stalled_site() -> Site {
     site
 }
 
-fn signal(name: &str, pids: &[u32]) {
+pub fn signal(name: &str, pids: &[u32]) {
     let kill =
         Command::new("sh").args(["-c", r#"kill "$@""#, "sh", name]).args(pids.iter().map(u32::to_string)).status();
     assert!(kill.unwrap().success());

@@ -26,7 +26,7 @@ pub use call::{Call, Tenant};
 pub use config::{Config, FetchConfig, RenderConfig, SessionConfig};
 pub use cpu::Cpu;
 pub use error::{Code, Error};
-pub use fetcher::Fetcher;
+pub use fetcher::{Fetcher, Manner};
 pub use gleaner_wire::Navigation;
 pub use pdf::{PDF_WORKER_ARGUMENT, Pdf};
 pub use profile::{Credentials, Profile};

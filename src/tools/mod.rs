@@ -3,6 +3,7 @@
 mod arguments;
 mod auth;
 mod caveats;
+mod interact;
 mod page;
 mod presets;
 pub mod read;
@@ -29,7 +30,7 @@ use crate::reply::Reply;
 use crate::server::Server;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Entry; 14] = [
+static ALL: [Entry; 15] = [
     Entry::of::<read::Read>(),
     Entry::of::<read::ReadMany>(),
     Entry::of::<page::Browse>(),
@@ -42,6 +43,7 @@ static ALL: [Entry; 14] = [
     Entry::of::<page::Requests>(),
     Entry::of::<page::Console>(),
     Entry::of::<page::Site>(),
+    Entry::of::<interact::Interact>(),
     Entry::of::<session::Manage>(),
     Entry::of::<session::Cookies>(),
 ];

@@ -3,6 +3,7 @@
 //! Everything here is a pure function, and its cost is linear in its input.
 
 mod bytes;
+mod change;
 mod extract;
 mod feed;
 mod file;
@@ -25,6 +26,7 @@ mod wall;
 mod write;
 
 pub use bytes::read_bytes;
+pub use change::Change;
 pub use file::FileFacts;
 pub use html::{read, read_pdf};
 pub use options::{Format, Mode, ReadOptions};

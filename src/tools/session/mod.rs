@@ -7,7 +7,6 @@ mod placeholder;
 pub use cookies::Cookies;
 use gleaner_actors::{Call, Code, Error, IfMissing, Session};
 pub use manage::Manage;
-#[allow(unused_imports)]
 pub use placeholder::{fill_in, wrong_origin};
 
 use super::nearest;

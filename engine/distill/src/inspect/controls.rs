@@ -52,8 +52,10 @@ const HANDLERS: [&str; 18] = [
 /// A control and its state now.
 #[derive(Debug, Serialize)]
 pub struct Control {
-    text: String,
-    selector: String,
+    /// What a person would call it.
+    pub text: String,
+    /// A selector that matches it alone.
+    pub selector: String,
     kind: &'static str,
     #[serde(skip_serializing_if = "str::is_empty")]
     role: &'static str,

@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 pub use entries::{Entry, Value};
 pub use fill::{Choice, FillError};
 use html5ever::local_name;
+pub use sanitize::{example, is_well_formed};
 use url::Url;
 
 use crate::forms::sanitize;
