@@ -8,14 +8,23 @@ const { choose, isEditable, isTextField, placeCaret, selectAll, type } = require
 const { pressKey, releaseKey } = require("./keyboard.js");
 const { hover, press } = require("./pointer.js");
 
-/** @typedef {(element: Input, key: string, wasFilled: boolean) => unknown} Gesture */
+/** @typedef {import("./pointer.js").Steps} Steps */
+/** @typedef {(element: Input, key: string, wasFilled: boolean) => Steps | void} Gesture */
+
+/**
+ * Goes on to the next pause. False if there is none.
+ * @param {Steps | void} steps What one of the functions below has given.
+ */
+function advance(steps) {
+  return !!steps && !steps.next().done;
+}
 
 /**
  * @param {HTMLInputElement} input
  * @param {boolean} isTicked
  */
-function tick(input, isTicked) {
-  if (input.checked !== isTicked) press(input);
+function* tick(input, isTicked) {
+  if (input.checked !== isTicked) yield* press(input);
 }
 
 /**
@@ -33,11 +42,11 @@ function recipient(element) {
 /** @type {Record<string, Gesture>} */
 const gestures = {
   hover,
-  focus,
+  focus: (element) => void recipient(element),
 
-  click(element, _, wasFilled) {
+  *click(element, _, wasFilled) {
     // Ticking or choosing was the click.
-    if (!wasFilled || !/^(checkbox|radio|select-)/.test(element.type)) press(element);
+    if (!wasFilled || !/^(checkbox|radio|select-)/.test(element.type)) yield* press(element);
   },
 
   input(element) {
@@ -63,4 +72,4 @@ const gestures = {
   },
 };
 
-module.exports = { choose, selectAll, tick, type, ...gestures };
+module.exports = { advance, choose, selectAll, tick, type, ...gestures };

@@ -2,12 +2,10 @@
 
 const host = require("../host");
 const { fireKind } = require("../dom/events.js");
-const { announceChange, beginEdit, focus } = require("../html/interaction.js");
+const { announceChange, focus } = require("../html/interaction.js");
 
 const TYPED = /^(text|search|url|tel|email|password|number|textarea)$/;
-
-/** @type {WeakMap<Element, string>} The value that was selected in a field that shows scripts no selection. */
-const selectedValues = new WeakMap();
+const FLOW = { bubbles: true, composed: true, view: globalThis };
 
 /** @param {Input} element */
 function isTextField(element) {
@@ -19,79 +17,53 @@ function isEditable(element) {
   return isTextField(element) ? !element.readOnly : !!element.isContentEditable;
 }
 
-/**
- * @param {Input} field
- * @returns {[start: number, end: number]}
- */
-function selectionOf(field) {
-  const { value, selectionStart, selectionEnd } = field;
-  if (selectionStart === null) return [selectedValues.get(field) === value ? 0 : value.length, value.length];
-  return [Math.min(selectionStart, value.length), Math.min(selectionEnd, value.length)];
+/** @param {Input} element */
+function editorOf(element) {
+  if (isTextField(element)) return require("./plain_text.js");
+  return element.isContentEditable ? require("./rich_text.js") : null;
 }
 
 /**
- * Puts a field's caret at `offset`, or at the end. In editable content it goes to the end.
- * @param {Input} element
- * @param {number} [offset]
+ * Puts the caret at the end of the text.
+ * @param {Element} element
  */
-function placeCaret(element, offset = element.value?.length) {
-  selectedValues.delete(element);
-  if (isTextField(element)) {
-    if (element.selectionStart !== null) element.setSelectionRange(offset, offset);
-  } else if (element.isContentEditable) {
-    require("./rich_text.js").placeCaret(element);
-  }
+function placeCaret(element) {
+  editorOf(element)?.placeCaret(element);
 }
 
 /**
  * Turns to a control and selects all that it holds.
- * @param {Input} element
+ * @param {Element} element
  */
 function selectAll(element) {
   focus(element);
-  if (isTextField(element)) {
-    selectedValues.set(element, element.value);
-    element.select();
-  } else if (element.isContentEditable) {
-    require("./rich_text.js").selectAll(element);
-  }
+  editorOf(element)?.selectAll(element);
 }
 
 /**
- * Makes an edit at the selection, unless the page refuses it, or makes it itself as rich editors do.
- * @param {Input} element
+ * Tells the page of an edit to come. False if it refuses, or makes the edit itself as rich editors do.
+ * @param {Element} element
+ * @param {string} inputType
+ * @param {string | null} [data]
+ */
+function propose(element, inputType, data = null) {
+  return fireKind(element, "InputEvent", "beforeinput", { ...FLOW, cancelable: true, inputType, data });
+}
+
+/**
+ * Makes an edit at the selection, if the page lets it.
+ * @param {Element} element
  * @param {string} inputType
  * @param {string | null} [data]
  * @param {boolean} [replacesAll]
  */
 function edit(element, inputType, data = null, replacesAll = false) {
-  const init = { bubbles: true, composed: true, view: globalThis, inputType, data };
-  if (!isEditable(element) || !fireKind(element, "InputEvent", "beforeinput", { ...init, cancelable: true })) return;
-  const change = isTextField(element) ? editField : require("./rich_text.js").edit;
-  if (change(element, inputType, data ?? "", replacesAll)) fireKind(element, "InputEvent", "input", init);
-}
-
-/**
- * False if there was nothing to do.
- * @param {Input} field
- * @param {string} inputType
- * @param {string} data
- * @param {boolean} replacesAll
- */
-function editField(field, inputType, data, replacesAll) {
-  const { value, maxLength } = field;
-  const [start, end] = replacesAll ? [0, value.length] : selectionOf(field);
-  let [before, after] = [value.slice(0, start), value.slice(end)];
-  if (start === end && inputType === "deleteContentBackward") before = before.replace(/.$/su, "");
-  if (start === end && inputType === "deleteContentForward") after = after.replace(/^./su, "");
-  const kept = before.length + after.length;
-  const room = maxLength >= 0 && field.type !== "number" ? Math.max(maxLength - kept, 0) : Infinity;
-  const text = (inputType === "insertLineBreak" ? "\n" : data).slice(0, room);
-  if (!text && kept === value.length && !replacesAll) return false;
-  beginEdit(field);
-  host.setValue(field, before + text + after);
-  placeCaret(field, before.length + text.length);
-  return true;
+  if (!isEditable(element) || !propose(element, inputType, data)) return;
+  // React's `onBeforeInput` stands on this older event.
+  const older = { ...FLOW, cancelable: true, data: data ?? "\n" };
+  if (inputType.startsWith("insert") && !fireKind(element, "InputEvent", "textInput", older)) return;
+  if (!editorOf(element)?.edit(element, inputType, data ?? "", replacesAll)) return;
+  fireKind(element, "InputEvent", "input", { ...FLOW, inputType, data });
 }
 
 /**
@@ -103,7 +75,8 @@ function type(element, text) {
   if (/^(input|textarea)$/.test(element.localName) && !(isTextField(element) && isEditable(element))) {
     // What cannot be typed, such as a date or a colour, is picked, and that is final at once.
     host.setValue(element, text);
-    return announceChange(element);
+    announceChange(element);
+    return;
   }
   edit(element, text ? "insertText" : "deleteContentBackward", text || null, true);
 }
@@ -119,4 +92,4 @@ function choose(select, option) {
   announceChange(select);
 }
 
-module.exports = { choose, edit, isEditable, isTextField, placeCaret, selectAll, selectionOf, type };
+module.exports = { choose, edit, isEditable, isTextField, placeCaret, propose, selectAll, type };

@@ -3,32 +3,45 @@
 const host = require("../host");
 const { fire } = require("../dom/event_target.js");
 const { FOCUSABLE, announceChange, click, endEdit, focus, lineage, moveFocus } = require("../html/interaction.js");
-const { choose, edit, isEditable, isTextField, placeCaret, selectAll, selectionOf } = require("./editing.js");
+const { choose, edit, isEditable, isTextField, placeCaret, propose, selectAll } = require("./editing.js");
 
 /** @typedef {{ key: string } & Record<string, Input>} Stroke */
 
 const BUTTON = "button, summary, input:is([type=submit i], [type=image i], [type=reset i], [type=button i])";
 const CHECKABLE = "input:is([type=checkbox i], [type=radio i])";
 
-/** @type {Record<string, number>} Which way each arrow goes through a list. */
-const ARROWS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
+/** The fields of a click that no pointer has made. */
+const BY_KEY = { pointerId: -1, which: 1 };
+
+/** @type {Record<string, number>} How far each key goes through a list. */
+const MOVES = {
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  ArrowDown: 1,
+  ArrowRight: 1,
+  PageUp: -10,
+  PageDown: 10,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 /**
  * @param {Input} element
  * @param {Stroke} stroke
  */
-function afterKeyDown(element, { key, ctrlKey, altKey, metaKey, shiftKey }) {
-  if (ctrlKey || altKey || metaKey) {
+function afterKeyDown(element, stroke) {
+  const { key, ctrlKey, altKey, metaKey, shiftKey } = stroke;
+  const unit = ctrlKey || altKey ? "Word" : "Content";
+  if (key === "Backspace") edit(element, `delete${unit}Backward`);
+  else if (key === "Delete") edit(element, `delete${unit}Forward`);
+  else if (key in MOVES) move(element, stroke);
+  else if (ctrlKey || altKey || metaKey) {
     if (!altKey && /^a$/i.test(key)) selectAll(element);
   } else if (key === "Enter") enter(element, shiftKey);
   else if (key === "Tab") tab(element, shiftKey ? -1 : 1);
   else if (key === "Escape") escape(element);
-  else if (key === "Backspace") edit(element, "deleteContentBackward");
-  else if (key === "Delete") edit(element, "deleteContentForward");
+  else if ([...key].length === 1 && element.localName === "select") seekOption(element, key);
   else if ([...key].length === 1) edit(element, "insertText", key);
-  else if (key in ARROWS) arrow(element, key);
-  else if (key === "Home" && isTextField(element)) placeCaret(element, 0);
-  else if (key === "End") placeCaret(element);
 }
 
 /**
@@ -36,7 +49,12 @@ function afterKeyDown(element, { key, ctrlKey, altKey, metaKey, shiftKey }) {
  * @param {Stroke} stroke
  */
 function afterKeyUp(element, { key }) {
-  if (key === " " && element.matches(`${BUTTON}, ${CHECKABLE}`)) click(element, {});
+  if (key === " " && element.matches(`${BUTTON}, ${CHECKABLE}`)) click(element, BY_KEY);
+}
+
+/** @param {Input} element */
+function isSearchField(element) {
+  return element.localName === "input" && element.type === "search";
 }
 
 /**
@@ -44,13 +62,15 @@ function afterKeyUp(element, { key }) {
  * @param {boolean} isShifted
  */
 function enter(element, isShifted) {
-  if (element.matches(`${BUTTON}, a[href], area[href]`)) return click(element, {});
+  if (element.matches(`${BUTTON}, a[href], area[href]`)) return click(element, BY_KEY);
   if (element.localName !== "input" && isEditable(element)) {
     return edit(element, isShifted || isTextField(element) ? "insertLineBreak" : "insertParagraph");
   }
+  if (isEditable(element) && !propose(element, "insertLineBreak")) return;
   endEdit(element);
   const form = element.localName === "form" ? element : element.form;
   if (form) submitImplicitly(form);
+  if (isSearchField(element)) host.queueTask(() => fire(element, "search", true));
 }
 
 /**
@@ -60,7 +80,7 @@ function enter(element, isShifted) {
 function submitImplicitly(form) {
   const controls = /** @type {Input} */ (form.getRootNode()).querySelectorAll("button, input");
   const button = [...controls].find((control) => control.form === form && /^(submit|image)$/.test(control.type));
-  if (button) click(button, {});
+  if (button) click(button, BY_KEY);
   else require("../html/forms.js").requestSubmit(form, null);
 }
 
@@ -72,12 +92,33 @@ function submitImplicitly(form) {
 function tab(element, direction) {
   const indexOf = (/** @type {Element} */ own) => parseInt(host.attribute(own, "tabindex") ?? "") || 0;
   const isStop = (/** @type {Input} */ own) => own.matches(FOCUSABLE) && indexOf(own) >= 0 && own.checkVisibility();
-  const stops = composedElements(element.ownerDocument).filter((own) => own === element || isStop(own));
+  const stops = composedElements(element.ownerDocument).filter(
+    (own) => own === element || (isStop(own) && !isPassedOver(own, element)),
+  );
   const rank = (/** @type {Element} */ own) => (indexOf(own) > 0 ? indexOf(own) : 2 ** 31);
   stops.sort((first, second) => rank(first) - rank(second));
   const next = stops[stops.indexOf(element) + direction] ?? null;
   moveFocus(next);
   if (next?.localName === "input" && host.focused() === next) selectAll(next);
+}
+
+/**
+ * A group of radio buttons is one stop, at the one that is checked.
+ * @param {Input} element
+ * @param {Element} from
+ */
+function isPassedOver(element, from) {
+  const group = element.localName === "input" && element.type === "radio" ? groupOf(element) : [];
+  return group.includes(from) || group.some((radio) => radio !== element && radio.checked);
+}
+
+/**
+ * @param {Input} radio
+ * @returns {Input[]}
+ */
+function groupOf(radio) {
+  const radios = radio.name ? [...radio.getRootNode().querySelectorAll("input[type=radio i]:enabled")] : [radio];
+  return radios.filter((other) => other.name === radio.name && other.form === radio.form);
 }
 
 /**
@@ -95,36 +136,64 @@ function composedElements(root) {
   return found;
 }
 
-/** @param {Element} element */
+/** @param {Input} element */
 function escape(element) {
+  if (isSearchField(element) && isEditable(element) && element.value) {
+    host.setValue(element, "");
+    fire(element, "input", true);
+    return void fire(element, "search", true);
+  }
   const dialog = lineage(element).find((own) => own.matches("dialog[open]"));
   if (dialog && fire(dialog, "cancel", false, true)) dialog.close();
 }
 
 /**
  * @param {Input} element
- * @param {string} key
+ * @param {Stroke} stroke
  */
-function arrow(element, key) {
-  const [direction, isVertical] = [ARROWS[key], /Up|Down/.test(key)];
-  const type = element.matches("input, select") ? element.type : "";
-  if (type === "select-one") nextOption(element, direction);
-  else if (type === "radio") nextRadio(element, direction);
-  else if (type === "range" || (type === "number" && isVertical)) spin(element, isVertical ? -direction : direction);
-  else if (isTextField(element) && !isVertical) {
-    const [start, end] = selectionOf(element);
-    placeCaret(element, start === end ? Math.max(start + direction, 0) : direction < 0 ? start : end);
-  }
+function move(element, { key, ctrlKey, altKey, shiftKey }) {
+  const [distance, isVertical] = [MOVES[key], /Up|Down/.test(key)];
+  const [type, isArrow] = [element.matches("input, select") ? element.type : "", key.startsWith("Arrow")];
+  if (type === "select-one") nextOption(element, distance);
+  else if (type === "radio" && isArrow) nextRadio(element, distance);
+  else if (type === "range" || (type === "number" && isVertical && isArrow)) {
+    spin(element, isVertical ? -distance : distance);
+  } else if (isTextField(element) && !isVertical) {
+    const unit = !isArrow ? "line" : ctrlKey || altKey ? "word" : "character";
+    require("./plain_text.js").moveCaret(element, unit, distance < 0, shiftKey);
+  } else if (key === "End") placeCaret(element);
+}
+
+/**
+ * The options that a person can get to, and which of them is picked.
+ * @param {HTMLSelectElement} select
+ * @returns {[HTMLOptionElement[], number]}
+ */
+function optionsOf(select) {
+  const options = [...select.options].filter((option) => option.selected || !option.matches(":disabled"));
+  return [options, options.findIndex((option) => option.selected)];
 }
 
 /**
  * @param {HTMLSelectElement} select
- * @param {number} direction
+ * @param {number} distance
  */
-function nextOption(select, direction) {
-  const options = [...select.options].filter((option) => option.selected || !option.matches(":disabled"));
-  const next = options[options.findIndex((option) => option.selected) + direction];
-  if (next) choose(select, next);
+function nextOption(select, distance) {
+  const [options, index] = optionsOf(select);
+  const next = options[Math.max(Math.min(index + distance, options.length - 1), 0)];
+  if (next && !next.selected) choose(select, next);
+}
+
+/**
+ * Picks the next option that starts with a letter.
+ * @param {HTMLSelectElement} select
+ * @param {string} letter
+ */
+function seekOption(select, letter) {
+  const [options, index] = optionsOf(select);
+  const others = [...options.slice(index + 1), ...options.slice(0, Math.max(index, 0))];
+  const next = others.find((option) => option.text.toLowerCase().startsWith(letter.toLowerCase()));
+  if (next && !select.multiple) choose(select, next);
 }
 
 /**
@@ -132,12 +201,11 @@ function nextOption(select, direction) {
  * @param {number} direction
  */
 function nextRadio(radio, direction) {
-  const radios = [...radio.getRootNode().querySelectorAll("input[type=radio i]:enabled")];
-  const group = radios.filter((other) => other.name === radio.name && other.form === radio.form);
+  const group = groupOf(radio);
   const next = group.at((group.indexOf(radio) + direction) % group.length);
   if (!next || next === radio) return;
   focus(next);
-  click(next, {});
+  click(next, BY_KEY);
 }
 
 /**

@@ -61,17 +61,25 @@ function placeOf(key) {
 }
 
 /**
- * The fields of the events for a key such as `Enter` or `Control+a`.
- * @param {string} chord
+ * The fields of a key's events while these modifiers are down.
+ * @param {string} key
+ * @param {string[]} held
  * @returns {Stroke}
  */
-function strokeOf(chord) {
-  const held = chord.split(/\+(?=.)/);
-  const key = held.pop() ?? "";
+function strokeOf(key, held) {
   const [code, keyCode, shiftKey] = placeOf(key);
   const modifiers = Object.fromEntries(held.map((name) => [MODIFIER_FIELDS[name], true]));
   const flow = { bubbles: true, cancelable: true, composed: true, view: globalThis };
-  return { key, code, keyCode, which: keyCode, shiftKey, ...modifiers, ...flow };
+  return { key, code, keyCode, which: keyCode, location: +(key in MODIFIER_FIELDS), shiftKey, ...modifiers, ...flow };
+}
+
+/**
+ * @param {string} chord Such as `Enter` or `Control+a`.
+ * @returns {[key: string, held: string[]]}
+ */
+function keysOf(chord) {
+  const held = chord.split(/\+(?=.)/);
+  return [held.pop() ?? "", held];
 }
 
 /**
@@ -79,24 +87,35 @@ function strokeOf(chord) {
  * then.
  * @param {Element} element
  * @param {string} chord
+ * @returns {import("./pointer.js").Steps}
  */
-function pressKey(element, chord) {
-  const [stroke, focused] = [strokeOf(chord), host.focused()];
-  const target = () =>
-    (host.focused() !== focused ? (host.focused() ?? element.ownerDocument.body) : element) ?? element;
-  let isAllowed = fireKind(element, "KeyboardEvent", "keydown", stroke);
-  const { key, ctrlKey, altKey, metaKey } = stroke;
-  if (isAllowed && ([...key].length === 1 || key === "Enter") && !ctrlKey && !altKey && !metaKey) {
-    const charCode = key === "Enter" ? NAMED.Enter : key.codePointAt(0);
-    isAllowed = fireKind(target(), "KeyboardEvent", "keypress", {
-      ...stroke,
-      charCode,
-      keyCode: charCode,
-      which: charCode,
-    });
+function* pressKey(element, chord) {
+  const [[key, held], focused] = [keysOf(chord), host.focused()];
+  const hasStayed = () => host.focused() === focused && element.isConnected;
+  const target = () => (hasStayed() ? element : (host.focused() ?? element.ownerDocument.body ?? element));
+  const send = (/** @type {string} */ type, /** @type {Stroke} */ own) =>
+    fireKind(target(), "KeyboardEvent", type, own);
+
+  held.forEach((modifier, index) => send("keydown", strokeOf(modifier, held.slice(0, index + 1))));
+  const stroke = strokeOf(key, key in MODIFIER_FIELDS ? [...held, key] : held);
+  let isAllowed = send("keydown", stroke);
+  if (isAllowed && makesCharacter(target(), stroke)) {
+    const charCode = key === "Enter" ? NAMED.Enter : (key.codePointAt(0) ?? 0);
+    isAllowed = send("keypress", { ...stroke, charCode, keyCode: charCode, which: charCode });
   }
   if (isAllowed) afterKeyDown(target(), stroke);
-  if (releaseKey(target(), chord) && isAllowed && target() === element) afterKeyUp(element, stroke);
+  yield;
+  if (send("keyup", strokeOf(key, held)) && isAllowed && hasStayed()) afterKeyUp(element, stroke);
+  while (held.length) send("keyup", strokeOf(held.pop() ?? "", held));
+}
+
+/**
+ * @param {Element} element
+ * @param {Stroke} stroke
+ */
+function makesCharacter(element, { key, ctrlKey, altKey, metaKey }) {
+  if (ctrlKey || altKey || metaKey) return false;
+  return key === "Enter" ? !element.matches("a[href], area[href]") : [...key].length === 1;
 }
 
 /**
@@ -104,7 +123,7 @@ function pressKey(element, chord) {
  * @param {string} chord
  */
 function releaseKey(element, chord) {
-  return fireKind(element, "KeyboardEvent", "keyup", strokeOf(chord));
+  fireKind(element, "KeyboardEvent", "keyup", strokeOf(...keysOf(chord)));
 }
 
 module.exports = { pressKey, releaseKey };

@@ -2,8 +2,18 @@
 
 const host = require("../host");
 const { fireKind } = require("../dom/events.js");
-const { FOCUSABLE, click, lineage, moveFocus } = require("../html/interaction.js");
+const { FOCUSABLE, click, focus, lineage, moveFocus } = require("../html/interaction.js");
 const { placeCaret } = require("./editing.js");
+
+/** @typedef {Generator<void, void>} Steps Each `yield` is a pause of the hand, in which the page runs on. */
+
+/** @type {[kind: string, prefix: string, noButton: number][]} */
+const DEVICES = [
+  ["PointerEvent", "pointer", -1],
+  ["MouseEvent", "mouse", 0],
+];
+
+const DISABLED = ":is(button, input, select, textarea):disabled";
 
 /**
  * The fields of an event in the middle of the element.
@@ -27,40 +37,70 @@ function hover(element) {
   const entered = after.filter((own) => !before.includes(own)).reverse();
   const local = { ...point, bubbles: false, cancelable: false, composed: false };
   host.setHovered(element);
-  for (const [kind, device] of previous === element ? [] : DEVICES) {
-    if (previous) fireKind(previous, kind, `${device}out`, { ...point, relatedTarget: element });
-    for (const own of left) fireKind(own, kind, `${device}leave`, { ...local, relatedTarget: element });
-    fireKind(element, kind, `${device}over`, { ...point, relatedTarget: previous });
-    for (const own of entered) fireKind(own, kind, `${device}enter`, { ...local, relatedTarget: previous });
+  for (const [kind, device, button] of previous === element ? [] : DEVICES) {
+    const from = { button, relatedTarget: previous };
+    const to = { button, relatedTarget: element };
+    if (previous?.isConnected) fireKind(previous, kind, `${device}out`, { ...point, ...to });
+    for (const own of left) fireKind(own, kind, `${device}leave`, { ...local, ...to });
+    fireKind(element, kind, `${device}over`, { ...point, ...from });
+    for (const own of entered) fireKind(own, kind, `${device}enter`, { ...local, ...from });
   }
-  for (const [kind, device] of DEVICES) fireKind(element, kind, `${device}move`, point);
+  for (const [kind, device, button] of DEVICES) fireKind(element, kind, `${device}move`, { ...point, button });
 }
 
-const DEVICES = [
-  ["PointerEvent", "pointer"],
-  ["MouseEvent", "mouse"],
-];
-
 /**
- * Presses and releases the main button over an element.
+ * Gives a way to find what is at the element's place later on: itself, the look-alike that the page has put there, or
+ * else what was around it.
  * @param {Element} element
  */
-function press(element) {
-  hover(element);
+function spotOf(element) {
   const path = lineage(element);
-  // If a handler takes the element away, the rest of the press lands on what was around it.
-  const under = () => path.find((own) => own.isConnected) ?? element;
+  const places = path.map((own) => [...(own.parentNode?.children ?? [])].indexOf(own));
+  const parents = path.map((own) => own.parentNode);
+  return () => {
+    let depth = path.findIndex((own) => own.isConnected);
+    let found = path[depth] ?? element;
+    while (depth-- > 0) {
+      const inner = (parents[depth]?.isConnected ? parents[depth] : found).children[places[depth]];
+      if (inner?.localName !== path[depth].localName || inner.textContent !== path[depth].textContent) break;
+      found = inner;
+    }
+    return found;
+  };
+}
+
+/**
+ * Gives the focus to the nearest element that takes it, or to none.
+ * @param {Element} element
+ */
+function focusAround(element) {
+  const before = host.focused();
+  const next = lineage(element).find((own) => own.matches(FOCUSABLE) || own.shadowRoot?.delegatesFocus);
+  if (next) focus(next);
+  else moveFocus(null);
+  const after = host.focused();
+  if (after && after !== before && lineage(after).includes(next)) placeCaret(after);
+}
+
+/**
+ * Moves to an element, and presses and releases the main button there.
+ * @param {Element} element
+ * @returns {Steps}
+ */
+function* press(element) {
+  const under = spotOf(element);
+  hover(element);
+  yield;
   const up = { ...pointAt(element), which: 1 };
   const down = { ...up, buttons: 1, pressure: 0.5 };
-  const hasMouseEvents = fireKind(under(), "PointerEvent", "pointerdown", down);
-  if (!hasMouseEvents || fireKind(under(), "MouseEvent", "mousedown", { ...down, detail: 1 })) {
-    const [before, next] = [host.focused(), path.find((own) => own.isConnected && own.matches(FOCUSABLE)) ?? null];
-    moveFocus(next);
-    if (next && next !== before && next === host.focused()) placeCaret(next);
-  }
+  const pressed = under();
+  const hasMouseEvents = fireKind(pressed, "PointerEvent", "pointerdown", down);
+  if (hasMouseEvents && fireKind(under(), "MouseEvent", "mousedown", { ...down, detail: 1 })) focusAround(under());
+  yield;
   fireKind(under(), "PointerEvent", "pointerup", up);
+  if (lineage(under()).some((own) => own.matches(DISABLED))) return;
   if (hasMouseEvents) fireKind(under(), "MouseEvent", "mouseup", { ...up, detail: 1 });
-  click(under(), { ...up, detail: 1 });
+  if (pressed.isConnected) click(pressed, { ...up, detail: 1 });
 }
 
 module.exports = { hover, press };

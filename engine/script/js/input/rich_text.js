@@ -69,7 +69,7 @@ function edit(editor, inputType, data, replacesAll) {
   const isAll = own?.startContainer === editor && own.startOffset === 0 && own.endOffset === editor.childNodes.length;
   const range = replacesAll || isAll ? clear(editor) : (own ?? placeCaret(editor));
   if (range.collapsed && inputType.startsWith("delete") && !widen(range, inputType.endsWith("Backward"))) {
-    if (!replacesAll) return false;
+    if (!replacesAll) return inputType.endsWith("Backward") && joinToPrevious(editor, range);
   }
   /** @type {Point} */
   let caret = [range.startContainer, range.startOffset];
@@ -96,6 +96,23 @@ function widen(range, isBackward) {
   if (character && isBackward) range.setStart(node, offset - character[0].length);
   else if (character) range.setEnd(node, offset + character[0].length);
   return !!character;
+}
+
+/**
+ * Joins a block to the one before it, if the caret is at its start.
+ * @param {Input} editor
+ * @param {Range} caret
+ */
+function joinToPrevious(editor, caret) {
+  const [block, before] = [blockAround(editor, caret.startContainer), caret.cloneRange()];
+  const previous = block.previousSibling?.data?.trim() ? null : block.previousElementSibling;
+  before.setStart(block, 0);
+  if (block === editor || !isBlock(previous) || `${before}`) return false;
+  const { startContainer, startOffset } = placeCaret(previous);
+  if (block.textContent) blockAround(editor, startContainer).append(...block.childNodes);
+  block.remove();
+  select([startContainer, startOffset]);
+  return true;
 }
 
 /**
