@@ -1,0 +1,82 @@
+//! MCP over stdio, one call at a time and with nothing in between, so that the times are the server's.
+
+use std::env;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::Outcome;
+use crate::process_tree::Usage;
+
+/// A server, which is killed when this drops.
+pub struct Client {
+    server: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    last_id: u64,
+}
+
+/// The project's folder.
+pub fn project() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+impl Client {
+    /// Starts a server with its defaults, but for being allowed to reach loopback.
+    pub fn start() -> Outcome<Client> {
+        let program =
+            env::var_os("GLEANER_BIN").map_or_else(|| project().join("target/release/gleaner"), PathBuf::from);
+        let mut command = Command::new(&program);
+        command
+            .args(["--allow-private", "--js-allow-private"])
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let fix = "run cargo build --release, or set GLEANER_BIN";
+        let mut server = command.spawn().map_err(|error| format!("{}: {error}; {fix}", program.display()))?;
+        let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("both are piped");
+        let mut client = Client { server, input, output: BufReader::new(output), last_id: 0 };
+        let own = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
+        client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": own}))?;
+        client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
+        Ok(client)
+    }
+
+    /// The text of a tool's reply, which must hold `expected`.
+    pub fn call(&mut self, tool: &str, arguments: Value, expected: &str) -> Outcome<String> {
+        let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))?;
+        match result["content"][0]["text"].as_str() {
+            Some(text) if result["isError"] != true && text.contains(expected) => Ok(text.to_owned()),
+            _ => Err(format!("expected {expected:?} from {tool}, and got {result}").into()),
+        }
+    }
+
+    /// What the server and its workers take now.
+    pub fn usage(&self) -> Outcome<Usage> {
+        Usage::of(self.server.id())
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Outcome<Value> {
+        self.last_id += 1;
+        self.send(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}))?;
+        for line in (&mut self.output).lines() {
+            let mut message: Value = serde_json::from_str(&line?)?;
+            if message["id"] == self.last_id {
+                return message.get_mut("result").map(Value::take).ok_or_else(|| message.to_string().into());
+            }
+        }
+        Err("the server has exited".into())
+    }
+
+    fn send(&mut self, message: Value) -> Outcome<()> {
+        Ok(self.input.write_all(format!("{message}\n").as_bytes())?)
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let _ = self.server.kill().and_then(|()| self.server.wait());
+    }
+}
