@@ -1,7 +1,8 @@
 // A person's edits to fields and editable content. https://w3c.github.io/input-events/
 
 const host = require("../host");
-const { fireKind } = require("../dom/events.js");
+const { dispatch, stateOf } = require("../dom/event_target.js");
+const { fireKind, makeEvent } = require("../dom/events.js");
 const { announceChange, focus } = require("../html/interaction.js");
 
 const TYPED = /^(text|search|url|tel|email|password|number|textarea)$/;
@@ -51,6 +52,17 @@ function propose(element, inputType, data = null) {
 }
 
 /**
+ * The same by the older event, on which React's `onBeforeInput` stands.
+ * @param {Element} element
+ * @param {string} data
+ */
+function proposeText(element, data) {
+  const event = makeEvent("TextEvent", "textInput");
+  Object.assign(stateOf(event), FLOW, { cancelable: true, data });
+  return dispatch(element, event);
+}
+
+/**
  * Makes an edit at the selection, if the page lets it.
  * @param {Element} element
  * @param {string} inputType
@@ -59,9 +71,7 @@ function propose(element, inputType, data = null) {
  */
 function edit(element, inputType, data = null, replacesAll = false) {
   if (!isEditable(element) || !propose(element, inputType, data)) return;
-  // React's `onBeforeInput` stands on this older event.
-  const older = { ...FLOW, cancelable: true, data: data ?? "\n" };
-  if (inputType.startsWith("insert") && !fireKind(element, "InputEvent", "textInput", older)) return;
+  if (inputType.startsWith("insert") && !proposeText(element, data ?? "\n")) return;
   if (!editorOf(element)?.edit(element, inputType, data ?? "", replacesAll)) return;
   fireKind(element, "InputEvent", "input", { ...FLOW, inputType, data });
 }

@@ -24,14 +24,16 @@ impl Realm {
         let has_entry = entry.is_some();
         self.run_task(|realm| realm.call_library("cssom/observers.js", "renewRounds", &[]).map(drop));
         if let Some(entry) = entry {
-            self.enter_into(target, entry);
+            self.in_realm_of(target, |realm| realm.enter_into(target, entry));
             // Some frameworks take in what was typed only at their next frame.
             self.settle(&Aim::CatchUp, &mut None);
         }
         let is_done = self.environment.is_leaving() || (has_entry && gesture == Gesture::Input);
         if !is_done {
             let (event, key) = gesture.parts();
-            self.act_out(event, || Ok([self.wrap(target)?, Value::string(key)?, Value::boolean(has_entry)]));
+            self.in_realm_of(target, |realm| {
+                realm.act_out(event, || Ok([realm.wrap(target)?, Value::string(key)?, Value::boolean(has_entry)]));
+            });
         }
         self.settle(&Aim::Response(before), &mut None);
     }
