@@ -7,6 +7,7 @@ mod variables;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::iter::successors;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ use cssparser::Parser;
 use html5ever::{QualName, local_name, ns};
 use index::Index;
 pub use index::{Library, Scopes};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use selectors::bloom::BloomFilter;
 pub use sources::linked_urls;
 use variables::{Unresolved, Variables};
@@ -44,6 +45,8 @@ pub struct Cascade<'a> {
     filter: Box<BloomFilter>,
     /// The root of the tree that each shadow host is in.
     roots_of_hosts: FxHashMap<NodeId, NodeId>,
+    /// The element under the pointer, and those around it.
+    hovered: FxHashSet<NodeId>,
     inline_styles: HashMap<&'a str, Rc<Block>>,
     variables: Variables<'a>,
     /// The rest is about the element that was entered last.
@@ -112,6 +115,7 @@ impl<'a> Cascade<'a> {
             keys: Vec::new(),
             filter: Box::default(),
             roots_of_hosts: FxHashMap::default(),
+            hovered: successors(dom.hovered, |&node| dom.parent_or_host(node)).collect(),
             inline_styles: HashMap::new(),
             variables: Variables::default(),
             matches: Vec::new(),
@@ -229,6 +233,7 @@ impl<'a> Cascade<'a> {
 
     fn push_keys(&mut self, element: NodeId, name: &QualName) {
         self.keys.push(keys::tag(&name.local));
+        self.keys.extend(self.hovered.contains(&element).then(keys::hovered));
         for (attribute, value) in self.dom.attributes(element) {
             match attribute.local {
                 local_name!("class") => self.keys.extend(value.split_ascii_whitespace().map(keys::class)),

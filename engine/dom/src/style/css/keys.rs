@@ -34,6 +34,11 @@ pub fn animation(name: &str) -> u32 {
     hash(b'@', name)
 }
 
+/// The key of the elements under the pointer, so that `:hover` rules cost the others nothing.
+pub fn hovered() -> u32 {
+    hash(b':', "hover")
+}
+
 /// The key for the `::before` and `::after` of an element with this key.
 pub fn generated(key: u32) -> u32 {
     key ^ 0x4000_0000
@@ -54,7 +59,7 @@ pub struct Keys {
     rarity: u8,
     /// The nearest few; 0 where there is none.
     pub ancestors: [u32; 4],
-    /// It needs a pointer, or is for a pseudo-element that says nothing about text.
+    /// It needs a pressed button or a history, or is for a pseudo-element that says nothing about text.
     pub never_matches: bool,
     pub is_for_generated: bool,
 }
@@ -136,7 +141,8 @@ pub fn scan(input: &mut Parser, parent: &[Keys]) -> KeyList {
                 "before" | "after" => keys.is_for_generated = true,
                 "root" => keys.need(tag("html"), 1),
                 "host" => keys.need(HOST, 5),
-                "hover" | "active" | "visited" => keys.never_matches = true,
+                "hover" => keys.need(hovered(), 4),
+            "active" | "visited" => keys.never_matches = true,
                 _ => keys.never_matches |= colons == ';',
             },
             (_, Token::Function(name)) => match_ignore_ascii_case! { name,
