@@ -73,8 +73,8 @@ fn check_order(entry: &str) {
 
     let typed = tab.act(json!({"selector": "#name", "event": "input", "value": "Ben"}));
     let button = typed["controls"].as_array().unwrap().iter().find(|control| control["text"] == "Order").unwrap();
-    assert_eq!(tab.click(button["selector"].as_str().unwrap())["added"], "2 of conference for Ben, wrapped: by Friday");
-    tab.read().has("for Ada").lacks("js_errors");
+    tab.click(button["selector"].as_str().unwrap());
+    tab.read().has("2 of conference for Ben, wrapped: by Friday").has("for Ada").lacks("js_errors");
 }
 
 #[test]

@@ -54,11 +54,11 @@ fn typing_is_committed_by_change_by_leaving_and_by_enter() {
     let types = "focus beforeinput input change blur submit";
     let markup = "<form id=f><input id=a><input id=b></form><div id=c contenteditable></div>";
     let fill = |selector, event| json!({"selector": selector, "event": event, "value": "pear"});
-    let typed = "focus:a beforeinput:a input:a change:a";
-    check_events(markup, types, &[fill("#a", "change")], &format!("{typed} blur:a"));
-    check_events(markup, types, &[fill("#a", "keydown")], &format!("{typed} submit:f"));
+    let typed = "focus:a beforeinput:a input:a";
+    check_events(markup, types, &[fill("#a", "change")], &format!("{typed} change:a blur:a"));
+    check_events(markup, types, &[fill("#a", "keydown")], &format!("{typed} beforeinput:a change:a submit:f"));
     let both = [fill("#a", "input"), fill("#c", "input")];
-    check_events(markup, types, &both, &format!("{typed} blur:a focus:c beforeinput:c input:c"));
+    check_events(markup, types, &both, &format!("{typed} change:a blur:a focus:c beforeinput:c input:c"));
 }
 
 #[test]
