@@ -34,6 +34,35 @@ fn a_click_is_the_whole_press() {
 }
 
 #[test]
+fn what_a_page_does_during_a_press_decides_its_rest() {
+    let press = |markup, expected| {
+        check_events(markup, "mousedown focus mouseup click", &[json!({"selector": "#a"})], expected);
+    };
+    press("<button id=a onpointerdown='event.preventDefault()'>Go</button>", "click:a");
+    press("<button id=a onmousedown='disabled = true'>Go</button>", "mousedown:a");
+    press("<p id=p><i id=a onmousedown='setTimeout(() => this.remove())'>Go</i></p>", "mousedown:a mouseup:p");
+    press("<p><i id=a onmouseover='outerHTML = `<i id=b>Go</i>`'>Go</i></p>", "mousedown:b mouseup:b click:b");
+}
+
+#[test]
+fn escape_and_a_press_outside_close_what_is_on_top() {
+    let markup = "<button id=a popovertarget=menu>Open</button><p id=menu popover>Menu</p><i id=b>Aside</i>";
+    let (open, escape) = (json!({"selector": "#a"}), json!({"selector": "#a", "key": "Escape"}));
+    let actions = [open.clone(), escape, open, json!({"selector": "#b"})];
+    check_events(markup, "toggle", &actions, &["toggle:menu"; 4].join(" "));
+}
+
+#[test]
+fn a_field_in_a_frame_is_typed_into() {
+    let (server, site) = (Gleaner::start(&[]), scripted("<iframe src=/inner></iframe>", "0"));
+    let inner = "<input onkeyup='parent.out.append(`${value} ${event instanceof KeyboardEvent}`)'>";
+    site.serve("/inner", Response::html(page(inner)));
+    let tab = Tab::open(&server, "a", &site);
+    tab.act(json!({"selector": "input", "value": "pear", "key": "s"}));
+    tab.read().has("pears true");
+}
+
+#[test]
 fn a_click_has_its_default_action() {
     let markup = "<form id=f><label id=l for=box>Gift</label><input id=box type=checkbox>\
         <input id=on type=radio name=r checked><input id=off type=radio name=r>\

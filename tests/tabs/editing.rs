@@ -29,6 +29,10 @@ fn keys_edit_a_field_at_its_caret() {
     field("<input id=a type=email value=a@b.test>", None, &["Control+a", "x", "y"], "xy");
     field("<textarea id=a>old</textarea>", Some("pear"), &["Enter", "f"], "pear\nf");
     field("<input id=a value=pear>", Some(""), &[], "");
+    field("<input id=a>", Some("one two"), &["Shift+left", "Shift+left", "x"], "one tx");
+    field("<input id=a>", Some("ripe pears"), &["Control+Backspace"], "ripe ");
+    field("<input id=a type=number>", None, &["1", ".", "x", "5"], "1.5");
+    field("<input id=a type=search>", Some("pear"), &["Escape"], "");
 }
 
 #[test]
@@ -38,6 +42,8 @@ fn arrows_and_space_work_controls() {
     value("<select id=a><option>Pear<option disabled>Fig<option>Plum</select>", &["down", "down"], "Plum");
     value("<input id=a type=number value=0.1 step=0.1 max=0.3>", &["up", "up", "up"], "0.3");
     value("<input id=a type=range value=50 step=10>", &["right", "right", "down"], "60");
+    value("<input id=a type=range>", &["End", "PageDown"], "90");
+    value("<select id=a><option>Pear<option>Fig<option>Plum</select>", &["End", "f"], "Fig");
     let radios = "<input id=a type=radio name=r checked><input type=radio name=r><input id=c type=radio name=r>";
     check(&server, radios, None, &["up"], "[a.checked, c.checked]", json!([false, true]));
     check(&server, "<input id=a type=checkbox>", None, &["Space"], "a.checked", json!(true));
@@ -51,6 +57,7 @@ fn tab_follows_the_order_of_the_page() {
     next("<input id=a><input hidden><input disabled><input tabindex=-1><a id=b href=#>Go</a>", "Tab", "b");
     next("<input id=a><input id=b tabindex=2><input tabindex=1>", "Shift+Tab", "b");
     next("<input id=a><p><template shadowrootmode=open><input id=b></template></p><input>", "Tab", "b");
+    next("<input id=a><input type=radio name=r><input id=b type=radio name=r checked>", "Tab", "b");
 }
 
 #[test]
@@ -64,6 +71,7 @@ fn editable_content_keeps_its_blocks() {
     editor("<h2><b>Old</b> text</h2><p>More</p>", Some("pear"), &[], "<h2><b>pear</b></h2>");
     editor("<p>Old</p><p>pea</p>", None, &["r", "s", "Backspace", "Enter", "f"], "<p>Old</p><p>pear</p><p>f</p>");
     editor("<p>Old</p><p>More</p>", None, &["Control+a", "Backspace"], "<p><br></p>");
+    editor("<p>pear</p>", None, &["Enter", "Backspace", "s"], "<p>pears</p>");
 }
 
 #[test]

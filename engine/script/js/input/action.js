@@ -3,8 +3,8 @@
 const host = require("../host");
 const { fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
-const { endEdit, focus, lineage, moveFocus } = require("../html/interaction.js");
-const { choose, isEditable, isTextField, placeCaret, selectAll, type } = require("./editing.js");
+const { endEdit, focus, lineage, moveFocus } = require("../html/focus.js");
+const { choose, isTextField, placeCaret, selectAll, type } = require("./editing.js");
 const { pressKey, releaseKey } = require("./keyboard.js");
 const { hover, press } = require("./pointer.js");
 
@@ -56,8 +56,8 @@ const gestures = {
   change(element, _, wasFilled) {
     const isAnnounced = wasFilled && "form" in element && !isTextField(element);
     if (!isAnnounced && !endEdit(element)) fire(element, "change", true);
-    // A person commits typed text by leaving its field, and many pages wait for that.
-    if (isEditable(element) && host.focused() === element) moveFocus(null);
+    // A person commits a value by leaving its field, and many pages wait for that.
+    if (host.focused() === element) moveFocus(null);
   },
 
   keydown: (element, key) => pressKey(recipient(element), key),

@@ -3,7 +3,8 @@
 const host = require("../host");
 const { dispatch, stateOf } = require("../dom/event_target.js");
 const { fireKind, makeEvent } = require("../dom/events.js");
-const { announceChange, focus } = require("../html/interaction.js");
+const { focus } = require("../html/focus.js");
+const { announceChange } = require("../html/interaction.js");
 
 const TYPED = /^(text|search|url|tel|email|password|number|textarea)$/;
 const FLOW = { bubbles: true, composed: true, view: globalThis };
@@ -84,7 +85,7 @@ function edit(element, inputType, data = null, replacesAll = false) {
 function type(element, text) {
   if (/^(input|textarea)$/.test(element.localName) && !(isTextField(element) && isEditable(element))) {
     // What cannot be typed, such as a date or a colour, is picked, and that is final at once.
-    host.setValue(element, text);
+    host.enterValue(element, text);
     announceChange(element);
     return;
   }

@@ -2,7 +2,8 @@
 
 const host = require("../host");
 const { fire } = require("../dom/event_target.js");
-const { FOCUSABLE, announceChange, click, endEdit, focus, lineage, moveFocus } = require("../html/interaction.js");
+const { endEdit, focus, isFocusable, moveFocus } = require("../html/focus.js");
+const { announceChange, click } = require("../html/interaction.js");
 const { choose, edit, isEditable, isTextField, placeCaret, propose, selectAll } = require("./editing.js");
 
 /** @typedef {{ key: string } & Record<string, Input>} Stroke */
@@ -91,7 +92,7 @@ function submitImplicitly(form) {
  */
 function tab(element, direction) {
   const indexOf = (/** @type {Element} */ own) => parseInt(host.attribute(own, "tabindex") ?? "") || 0;
-  const isStop = (/** @type {Input} */ own) => own.matches(FOCUSABLE) && indexOf(own) >= 0 && own.checkVisibility();
+  const isStop = (/** @type {Input} */ own) => isFocusable(own) && indexOf(own) >= 0 && own.localName !== "dialog";
   const stops = composedElements(element.ownerDocument).filter(
     (own) => own === element || (isStop(own) && !isPassedOver(own, element)),
   );
@@ -117,8 +118,7 @@ function isPassedOver(element, from) {
  * @returns {Input[]}
  */
 function groupOf(radio) {
-  const radios = radio.name ? [...radio.getRootNode().querySelectorAll("input[type=radio i]:enabled")] : [radio];
-  return radios.filter((other) => other.name === radio.name && other.form === radio.form);
+  return host.radioGroup(radio).filter((other) => !host.isDisabledControl(other));
 }
 
 /**
@@ -143,8 +143,7 @@ function escape(element) {
     fire(element, "input", true);
     return void fire(element, "search", true);
   }
-  const dialog = lineage(element).find((own) => own.matches("dialog[open]"));
-  if (dialog && fire(dialog, "cancel", false, true)) dialog.close();
+  require("../html/top_layer.js").requestClose();
 }
 
 /**

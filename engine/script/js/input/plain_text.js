@@ -1,7 +1,7 @@
 // The caret of an `<input>` or `<textarea>`, and edits at it.
 
 const host = require("../host");
-const { beginEdit } = require("../html/interaction.js");
+const { beginEdit } = require("../html/focus.js");
 
 /** @typedef {{ text: string, anchor: number, caret: number }} View What a person sees in a field. */
 
@@ -103,7 +103,7 @@ function edit(field, inputType, data, replacesAll) {
   if (!typed && kept === view.text.length && !replacesAll) return false;
   const [text, caret] = [before + typed + after, before.length + typed.length];
   beginEdit(field);
-  host.setValue(field, isNumber ? text.replace(/\.$/, "") : text);
+  host.enterValue(field, isNumber ? text.replace(/\.$/, "") : text);
   show(field, { text, anchor: caret, caret });
   return true;
 }

@@ -2,7 +2,8 @@
 
 const host = require("../host");
 const { fireKind } = require("../dom/events.js");
-const { FOCUSABLE, click, focus, lineage, moveFocus } = require("../html/interaction.js");
+const { focus, isFocusable, lineage, moveFocus } = require("../html/focus.js");
+const { click } = require("../html/interaction.js");
 const { placeCaret } = require("./editing.js");
 
 /** @typedef {Generator<void, void>} Steps Each `yield` is a pause of the hand, in which the page runs on. */
@@ -12,8 +13,6 @@ const DEVICES = [
   ["PointerEvent", "pointer", -1],
   ["MouseEvent", "mouse", 0],
 ];
-
-const DISABLED = ":is(button, input, select, textarea):disabled";
 
 /**
  * The fields of an event in the middle of the element.
@@ -75,7 +74,7 @@ function spotOf(element) {
  */
 function focusAround(element) {
   const before = host.focused();
-  const next = lineage(element).find((own) => own.matches(FOCUSABLE) || own.shadowRoot?.delegatesFocus);
+  const next = lineage(element).find((own) => isFocusable(own) || host.shadowRoot(own)?.delegatesFocus);
   if (next) focus(next);
   else moveFocus(null);
   const after = host.focused();
@@ -97,8 +96,11 @@ function* press(element) {
   const hasMouseEvents = fireKind(pressed, "PointerEvent", "pointerdown", down);
   if (hasMouseEvents && fireKind(under(), "MouseEvent", "mousedown", { ...down, detail: 1 })) focusAround(under());
   yield;
+  if (host.topLayer().length > 0 || element.ownerDocument.querySelector("dialog[open]")) {
+    require("../html/top_layer.js").lightDismiss(under());
+  }
   fireKind(under(), "PointerEvent", "pointerup", up);
-  if (lineage(under()).some((own) => own.matches(DISABLED))) return;
+  if (lineage(under()).some(host.isDisabledControl)) return;
   if (hasMouseEvents) fireKind(under(), "MouseEvent", "mouseup", { ...up, detail: 1 });
   if (pressed.isConnected) click(pressed, { ...up, detail: 1 });
 }
