@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gleaner_dom::forms::{ControlState, TextSelection};
 use gleaner_dom::{Dom, NodeId, Page};
 
 use crate::{Format, Mode, ReadOptions, read};
@@ -49,11 +50,16 @@ fn added(old: &str, new: &str) -> String {
 /// Snapshots number their nodes in tree order, so equal trees have equal ids.
 fn is_same(old: &Dom, new: &Dom) -> bool {
     let is_same_node = |node| {
-        (old.parent_or_host(node), old.name(node), old.data(node), old.control_state(node))
-            == (new.parent_or_host(node), new.name(node), new.data(node), new.control_state(node))
+        (old.parent_or_host(node), old.name(node), old.data(node), state(old, node))
+            == (new.parent_or_host(node), new.name(node), new.data(node), state(new, node))
             && old.attributes(node).eq(new.attributes(node))
     };
     old.node_count() == new.node_count() && (0..old.node_count()).map(NodeId::from_index).all(is_same_node)
+}
+
+/// A caret that has moved is no change.
+fn state(dom: &Dom, node: NodeId) -> ControlState {
+    ControlState { selection: TextSelection::default(), ..dom.control_state(node).cloned().unwrap_or_default() }
 }
 
 #[cfg(test)]
