@@ -2,6 +2,7 @@
 
 pub mod harness;
 
+mod channels;
 mod command_line;
 mod credentials;
 mod cursors;

@@ -19,6 +19,7 @@ macro_rules! pages {
 
 pages!(nodes, elements, events, components, observers, loading, requests, window, forms, styles, interfaces);
 pages!(controls);
+pages!(data, streams);
 pages!(frames);
 
 #[track_caller]

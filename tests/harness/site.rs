@@ -128,6 +128,7 @@ impl Shared {
                 Body::Stream(write) => {
                     stream.write_all(&response.head("Connection: close")).and_then(|()| write(&mut stream))
                 }
+                Body::Switch(talk) => stream.write_all(&response.head("Connection: Upgrade")).map(|()| talk(stream)),
                 Body::Raw(bytes) => stream.write_all(bytes),
                 Body::Never => io::copy(&mut reader, &mut io::sink()).and(Err(io::ErrorKind::BrokenPipe.into())),
             };
@@ -196,6 +197,7 @@ type Writer = dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync;
 enum Body {
     Whole(Vec<u8>),
     Stream(Arc<Writer>),
+    Switch(Arc<dyn Fn(&TcpStream) + Send + Sync>),
     Raw(Vec<u8>),
     Never,
 }
@@ -238,6 +240,11 @@ impl Response {
         write: impl Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
     ) -> Response {
         Response::with(Body::Stream(Arc::new(write))).header("Content-Type", content_type)
+    }
+
+    /// A 101, after which the connection is `talk`'s.
+    pub fn switch(talk: impl Fn(&TcpStream) + Send + Sync + 'static) -> Response {
+        Response::with(Body::Switch(Arc::new(talk))).status(101)
     }
 
     /// Exactly these bytes, HTTP or not, and then a closed connection.

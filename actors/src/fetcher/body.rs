@@ -31,6 +31,25 @@ const BYTES_PER_TURN: usize = 256 << 10;
 pub struct Body {
     pub bytes: Bytes,
     pub cut: Option<Cut>,
+    /// What the deadline has left unread.
+    pub rest: Option<Pieces>,
+}
+
+/// The rest of a body, decoded and within the limit.
+pub struct Pieces {
+    layer: Layer,
+    cut: FirstCut,
+}
+
+impl Pieces {
+    /// `None` at the end.
+    pub async fn next(&mut self) -> Result<Option<Bytes>, &'static str> {
+        match (self.layer.next().await, self.cut.get()) {
+            (None, Some(Cut::TooLarge)) => Err("the reply is larger than --max-body"),
+            (None, Some(_)) => Err("the reply broke off"),
+            (piece, _) => Ok(piece),
+        }
+    }
 }
 
 /// Why a body ended early.
@@ -62,7 +81,7 @@ pub async fn read(
     let declared = incoming.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
     if declared > max_bytes || codings.len() > MAX_CODINGS {
         let cut = if declared > max_bytes { Cut::TooLarge } else { Cut::Undecodable };
-        return Ok(Body { bytes: Bytes::new(), cut: Some(cut) });
+        return Ok(Body { bytes: Bytes::new(), cut: Some(cut), rest: None });
     }
 
     let cut = FirstCut::default();
@@ -80,11 +99,12 @@ pub async fn read(
         }
         Ok(())
     };
-    match timeout_at(deadline.into(), collecting).await {
-        Ok(collected) => collected?,
-        Err(_) => _ = cut.set(Cut::Stalled),
-    }
-    Ok(Body { bytes: bytes.into_boxed_slice().into(), cut: cut.get().copied() })
+    let has_ended = timeout_at(deadline.into(), collecting).await.ok().transpose()?.is_some();
+    Ok(Body {
+        bytes: bytes.into_boxed_slice().into(),
+        cut: cut.get().copied().or((!has_ended).then_some(Cut::Stalled)),
+        rest: (!has_ended).then_some(Pieces { layer, cut }),
+    })
 }
 
 fn received(incoming: reqwest::Response, headers: &HeaderMap, cut: FirstCut) -> Layer {

@@ -7,18 +7,19 @@ use std::time::Duration;
 use reqwest::{Client, Proxy, redirect};
 use url::Url;
 
-use super::Request;
 use super::dns::{self, Reach};
 use super::failure::{self, Failure};
 use super::proxy::{self, Proxies};
 use super::tls::Trust;
+use super::{Delivery, Request};
 use crate::{Error, FetchConfig};
 
 const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEADERS: usize = 500;
 const MAX_HEADER_BYTES: u32 = 256 << 10;
 
-type Lazy = OnceLock<Result<Client, Error>>;
+/// An ordinary client, and one for requests that take their connection over, which HTTP/2 does not allow.
+type Lazy = [OnceLock<Result<Client, Error>>; 2];
 
 /// A client for each way out. Each has its own pool, so that a connection to a private address is never reused by a
 /// request that could not have opened it.
@@ -37,13 +38,13 @@ pub struct Clients {
 impl Clients {
     pub fn new(config: &FetchConfig, proxies: Proxies) -> Result<Clients, Error> {
         let named = config.named_proxies.iter().map(|(name, url)| {
-            proxy::parse(url, &format!("--proxy {name}")).map(|url| (name.clone(), (url, Lazy::new())))
+            proxy::parse(url, &format!("--proxy {name}")).map(|url| (name.clone(), (url, Lazy::default())))
         });
         Ok(Clients {
-            public: Lazy::new(),
-            any: Lazy::new(),
-            http_proxy: Lazy::new(),
-            https_proxy: Lazy::new(),
+            public: Lazy::default(),
+            any: Lazy::default(),
+            http_proxy: Lazy::default(),
+            https_proxy: Lazy::default(),
             named: named.collect::<Result<_, _>>()?,
             proxies,
             trust: Trust::new(config.ca_file.as_deref())?,
@@ -75,19 +76,22 @@ impl Clients {
             (None, Reach::Public) => (&self.public, reach),
             (None, Reach::Any) => (&self.any, reach),
         };
-        let client = picked.map_or(client, |(_, client)| client);
-        let client = client.get_or_init(|| self.build(proxy, resolver)).as_ref().map_err(Error::clone)?;
+        let upgrades = request.delivery == Delivery::Upgraded;
+        let client = &picked.map_or(client, |(_, client)| client)[usize::from(upgrades)];
+        let client = client.get_or_init(|| self.build(proxy, resolver, upgrades)).as_ref().map_err(Error::clone)?;
         client.execute(outgoing).await.map_err(|error| failure::explain(error, request, proxy.is_some()))
     }
 
-    fn build(&self, proxy: Option<&Url>, resolver: Reach) -> Result<Client, Error> {
+    fn build(&self, proxy: Option<&Url>, resolver: Reach, upgrades: bool) -> Result<Client, Error> {
         let failed =
             |error: reqwest::Error| Error::internal(format!("no HTTP client could be built ({})", error.without_url()));
+        let mut tls = self.trust.client_config()?;
+        tls.alpn_protocols.retain(|name| !upgrades || name == b"http/1.1");
         let mut builder = Client::builder()
             .no_proxy()
             .redirect(redirect::Policy::none())
             .dns_resolver(resolver)
-            .tls_backend_preconfigured(self.trust.client_config()?)
+            .tls_backend_preconfigured(tls)
             .connect_timeout(self.connect_timeout)
             .pool_idle_timeout(IDLE_CONNECTION_TIMEOUT)
             // Real servers break these rules, and browsers put up with it.

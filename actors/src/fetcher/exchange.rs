@@ -17,9 +17,12 @@ use super::dns::Reach;
 use super::failure::{self, Failure};
 use super::headers::DefaultHeaders;
 use super::store::{Key, Owner, Reply, Store};
-use super::{Fetcher, Method, Purpose, Request, Response, ResponseId, response};
+use super::{Delivery, Fetcher, Method, Purpose, Request, Response, ResponseId, Tail, TailSlot, response};
 use crate::host_limiter::{Lane, Permit};
 use crate::{Budget, Error, FetchConfig};
+
+/// A body that may be streamed is still handed over whole if it ends this soon after its headers, as most do.
+const GATHERING_TIME: Duration = Duration::from_millis(25);
 
 /// What all exchanges share.
 pub struct Network {
@@ -134,14 +137,7 @@ impl Exchange {
             return Ok((status, Outcome::of(network.store.keep(self, stale.revalidated(&headers)))));
         }
 
-        let has_body = self.request.method != Method::HEAD
-            && !matches!(status, 204 | 205 | 304)
-            && response::location(status, &headers).is_none();
-        let Body { bytes, cut } = if has_body {
-            body::read(incoming, &headers, network.config.max_body, &network.budget, self.deadline).await?
-        } else {
-            Body::default()
-        };
+        let (Body { bytes, cut, .. }, tail) = self.receive(incoming, &headers, network).await?;
         // The start of a document is worth reading, but half a script or half a JSON reply is worse than none.
         let is_readable = self.request.purpose == Purpose::Document && !bytes.is_empty();
         if let Some(cut) = cut.filter(|&cut| cut == Cut::TooLarge || !is_readable) {
@@ -157,11 +153,40 @@ impl Exchange {
             headers: Arc::new(headers),
             body: bytes,
             is_partial: cut.is_some(),
+            tail: TailSlot::new(tail),
             fresh_until: None,
         };
         let retry = if cut == Some(Cut::Broken) { Retry::soon_if(true) } else { self.retry_for(&response) };
         let result = Ok(network.store.keep(self, response));
         Ok((status, Outcome { result, retry, ran_out_of_time: cut == Some(Cut::Stalled) }))
+    }
+
+    async fn receive(
+        &self,
+        incoming: reqwest::Response,
+        headers: &HeaderMap,
+        network: &Network,
+    ) -> Result<(Body, Option<Tail>), Failure> {
+        let (status, Request { method, delivery, url, .. }) = (incoming.status().as_u16(), &self.request);
+        if *delivery == Delivery::Upgraded && status == 101 {
+            let connection = incoming.upgrade().await.map_err(|_| failure::body(url, Cut::Broken, 0))?;
+            return Ok((Body::default(), Some(Tail::Connection(connection))));
+        }
+        let has_body = method != Method::HEAD
+            && *delivery != Delivery::Upgraded
+            && !matches!(status, 204 | 205 | 304)
+            && response::location(status, headers).is_none();
+        if !has_body {
+            return Ok((Body::default(), None));
+        }
+        let is_streamed = *delivery == Delivery::Streamed && incoming.content_length().is_none();
+        let deadline = if is_streamed { Instant::now() + GATHERING_TIME } else { self.deadline };
+        match body::read(incoming, headers, network.config.max_body, &network.budget, deadline).await? {
+            Body { bytes, rest: Some(rest), .. } if is_streamed => {
+                Ok((Body { bytes, ..Body::default() }, Some(Tail::Body(rest))))
+            }
+            body => Ok((body, None)),
+        }
     }
 
     fn outgoing(&self) -> reqwest::Request {

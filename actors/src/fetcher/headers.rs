@@ -3,7 +3,7 @@
 use gleaner_policy::site::{is_same_origin, is_same_site, is_trustworthy, referrer};
 use reqwest::header::{self, HeaderMap, HeaderValue};
 
-use super::{Method, Purpose, Request, body};
+use super::{Delivery, Method, Purpose, Request, body};
 use crate::{Error, FetchConfig};
 
 /// The operator's choice of how to appear.
@@ -34,6 +34,7 @@ impl DefaultHeaders {
             Purpose::Stylesheet => ("text/css,*/*;q=0.1", "style", "no-cors"),
             Purpose::Script if request.headers.contains_key(header::ORIGIN) => ("*/*", "script", "cors"),
             Purpose::Script => ("*/*", "script", "no-cors"),
+            Purpose::Data if request.delivery == Delivery::Upgraded => ("*/*", "empty", "websocket"),
             Purpose::Data => ("*/*", "empty", "cors"),
         };
         // A range of a compressed body cannot be decoded.

@@ -15,12 +15,14 @@ mod proxy;
 mod request;
 mod response;
 mod store;
+mod tail;
 mod tls;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use actor::{FetcherActor, Message};
+pub use body::Pieces;
 use clients::Clients;
 use dns::Reach;
 use exchange::{Exchange, Network, Outcome, Retry};
@@ -32,6 +34,7 @@ pub use request::{Manner, Purpose, Request};
 pub use reqwest::{Method, StatusCode, header};
 pub use response::{Response, ResponseId};
 use store::{Key, Lookup, Store};
+pub use tail::{Delivery, Tail, TailSlot};
 
 use crate::call::after;
 use crate::host_limiter::Pace;
@@ -93,6 +96,11 @@ impl Fetcher {
         };
         // Boxed, or every future that awaits a fetch would carry and copy its kilobytes.
         call.run(Box::pin(chain)).await?
+    }
+
+    /// The most bytes in one reply.
+    pub fn max_body(&self) -> usize {
+        self.network.config.max_body
     }
 
     /// Gets the reply for one address, with retries.

@@ -7,7 +7,7 @@ use reqwest::Method;
 use reqwest::header::{self, HeaderMap};
 use url::{Origin, Url};
 
-use super::{Response, failure};
+use super::{Delivery, Response, failure};
 use crate::{Error, Profile};
 
 /// As in the Fetch standard.
@@ -37,6 +37,8 @@ pub struct Request {
     pub with_credentials: bool,
     /// Whether to follow redirects. If not, the redirect is the response, and [`Request::follow`] takes the next step.
     pub follow_redirects: bool,
+    /// Whether the reply may be handed over before its end. Only for [`Purpose::Data`], which is never shared.
+    pub delivery: Delivery,
     /// An endpoint that the operator chose. It may be private, but a redirect that leaves it is guarded.
     pub trusted_origin: Option<Origin>,
     /// The addresses that redirected here, in order.
@@ -81,6 +83,7 @@ impl Request {
             profile: profile.clone(),
             with_credentials: true,
             follow_redirects: true,
+            delivery: Delivery::Whole,
             trusted_origin: None,
             trail: Vec::new(),
         }

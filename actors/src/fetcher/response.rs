@@ -10,6 +10,8 @@ use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, LOCATION};
 use url::Url;
 
+use super::TailSlot;
+
 /// A whole reply, decoded. Clones share its headers and body.
 #[derive(Clone, Debug)]
 pub struct Response {
@@ -29,6 +31,8 @@ pub struct Response {
     pub body: Bytes,
     /// Whether the body broke off or stalled, so that this is only its start. Only a document can be partial.
     pub is_partial: bool,
+    /// What is still to come, if the request allowed for that.
+    pub tail: TailSlot,
     /// Until when the cache gives out this reply unchecked. `None` if it is not kept, and then nothing made from it
     /// should be.
     pub fresh_until: Option<Instant>,

@@ -14,8 +14,10 @@ use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 pub use broker::{Broker, Folder};
+use broker::{Outgoing, Room};
 use bytes::Bytes;
-use gleaner_wire::{Load, Ready, Rendered, RequestId, Response, Resume, ScriptHash, ToServer, ToWorker};
+use gleaner_dom::ResourceType;
+use gleaner_wire::{Load, Piece, Ready, Rendered, RequestId, Response, Resume, ScriptHash, ToServer, ToWorker};
 pub use job::{Binding, Job};
 use metrics::gauge;
 use pipes::{Credit, Outbox};
@@ -101,6 +103,7 @@ enum Message {
     Resume(Box<Resume>, oneshot::Sender<Box<Rendered>>),
     Heard(ToServer, Credit),
     Answered(RequestId, Box<Result<Response, String>>),
+    Streamed(RequestId, Piece, Room),
     /// The worker is of no more use, for this reason.
     Failed(String),
 }
@@ -130,9 +133,18 @@ enum Stage {
 
 struct Render {
     broker: Arc<Broker>,
-    requests: HashMap<RequestId, AbortOnDropHandle<()>>,
+    requests: HashMap<RequestId, Open>,
+    /// The room of the pieces that came while it was paused, which keeps their connections from being read.
+    unread: Vec<Room>,
     /// `None` while a live page is paused.
     caller: Option<oneshot::Sender<Box<Rendered>>>,
+}
+
+/// A request that has not ended. It is given up when this drops.
+struct Open {
+    _task: AbortOnDropHandle<()>,
+    /// Set for a socket.
+    outgoing: Option<Outgoing>,
 }
 
 /// Counts in `gleaner_live_tabs` for as long as it lasts.
@@ -180,15 +192,17 @@ impl Actor for RendererActor {
             Message::Resume(resume, caller) => {
                 if let Some(render) = worker.page() {
                     render.caller = Some(caller);
+                    render.unread.clear();
                     worker.outbox.send(ToWorker::Resume(resume));
                 }
             }
             Message::Heard(message, credit) => worker.hear(message, credit, &myself),
             Message::Answered(id, answer) => {
-                if worker.page().and_then(|render| render.requests.remove(&id)).is_some() {
+                if worker.is_wanted(id, !matches!(*answer, Ok(Response { is_open: true, .. }))) {
                     worker.outbox.send(ToWorker::Response(id, *answer));
                 }
             }
+            Message::Streamed(id, piece, room) => worker.pass_on(id, piece, room),
             Message::Failed(reason) => myself.stop(Some(reason)),
         }
         Ok(())
@@ -214,6 +228,7 @@ impl Worker {
             ToServer::Started => self.begin(myself),
             ToServer::Fetch(request) => self.fetch(request, credit, myself),
             ToServer::Abort(id) => drop(self.running().and_then(|render| render.requests.remove(&id))),
+            ToServer::Send(id, piece) => self.send_on_socket(id, piece),
             ToServer::GetCookies => {
                 let cookies = self.running().map(|render| render.broker.cookies());
                 self.outbox.answer(ToWorker::Cookies(cookies.unwrap_or_default()), credit);
@@ -243,13 +258,15 @@ impl Worker {
             return myself.stop(Some("the worker spoke out of turn".into()));
         };
         let (done, rendering) = oneshot::channel();
-        self.stage = Stage::Running(Render { broker, requests: HashMap::new(), caller: Some(done) });
+        self.stage =
+            Stage::Running(Render { broker, requests: HashMap::new(), unread: Vec::new(), caller: Some(done) });
         self.unload_timer = None;
         let _ = caller.send(rendering);
     }
 
     fn fetch(&mut self, request: gleaner_wire::Request, credit: Credit, myself: &ActorRef<Message>) {
-        let id = request.id;
+        let (id, (outgoing, queued)) =
+            (request.id, (request.resource == ResourceType::WebSocket).then(Outgoing::new).unzip());
         let admitted = match self.running() {
             None => Err("the page has been closed".to_owned()),
             Some(render) if render.requests.len() >= MAX_PENDING_REQUESTS => {
@@ -257,12 +274,44 @@ impl Worker {
             }
             Some(render) => render.broker.admit(request).map(|exchange| {
                 let myself = myself.clone();
-                let answer = async move { drop(myself.cast(Message::Answered(id, Box::new(exchange.run().await)))) };
-                render.requests.insert(id, AbortOnDropHandle::new(tokio::spawn(answer)));
+                let task = tokio::spawn(async move {
+                    let answer = |answer| drop(myself.cast(Message::Answered(id, Box::new(answer))));
+                    exchange
+                        .run(queued, answer, |piece, room| drop(myself.cast(Message::Streamed(id, piece, room))))
+                        .await;
+                });
+                render.requests.insert(id, Open { _task: AbortOnDropHandle::new(task), outgoing });
             }),
         };
         if let Err(refusal) = admitted {
             self.outbox.answer(ToWorker::Response(id, Err(refusal)), credit);
+        }
+    }
+
+    /// Whether the page still waits for this request, which is forgotten if this `is_last` of it.
+    fn is_wanted(&mut self, id: RequestId, is_last: bool) -> bool {
+        let requests = self.page().map(|render| &mut render.requests);
+        requests
+            .is_some_and(|requests| if is_last { requests.remove(&id).is_some() } else { requests.contains_key(&id) })
+    }
+
+    fn pass_on(&mut self, id: RequestId, piece: Piece, room: Room) {
+        if !self.is_wanted(id, piece.is_last()) {
+            return;
+        }
+        match self.page().filter(|render| render.caller.is_none()) {
+            Some(paused) => {
+                paused.unread.push(room);
+                self.outbox.send(ToWorker::Piece(id, piece));
+            }
+            None => self.outbox.answer(ToWorker::Piece(id, piece), room),
+        }
+    }
+
+    fn send_on_socket(&mut self, id: RequestId, piece: Piece) {
+        let outgoing = self.running().and_then(|render| render.requests.get(&id)?.outgoing.as_ref());
+        if outgoing.is_some_and(|outgoing| !outgoing.push(piece)) && self.is_wanted(id, true) {
+            self.outbox.send(ToWorker::Piece(id, Piece::Failure("the socket's buffer is full".to_owned())));
         }
     }
 

@@ -1,7 +1,8 @@
 // https://encoding.spec.whatwg.org/#api
 
 const host = require("./host");
-const { bytesOf, expose } = require("./webidl.js");
+const { bufferSource, dictionary } = require("./idl_types.js");
+const { expose } = require("./webidl.js");
 
 class TextEncoder {
   get encoding() {
@@ -17,13 +18,15 @@ class TextEncoder {
    * @param {Uint8Array} target
    */
   encodeInto(text, target) {
-    const bytes = new Uint8Array(host.encode(text));
+    const source = `${text}`;
+    const bytes = new Uint8Array(host.encode(source));
+    if (target?.[Symbol.toStringTag] !== "Uint8Array") throw new TypeError("The destination is not a Uint8Array.");
     let written = Math.min(bytes.length, target.length);
     // A character is written whole or not at all.
     while ((bytes[written] & 0xc0) === 0x80) written--;
-    target.set(bytes.subarray(0, written));
-    const decoded = host.decodeMore(host.newDecoder("utf-8", true), bytes.subarray(0, written), true);
-    return { read: decoded[0].length, written };
+    const fitting = bytes.subarray(0, written);
+    if (written > 0) target.set(fitting);
+    return { read: written === bytes.length ? source.length : host.decodeUtf8(fitting, true).length, written };
   }
 }
 
@@ -39,8 +42,8 @@ class TextDecoder {
     const name = host.encodingName(label);
     if (!name) throw new RangeError(`"${label}" is not an encoding.`);
     this.#encoding = name.toLowerCase();
-    this.#fatal = !!options?.fatal;
-    this.#ignoreBOM = !!options?.ignoreBOM;
+    this.#fatal = !!dictionary(options).fatal;
+    this.#ignoreBOM = !!dictionary(options).ignoreBOM;
   }
 
   get encoding() {
@@ -58,10 +61,11 @@ class TextDecoder {
    * @param {Input} [options]
    */
   decode(source = new Uint8Array(), options = undefined) {
-    const bytes = bytesOf(source);
-    if (!bytes) throw new TypeError("The argument is not a buffer.");
+    const [isStreaming, bytes] = [!!dictionary(options).stream, bufferSource(source)];
+    const isPlain = this.#encoding === "utf-8" && !this.#fatal && !this.#stream && !isStreaming;
+    if (isPlain) return host.decodeUtf8(bytes, this.#ignoreBOM);
     const stream = this.#stream ?? host.newDecoder(this.#encoding, this.#ignoreBOM);
-    this.#stream = options?.stream ? stream : null;
+    this.#stream = isStreaming ? stream : null;
     const [text, hadErrors] = host.decodeMore(stream, bytes, !this.#stream);
     if (hadErrors && this.#fatal) throw new TypeError(`The data is not valid ${this.#encoding}.`);
     return text;

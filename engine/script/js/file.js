@@ -1,155 +1,177 @@
-// https://w3c.github.io/FileAPI/
+// Blobs, files and lists of them. https://w3c.github.io/FileAPI/
 
 const host = require("./host");
-const { EventTarget, defineHandlers } = require("./dom/event_target.js");
-const { bytesOf, constants, expose } = require("./webidl.js");
+const { bufferSource, bytesOf, clamped, concatenate, dictionary, enumeration } = require("./idl_types.js");
+const { integer, isObject, optional, sequence, usvString } = require("./idl_types.js");
+const { attributes, expose, needs, refuseConstruction } = require("./webidl.js");
 
-/** @type {(value: unknown) => Uint8Array<ArrayBuffer> | null} */
-let blobBytes;
+/** @typedef {{ bytes: Uint8Array<ArrayBuffer>, type: string, name?: string, lastModified?: number }} Content */
 
 /**
- * The bytes of blobs, buffers and text, end to end.
- * @param {Iterable<Input>} parts
+ * A blob's bytes never change, so slices share them.
+ * @type {WeakMap<object, Content>}
  */
-function joinBytes(parts) {
-  const chunks = Array.from(parts, (part) => blobBytes(part) ?? bytesOf(part) ?? new Uint8Array(host.encode(part)));
-  const bytes = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
-  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
-  return bytes;
+const contents = host.shared("blobs", () => new WeakMap());
+
+/** @type {WeakMap<object, Input[]>} */
+const lists = host.shared("file lists", () => new WeakMap());
+
+/** @param {Input} blob */
+function contentOf(blob) {
+  const content = contents.get(blob);
+  if (!content) throw new TypeError("The value is not a Blob.");
+  return content;
+}
+
+/**
+ * Null for anything but a blob.
+ * @param {Input} value
+ */
+function blobBytes(value) {
+  return contents.get(value)?.bytes ?? null;
+}
+
+/** @param {Input} value */
+function mediaType(value = "") {
+  const type = `${value}`;
+  return /[^ -~]/.test(type) ? "" : type.toLowerCase();
+}
+
+/**
+ * Buffers are looked into only once every argument has been converted.
+ * @param {Input} parts
+ * @returns {Input[]}
+ */
+function readParts(parts) {
+  return sequence(parts, (part) => (isObject(part) && (contents.has(part) || bytesOf(part)) ? part : `${part}`));
+}
+
+/**
+ * @param {Input[]} parts
+ * @param {Input} options
+ * @returns {Content}
+ */
+function assemble(parts, options) {
+  const endings = optional(dictionary(options).endings, (value) => enumeration(value, ["transparent", "native"]));
+  const type = mediaType(dictionary(options).type);
+  const chunks = parts.map((part) => {
+    if (typeof part !== "string") return blobBytes(part) ?? bufferSource(part);
+    return new Uint8Array(host.encode(endings === "native" ? part.replace(/\r\n?/g, "\n") : part));
+  });
+  return { bytes: concatenate(chunks), type };
 }
 
 class Blob {
-  #bytes;
-  #type;
-
-  static {
-    blobBytes = (value) => (typeof value === "object" && value && #bytes in value ? value.#bytes : null);
-  }
-
   /**
-   * @param {Iterable<Input>} [parts]
+   * @param {Input} [parts]
    * @param {Input} [options]
    */
   constructor(parts = [], options = undefined) {
-    this.#bytes = joinBytes(parts);
-    this.#type = `${options?.type ?? ""}`.toLowerCase();
+    contents.set(this, assemble(readParts(parts), options));
   }
 
   get size() {
-    return this.#bytes.length;
+    return contentOf(this).bytes.length;
   }
   get type() {
-    return this.#type;
+    return contentOf(this).type;
   }
 
-  slice(start = 0, end = this.size, type = "") {
-    return new Blob([this.#bytes.subarray(start, end)], { type });
+  slice(start = undefined, end = undefined, type = undefined) {
+    const bytes = contentOf(this).bytes.subarray(optional(start, clamped), optional(end, clamped));
+    return blobOf(bytes, mediaType(type));
+  }
+
+  stream() {
+    return require("./streams/readable.js").streamOfBytes(contentOf(this).bytes);
   }
   async text() {
-    return host.decode(this.#bytes);
+    return host.decodeUtf8(contentOf(this).bytes);
   }
   async bytes() {
-    return this.#bytes.slice();
+    return contentOf(this).bytes.slice();
   }
   async arrayBuffer() {
-    return this.#bytes.slice().buffer;
+    return contentOf(this).bytes.slice().buffer;
   }
 }
 
-class File extends Blob {
-  #name;
-  #lastModified;
+/**
+ * A blob that takes `bytes` over.
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ * @param {string} type
+ * @returns {Blob}
+ */
+function blobOf(bytes, type) {
+  const blob = Object.create(Blob.prototype);
+  contents.set(blob, { bytes, type });
+  return blob;
+}
 
+class File extends Blob {
   /**
-   * @param {Iterable<Input>} parts
+   * @param {Input} parts
    * @param {Input} name
    * @param {Input} [options]
    */
   constructor(parts, name, options = undefined) {
-    super(parts, options);
-    this.#name = `${name}`;
-    this.#lastModified = +(options?.lastModified ?? Math.floor(host.timeOrigin() + host.now()));
+    needs(2, arguments);
+    super();
+    const [read, ownName] = [readParts(parts), usvString(name)];
+    const content = assemble(read, options);
+    const lastModified = integer(dictionary(options).lastModified ?? host.timeOrigin() + host.now());
+    contents.set(this, { ...content, name: ownName, lastModified });
   }
 
   get name() {
-    return this.#name;
+    return contentOf(this).name;
   }
   get lastModified() {
-    return this.#lastModified;
+    return contentOf(this).lastModified;
+  }
+  get lastModifiedDate() {
+    return new Date(contentOf(this).lastModified ?? 0);
+  }
+  get webkitRelativePath() {
+    return "";
   }
 }
 
-const [EMPTY, LOADING, DONE] = [0, 1, 2];
-
-class FileReader extends EventTarget {
-  #state = EMPTY;
-  /** @type {unknown} */
-  #result = null;
-
-  get readyState() {
-    return this.#state;
-  }
-  get result() {
-    return this.#result;
-  }
-  get error() {
-    return null;
+class FileList {
+  constructor() {
+    refuseConstruction();
   }
 
-  /** @param {Blob} blob */
-  readAsArrayBuffer(blob) {
-    this.#read(blob, (bytes) => bytes.slice().buffer);
-  }
-  /** @param {Blob} blob */
-  readAsBinaryString(blob) {
-    this.#read(blob, binaryString);
-  }
-  /** @param {Blob} blob */
-  readAsText(blob, label = "utf-8") {
-    this.#read(blob, (bytes) => host.decode(bytes, label));
-  }
-
-  /** @param {Blob} blob */
-  readAsDataURL(blob) {
-    this.#read(blob, (bytes) => `data:${blob.type || "application/octet-stream"};base64,${btoa(binaryString(bytes))}`);
-  }
-
-  abort() {
-    if (this.#state === LOADING) this.#end(null, 0, ["abort", "loadend"]);
-  }
-
-  /**
-   * @param {Blob} blob
-   * @param {(bytes: Uint8Array) => unknown} convert
-   */
-  #read(blob, convert) {
-    const bytes = blobBytes(blob);
-    if (!bytes) throw new TypeError("The argument is not a Blob.");
-    this.#state = LOADING;
-    host.queueTask(() => {
-      if (this.#state === LOADING)
-        this.#end(convert(bytes), bytes.length, ["loadstart", "progress", "load", "loadend"]);
-    });
-  }
-
-  /**
-   * @param {unknown} result
-   * @param {number} total
-   * @param {string[]} events
-   */
-  #end(result, total, events) {
-    const { fireKind } = require("./dom/events.js");
-    [this.#state, this.#result] = [DONE, result];
-    for (const type of events) fireKind(this, "ProgressEvent", type, { lengthComputable: true, loaded: total, total });
+  /** @param {number} index */
+  item(index) {
+    needs(1, arguments);
+    return filesOf(this)[index >>> 0] ?? null;
   }
 }
 
-/** @param {Uint8Array} bytes */
-function binaryString(bytes) {
-  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+/**
+ * @param {Input[]} files
+ * @returns {globalThis.FileList}
+ */
+function fileList(files) {
+  const list = Object.create(FileList.prototype);
+  files.forEach((value, index) => Object.defineProperty(list, index, { value, enumerable: true, configurable: true }));
+  lists.set(list, files);
+  return list;
 }
 
-constants(FileReader, ["EMPTY", "LOADING", "DONE"]);
-defineHandlers(FileReader, "abort error load loadend loadstart progress");
-expose(Blob, File, FileReader);
-module.exports = { Blob, File, FileReader, blobBytes, joinBytes };
+/** @param {Input} list */
+function filesOf(list) {
+  const files = lists.get(list);
+  if (!files) throw new TypeError("The value is not a FileList.");
+  return files;
+}
+
+attributes(FileList.prototype, ["length"], (list) => filesOf(list).length);
+Object.defineProperty(FileList.prototype, Symbol.iterator, {
+  value: Array.prototype.values,
+  writable: true,
+  configurable: true,
+});
+expose(Blob, File, FileList);
+module.exports = { Blob, File, FileList, blobBytes, blobOf, contentOf, fileList, filesOf };

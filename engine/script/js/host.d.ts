@@ -5,10 +5,12 @@ export interface HostRequest {
   method: string;
   headers: Pair[];
   body: Uint8Array | null;
-  resource: "fetch" | "xhr" | "beacon";
+  resource: string;
   mode: string;
   credentials: string;
   redirect: string;
+  integrity: string;
+  hidesReferrer: boolean;
 }
 
 export interface HostResponse {
@@ -19,6 +21,21 @@ export interface HostResponse {
   statusText: string;
   headers: Pair[];
   body: ArrayBuffer;
+  /** Whether pieces follow. */
+  isOpen: boolean;
+}
+
+/** Its data is an `ArrayBuffer`, a string, or for "close" the code and the reason. */
+export interface Piece {
+  kind: "bytes" | "text" | "end" | "close" | "failure";
+  data: Input;
+}
+export type OnPiece = (piece: Piece) => void;
+
+export interface MediaType {
+  text: string;
+  essence: string;
+  parameters: Pair[];
 }
 
 /** A web global, whatever the page has assigned to its name. */
@@ -38,6 +55,8 @@ export function now(): number;
 export function timeOrigin(): number;
 export function log(level: string, text: string): void;
 export function random(length: number): ArrayBuffer;
+/** Null for an algorithm that is unknown. */
+export function digest(algorithm: string, bytes: Uint8Array): ArrayBuffer | null;
 
 /** The window of the node's document, if it has one. */
 export function windowOf(node: Node): any;
@@ -140,16 +159,21 @@ export function url(): string;
 export function setUrl(url: string): void;
 /** An address as the document means it. */
 export function resolve(address: string): string | null;
+/** The same, whatever the document's encoding. */
+export function resolveAsUtf8(address: string): string | null;
 /** That of the page, which its frames and workers share. */
 export function origin(): string;
 /** Navigates the window that `target` names, as a link does. */
 export function navigate(url: string, target?: string): void;
 export function reload(): void;
 
+export function storageLength(isLocal: boolean): number;
+export function storageKey(isLocal: boolean, index: number): string | null;
 export function storageKeys(isLocal: boolean): string[];
 export function storageGet(isLocal: boolean, key: string): string | null;
-/** Null removes the item. False if the quota has no room. */
-export function storageSet(isLocal: boolean, key: string, value: string | null): boolean;
+/** Null removes the item. Throws if the quota has no room. */
+export function storageSet(isLocal: boolean, key: string, value: string | null): void;
+export function storageClear(isLocal: boolean): void;
 
 export function parseUrl(address: string, base?: string): string | null;
 export function urlPart(url: string, part: string): string;
@@ -160,13 +184,28 @@ export function encode(text: string): ArrayBuffer;
 export function encodingName(label: string): string | null;
 /** By the byte order mark, the label, or else as UTF-8. */
 export function decode(bytes: Uint8Array, label?: string): string;
+export function decodeUtf8(bytes: Uint8Array, keepsMark?: boolean): string;
+/** One character for each byte. */
+export function binaryString(bytes: Uint8Array): string;
+export function newCoder(format: string, packs: boolean): object;
+/** Null finishes. */
+export function code(coder: object, input: Uint8Array | null): ArrayBuffer[];
 export function newDecoder(label: string, keepsMark: boolean): object;
 export function decodeMore(decoder: object, bytes: Uint8Array, isLast: boolean): [text: string, hadErrors: boolean];
 
 /** The callback gets null for a network error. */
-export function fetch(request: HostRequest, callback: (response: HostResponse | null) => void): number;
+export function fetch(
+  request: HostRequest,
+  callback: (response: HostResponse | null) => void,
+  onPiece?: OnPiece,
+): number;
 export function fetchNow(request: HostRequest): HostResponse | null;
 export function abortFetch(id: number): void;
+export function sendText(socket: number, text: string): void;
+export function sendBytes(socket: number, bytes: Uint8Array): void;
+export function closeSocket(socket: number, code: number | null, reason: string): void;
+export function maySendHeader(name: string, value: string, hasCors: boolean): boolean;
+export function parseMediaType(text: string): MediaType | null;
 /** With no content, forgets the URL. */
 export function setBlob(url: string, contentType?: string, bytes?: Uint8Array): void;
 

@@ -1,15 +1,20 @@
 // https://url.spec.whatwg.org/#api
 
 const host = require("./host");
-const { attributes, expose, pairIterable, toPairs, withPair } = require("./webidl.js");
+const { isObject, optional, usvString } = require("./idl_types.js");
+const { pairIterable, sortByName, toPairs, valuesOf, withPair } = require("./pairs.js");
+const { attributes, expose, needs } = require("./webidl.js");
 
-/** @type {(params: URLSearchParams, query: string, onChange: (query: string) => void) => URLSearchParams} */
+/** @type {(params: URLSearchParams, query: string, onChange: () => void) => URLSearchParams} */
 let attach;
+
+/** @type {(params: URLSearchParams) => string} */
+let serialize;
 
 class URLSearchParams {
   /** @type {Pair[]} */
   #pairs;
-  /** @type {((query: string) => void) | undefined} */
+  /** @type {(() => void) | undefined} */
   #onChange;
 
   static {
@@ -18,11 +23,13 @@ class URLSearchParams {
       [params.#pairs, params.#onChange] = [host.parseQuery(query.slice(1)), onChange];
       return params;
     };
+    serialize = (params) =>
+      params.#pairs.map((pair) => `${host.encodeQuery(pair[0])}=${host.encodeQuery(pair[1])}`).join("&");
   }
 
   /** @param {Input} [init] */
   constructor(init = "") {
-    this.#pairs = typeof init === "object" && init ? toPairs(init) : host.parseQuery(`${init}`.replace(/^\?/, ""));
+    this.#pairs = isObject(init) ? toPairs(init, usvString) : host.parseQuery(`${init}`.replace(/^\?/, ""));
   }
 
   get size() {
@@ -31,39 +38,57 @@ class URLSearchParams {
 
   /** @param {Input} name */
   get(name) {
+    needs(1, arguments);
     return this.#pairs.find(matcher(name))?.[1] ?? null;
   }
+
   /** @param {Input} name */
   getAll(name) {
-    return this.#pairs.filter(matcher(name)).map(([, value]) => value);
-  }
-  /** @param {[name: Input, value?: Input]} wanted */
-  has(...wanted) {
-    return this.#pairs.some(matcher(...wanted));
-  }
-  /** @param {[name: Input, value: Input]} pair */
-  append(...pair) {
-    this.#update([...this.#pairs, [`${pair[0]}`, `${pair[1]}`]]);
-  }
-  /** @param {[name: Input, value: Input]} pair */
-  set(...pair) {
-    this.#update(withPair(this.#pairs, [`${pair[0]}`, `${pair[1]}`]));
-  }
-  /** @param {[name: Input, value?: Input]} unwanted */
-  delete(...unwanted) {
-    this.#update(this.#pairs.filter((pair) => !matcher(...unwanted)(pair)));
-  }
-  sort() {
-    this.#update(this.#pairs.sort(([left], [right]) => +(left > right) - +(left < right)));
-  }
-  toString() {
-    return this.#pairs.map((pair) => pair.map((part) => host.encodeQuery(part)).join("=")).join("&");
+    needs(1, arguments);
+    return valuesOf(this.#pairs, usvString(name));
   }
 
-  /** @param {Pair[]} pairs */
-  #update(pairs) {
-    this.#pairs = pairs;
-    this.#onChange?.(this.toString());
+  /** @param {Input} name */
+  has(name, value = undefined) {
+    needs(1, arguments);
+    return this.#pairs.some(matcher(name, value));
+  }
+
+  /**
+   * @param {Input} name
+   * @param {Input} value
+   */
+  append(name, value) {
+    needs(2, arguments);
+    this.#pairs.push([usvString(name), usvString(value)]);
+    this.#onChange?.();
+  }
+
+  /**
+   * @param {Input} name
+   * @param {Input} value
+   */
+  set(name, value) {
+    needs(2, arguments);
+    this.#pairs = withPair(this.#pairs, [usvString(name), usvString(value)]);
+    this.#onChange?.();
+  }
+
+  /** @param {Input} name */
+  delete(name, value = undefined) {
+    needs(1, arguments);
+    const matches = matcher(name, value);
+    this.#pairs = this.#pairs.filter((pair) => !matches(pair));
+    this.#onChange?.();
+  }
+
+  sort() {
+    sortByName(this.#pairs);
+    this.#onChange?.();
+  }
+
+  toString() {
+    return serialize(this);
   }
 }
 
@@ -73,19 +98,25 @@ class URLSearchParams {
  * @returns {(pair: Pair) => boolean}
  */
 function matcher(name, value) {
-  return (pair) => pair[0] === `${name}` && (value === undefined || pair[1] === `${value}`);
+  const [ownName, ownValue] = [usvString(name), optional(value, usvString)];
+  return (pair) => pair[0] === ownName && (ownValue === undefined || pair[1] === ownValue);
 }
 
 /** The parts that can be set, besides `href`. */
 const PARTS = "protocol username password host hostname port pathname search hash".split(" ");
 
-/** @type {(address: Input, base?: Input) => string | null} */
-const parse = (address, base) => host.parseUrl(address, base === undefined ? base : `${base}`);
+/** @param {Input[]} list An address, and perhaps its base. */
+function parse(list) {
+  needs(1, list);
+  return host.parseUrl(`${list[0]}`, optional(list[1], usvString));
+}
 
 class URL {
-  #href = "";
+  #written = "";
   /** @type {URLSearchParams | undefined} */
   #params;
+  /** Whether the parameters have changed since the query was written. Writing it each time would be quadratic. */
+  #isBehind = false;
 
   static {
     attributes(
@@ -96,21 +127,22 @@ class URL {
     );
   }
 
-  /** @param {[address: Input, base?: Input]} list */
+  /** @param {Input[]} list */
   static canParse(...list) {
-    return parse(...list) !== null;
+    return parse(list) !== null;
   }
-  /** @param {[address: Input, base?: Input]} list */
+
+  /** @param {Input[]} list */
   static parse(...list) {
-    return parse(...list) === null ? null : new URL(...list);
+    const href = parse(list);
+    return href === null ? null : new URL(href);
   }
 
   /** @param {Input} blob */
   static createObjectURL(blob) {
-    const bytes = require("./file.js").blobBytes(blob);
-    if (!bytes) throw new TypeError("The argument is not a Blob.");
-    const url = `blob:${host.urlPart(host.url(), "origin")}/${require("./crypto.js").crypto.randomUUID()}`;
-    host.setBlob(url, blob.type, bytes);
+    const { bytes, type } = require("./file.js").contentOf(blob);
+    const url = `blob:${host.origin()}/${require("./crypto.js").randomUUID()}`;
+    host.setBlob(url, type, bytes);
     return url;
   }
 
@@ -119,16 +151,23 @@ class URL {
     host.setBlob(url);
   }
 
-  /** @param {[address: Input, base?: Input]} list */
+  /** @param {Input[]} list */
   constructor(...list) {
-    this.#setHref(parse(...list));
+    this.#setHref(parse(list));
+  }
+
+  get #href() {
+    if (this.#isBehind && this.#params)
+      this.#written = host.withUrlPart(this.#written, "search", serialize(this.#params));
+    this.#isBehind = false;
+    return this.#written;
   }
 
   get href() {
     return this.#href;
   }
   set href(address) {
-    this.#setHref(parse(address));
+    this.#setHref(host.parseUrl(address));
   }
   get origin() {
     return host.urlPart(this.#href, "origin");
@@ -147,17 +186,15 @@ class URL {
   /** @param {string | null} href */
   #setHref(href) {
     if (href === null) throw new TypeError("Invalid URL");
-    this.#href = href;
+    [this.#written, this.#isBehind] = [href, false];
     if (this.#params) this.#attach(this.#params);
   }
 
   /** @param {URLSearchParams} params */
   #attach(params) {
-    return attach(params, host.urlPart(this.#href, "search"), (query) => {
-      this.#href = host.withUrlPart(this.#href, "search", query);
-    });
+    return attach(params, host.urlPart(this.#href, "search"), () => (this.#isBehind = true));
   }
 }
 
 expose(URL, URLSearchParams);
-module.exports = { URL, URLSearchParams };
+module.exports = { URL, URLSearchParams, webkitURL: URL };

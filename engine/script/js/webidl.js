@@ -50,75 +50,6 @@ function constants(Class, names) {
 }
 
 /**
- * Gives a class the methods of an iterable of pairs.
- * @param {Function} Class
- * @param {(self: Input) => [string, unknown][]} pairsOf
- */
-function pairIterable({ prototype }, pairsOf) {
-  /** @type {Members<object>} */
-  const methods = {
-    entries() {
-      return pairsOf(this)
-        .map(([name, value]) => [name, value])
-        .values();
-    },
-    keys() {
-      return pairsOf(this)
-        .map(([name]) => name)
-        .values();
-    },
-    values() {
-      return pairsOf(this)
-        .map(([, value]) => value)
-        .values();
-    },
-    /**
-     * @param {Function} callback
-     * @param {unknown} [receiver]
-     */
-    forEach(callback, receiver) {
-      for (const [name, value] of [...pairsOf(this)]) callback.call(receiver, value, name, this);
-    },
-  };
-  Object.assign(prototype, methods, { [Symbol.iterator]: methods.entries });
-}
-
-/**
- * The pairs of a sequence of pairs, or of a record.
- * @param {Input} init
- * @returns {Pair[]}
- */
-function toPairs(init) {
-  return Array.from(init[Symbol.iterator] ? init : Object.entries(init), (/** @type {Input} */ item) => {
-    const pair = [...item];
-    if (pair.length !== 2) throw new TypeError("Each item must be a name and a value.");
-    return [`${pair[0]}`, `${pair[1]}`];
-  });
-}
-
-/**
- * The list with the first pair of this name replaced and the rest gone, or with the pair added.
- * @template T
- * @param {[string, T][]} pairs
- * @param {[string, T]} pair
- */
-function withPair(pairs, pair) {
-  const first = pairs.findIndex(([name]) => name === pair[0]);
-  const others = pairs.filter(([name]) => name !== pair[0]);
-  others.splice(first < 0 ? others.length : first, 0, pair);
-  return others;
-}
-
-/**
- * A view of a buffer's bytes, or null for anything else.
- * @param {Input} source
- */
-function bytesOf(source) {
-  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  return source instanceof ArrayBuffer ? new Uint8Array(source) : null;
-}
-
-/**
  * An object whose other properties are looked up by name. Those of its prototypes come first.
  * @template {object} T
  * @param {T} target
@@ -174,7 +105,7 @@ function perObject(make) {
 /**
  * Refuses a call that has too few arguments.
  * @param {number} count
- * @param {IArguments} given
+ * @param {ArrayLike<unknown>} given
  */
 function needs(count, given) {
   if (given.length < count) throw new TypeError("Not enough arguments.");
@@ -200,15 +131,11 @@ function refuseConstruction() {
 
 module.exports = {
   attributes,
-  bytesOf,
   constants,
   expose,
   needs,
-  pairIterable,
   perObject,
   refuseConstruction,
   toDictionary,
-  toPairs,
   withNamedProperties,
-  withPair,
 };

@@ -105,7 +105,7 @@ impl Link {
         let mut responses = VecDeque::new();
         loop {
             match self.next()? {
-                response @ ToWorker::Response(..) => responses.push_back(response),
+                response @ (ToWorker::Response(..) | ToWorker::Piece(..)) => responses.push_back(response),
                 resume @ ToWorker::Resume(_) => {
                     self.set_aside.replace(responses);
                     return Some(resume);

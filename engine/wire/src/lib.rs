@@ -18,7 +18,7 @@ use bytes::Bytes;
 pub use frame::{HEADER_BYTES, MAX_FRAME_BYTES, body_length, decode, encode, read};
 pub use page::{Limits, Load, Navigation, Rendered, StorageArea, StorageItems, Wait};
 pub use pdf::{PdfBlock, PdfEvent, PdfJob, PdfPage};
-pub use request::{Credentials, Mode, Redirect, Request, RequestId, Response, ResponseKind};
+pub use request::{Credentials, Mode, Piece, Redirect, Request, RequestId, Response, ResponseKind};
 pub use resume::{Action, Entry, Errand, Gesture, Prompt, PromptKind, Resume};
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,8 @@ pub enum ToWorker {
     Resume(Box<Resume>),
     /// The outcome of a [`ToServer::Fetch`]. The error is for the console; scripts see only a network error.
     Response(RequestId, Result<Response, String>),
+    /// More of a response that is open.
+    Piece(RequestId, Piece),
     /// Answers [`ToServer::GetCookies`] with the value of `document.cookie`.
     Cookies(String),
     /// Answers [`ToServer::GetBytecode`].
@@ -50,6 +52,8 @@ pub enum ToServer {
     Fetch(Request),
     /// The page no longer wants it.
     Abort(RequestId),
+    /// The page sends a message on a socket, or closes it.
+    Send(RequestId, Piece),
     /// The page reads `document.cookie`. The worker blocks for the answer.
     GetCookies,
     /// The page assigns to `document.cookie`.

@@ -22,6 +22,11 @@ pub struct Request {
     pub mode: Mode,
     pub credentials: Credentials,
     pub redirect: Redirect,
+    /// The hashes that the body must have one of, as an `integrity` attribute lists them.
+    pub integrity: String,
+    pub hides_referrer: bool,
+    /// Whether the response may come before the end of its body.
+    pub may_stream: bool,
 }
 
 /// <https://fetch.spec.whatwg.org/#concept-request-mode>
@@ -63,6 +68,39 @@ pub struct Response {
     /// With lower-case names.
     pub headers: Vec<(String, String)>,
     pub body: Bytes,
+    /// Whether [`Piece`]s follow: more of the body, or a socket's messages.
+    pub is_open: bool,
+}
+
+/// What follows an open response, or goes out on a socket.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Piece {
+    /// More of a body, or a binary message.
+    Bytes(Bytes),
+    /// A text message.
+    Text(String),
+    /// The end of a body.
+    End,
+    /// The orderly end of a socket, with its code and reason.
+    Close(Option<u16>, String),
+    /// Any other end. The cause is for the console.
+    Failure(String),
+}
+
+impl Piece {
+    /// Whether nothing follows it.
+    pub fn is_last(&self) -> bool {
+        !matches!(self, Piece::Bytes(_) | Piece::Text(_))
+    }
+
+    /// The bytes that it carries.
+    pub fn size(&self) -> usize {
+        match self {
+            Piece::Bytes(bytes) => bytes.len(),
+            Piece::Text(text) | Piece::Close(_, text) | Piece::Failure(text) => text.len(),
+            Piece::End => 0,
+        }
+    }
 }
 
 /// <https://fetch.spec.whatwg.org/#concept-response-type>

@@ -6,13 +6,16 @@ use bytes::Bytes;
 use gleaner_dom::ResourceType;
 use gleaner_policy::cors::{self, Preflight, Taint};
 use gleaner_policy::site::is_trustworthy;
-use gleaner_wire::{Credentials, Mode, Redirect, Request, Response, ResponseKind};
+use gleaner_policy::socket::{self, Handshake};
+use gleaner_wire::{Credentials, Mode, Piece, Redirect, Request, Response, ResponseKind};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::ledger::{Entry, OUT_OF_BYTES};
+use super::relay::{Queued, Relay, Room};
 use super::{Broker, Folder};
 use crate::Error;
 use crate::fetcher::header::{HeaderMap, HeaderName, HeaderValue, ORIGIN};
-use crate::fetcher::{self, Method, Purpose, StatusCode};
+use crate::fetcher::{self, Delivery, Method, Purpose, StatusCode, Tail};
 
 const MAX_HEADERS: usize = 256;
 
@@ -21,8 +24,13 @@ pub struct Exchange {
     broker: Arc<Broker>,
     entry: Entry,
     request: Request,
+    /// Held if the reply may stay open.
+    leave: Option<OwnedSemaphorePermit>,
     error: Option<String>,
 }
+
+/// What the page may know of a reply, and what is still to come of it.
+type Answer = (Response, Option<Tail>);
 
 impl Drop for Exchange {
     fn drop(&mut self) {
@@ -31,18 +39,36 @@ impl Drop for Exchange {
 }
 
 impl Exchange {
-    pub(super) fn new(broker: Arc<Broker>, entry: Entry, request: Request) -> Exchange {
-        Exchange { broker, entry, request, error: Some("abandoned before the reply came".to_owned()) }
+    pub(super) fn new(
+        broker: Arc<Broker>,
+        entry: Entry,
+        request: Request,
+        leave: Option<OwnedSemaphorePermit>,
+    ) -> Exchange {
+        Exchange { broker, entry, request, leave, error: Some("abandoned before the reply came".to_owned()) }
     }
 
-    /// What the page may know of the reply.
-    pub async fn run(mut self) -> Result<Response, String> {
-        let outcome = match &self.broker.folder {
-            Some(folder) if self.request.url.scheme() == "file" => self.read_file(folder).await,
+    /// Gives `answer` what the page may know of the reply, and `deliver` whatever follows that. `queued` is what the
+    /// page sends, if this is a socket.
+    pub async fn run(
+        mut self,
+        queued: Option<Queued>,
+        answer: impl FnOnce(Result<Response, String>),
+        deliver: impl Fn(Piece, Room),
+    ) {
+        let mut outcome = match &self.broker.folder {
+            Some(folder) if self.request.url.scheme() == "file" => {
+                self.read_file(folder).await.map(|file| (file, None))
+            }
+            _ if self.request.resource == ResourceType::WebSocket => self.open_socket().await,
             _ => self.fetch().await,
         };
         self.error = outcome.as_ref().err().cloned();
-        outcome
+        let tail = outcome.as_mut().ok().and_then(|(_, tail)| tail.take());
+        answer(outcome.map(|(response, _)| response));
+        if let Some(tail) = tail {
+            self.error = Box::pin(Relay::new(&self.broker, deliver).run(tail, queued)).await;
+        }
     }
 
     async fn read_file(&self, folder: &Folder) -> Result<Response, String> {
@@ -55,7 +81,7 @@ impl Exchange {
         Ok(Response { status: 200, headers, body, ..self.blank(ResponseKind::Basic) })
     }
 
-    async fn fetch(&self) -> Result<Response, String> {
+    async fn fetch(&self) -> Result<Answer, String> {
         let Request { mode, credentials, redirect, .. } = self.request;
         let mut hop = self.first_hop()?;
         let mut taint = Taint::new(self.broker.url.origin());
@@ -86,7 +112,7 @@ impl Exchange {
             match redirect {
                 _ if reply.location().is_none() => {}
                 Redirect::Error => return Err("the reply is a redirect, which the request does not allow".to_owned()),
-                Redirect::Manual => return Ok(self.blank(ResponseKind::OpaqueRedirect)),
+                Redirect::Manual => return Ok((self.blank(ResponseKind::OpaqueRedirect), None)),
                 Redirect::Follow => {
                     hop.follow(&reply).map_err(describe)?;
                     continue;
@@ -97,9 +123,29 @@ impl Exchange {
                 Mode::Cors => {
                     Ok(self.filtered(ResponseKind::Cors, reply, cors::exposed_headers(&headers, hop.with_credentials)))
                 }
-                _ => self.opaque(reply, headers),
+                _ => Ok((self.opaque(reply, headers)?, None)),
             };
         }
+    }
+
+    /// A socket needs no consent by CORS: its server is told the origin, and decides. No redirect is followed.
+    async fn open_socket(&self) -> Result<Answer, String> {
+        let Broker { url: page, profile, allows_cross_origin, .. } = &*self.broker;
+        let url = socket::http_url(&self.request.url).ok_or("a socket's address must begin with ws: or wss:")?;
+        let mut hop = fetcher::Request::new(url, Purpose::Data, profile);
+        (hop.initiator, hop.follow_redirects, hop.delivery) = (Some(page.clone()), false, Delivery::Upgraded);
+        hop.manner.hides_referrer = true;
+        self.check_target(&hop, hop.url.origin() != page.origin() && !allows_cross_origin)?;
+        let mut nonce = [0; 16];
+        getrandom::fill(&mut nonce).map_err(|error| error.to_string())?;
+        let handshake = Handshake::new(&self.request.headers, nonce);
+        for (name, value) in handshake.headers(&page.origin().ascii_serialization()) {
+            append(&mut hop.headers, name, &value)?;
+        }
+        let reply = self.send(hop).await?;
+        self.broker.ledger.lock().note_status(self.entry, reply.status);
+        let headers = handshake.check(reply.status, &pairs(&reply.headers))?;
+        Ok(self.filtered(ResponseKind::Basic, reply, headers))
     }
 
     /// The request without whatever a page may not put in one.
@@ -128,6 +174,10 @@ impl Exchange {
             }
         }
         hop.body = body.clone().filter(|_| !matches!(method, Method::GET | Method::HEAD));
+        hop.manner.hides_referrer = self.request.hides_referrer;
+        if self.leave.is_some() && purpose == Purpose::Data {
+            hop.delivery = Delivery::Streamed;
+        }
         (hop.method, hop.initiator, hop.follow_redirects) = (method, Some(self.broker.url.clone()), false);
         Ok(hop)
     }
@@ -186,15 +236,25 @@ impl Exchange {
         Ok(Response { status: 200, headers, body: reply.body, ..self.blank(ResponseKind::Opaque) })
     }
 
-    fn filtered(&self, kind: ResponseKind, reply: fetcher::Response, headers: Vec<(String, String)>) -> Response {
-        let fetcher::Response { url, redirected, status, body, .. } = reply;
+    fn filtered(&self, kind: ResponseKind, reply: fetcher::Response, headers: Vec<(String, String)>) -> Answer {
+        let (tail, fetcher::Response { url, redirected, status, body, .. }) = (reply.tail.take(), reply);
         let reason = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-        Response { kind, url, redirected, status, status_text: reason.unwrap_or_default().to_owned(), headers, body }
+        let status_text = reason.unwrap_or_default().to_owned();
+        (Response { kind, url, redirected, status, status_text, headers, body, is_open: tail.is_some() }, tail)
     }
 
     fn blank(&self, kind: ResponseKind) -> Response {
         let (url, status_text) = (self.request.url.clone(), String::new());
-        Response { kind, url, redirected: false, status: 0, status_text, headers: Vec::new(), body: Bytes::new() }
+        Response {
+            kind,
+            url,
+            redirected: false,
+            status: 0,
+            status_text,
+            headers: Vec::new(),
+            body: Bytes::new(),
+            is_open: false,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod exchange;
 mod folder;
 mod ledger;
+mod relay;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -15,9 +16,14 @@ use gleaner_policy::cors::Preflight;
 use gleaner_wire::{Request, StorageArea};
 use ledger::Ledger;
 use parking_lot::Mutex;
+pub use relay::{Outgoing, Room};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
 use crate::{Call, Fetcher, Profile, RenderConfig};
+
+/// The sockets and event sources that a page may have open at once, and as many other bodies may be streamed.
+const MAX_OPEN: usize = 32;
 
 /// The server's side of one page's dealings with the world.
 pub struct Broker {
@@ -31,6 +37,8 @@ pub struct Broker {
     /// If set, these scripts are all that the page may ask for.
     only_scripts: Option<HashSet<Url>>,
     ledger: Mutex<Ledger>,
+    channels: Arc<Semaphore>,
+    streamed_bodies: Arc<Semaphore>,
     /// The preflights that have passed, with the `Origin` and whether the request had credentials.
     passed: Mutex<HashSet<(Url, Preflight, String, bool)>>,
 }
@@ -47,6 +55,8 @@ impl Broker {
             folder: None,
             only_scripts: None,
             ledger: Mutex::new(Ledger::new(config.max_requests, config.max_bytes)),
+            channels: Arc::new(Semaphore::new(MAX_OPEN)),
+            streamed_bodies: Arc::new(Semaphore::new(MAX_OPEN)),
             passed: Mutex::default(),
         }
     }
@@ -110,13 +120,23 @@ impl Broker {
             true => ledger.charge_request(&request),
             false => Err("requests from scripts are off (--js-no-network)".to_owned()),
         };
-        match verdict {
-            Ok(()) => Ok(Exchange::new(self.clone(), entry, request)),
+        match verdict.and_then(|()| self.leave_to_stay_open(&request)) {
+            Ok(leave) => Ok(Exchange::new(self.clone(), entry, request, leave)),
             Err(refusal) => {
                 ledger.close(entry, Some(&refusal));
                 Err(refusal)
             }
         }
+    }
+
+    /// A body that gets none comes whole.
+    fn leave_to_stay_open(&self, request: &Request) -> Result<Option<OwnedSemaphorePermit>, String> {
+        if matches!(request.resource, ResourceType::EventSource | ResourceType::WebSocket) {
+            let too_many = |_| format!("the page has {MAX_OPEN} sockets and event sources open already");
+            return self.channels.clone().try_acquire_owned().map(Some).map_err(too_many);
+        }
+        let may_stream = request.may_stream && request.integrity.is_empty();
+        Ok(may_stream.then(|| self.streamed_bodies.clone().try_acquire_owned().ok()).flatten())
     }
 
     /// Whether requests are under way, and none has begun or ended for this long.

@@ -53,6 +53,8 @@ pub enum ResourceType {
     Xhr,
     Beacon,
     Frame,
+    EventSource,
+    WebSocket,
 }
 
 /// One line of a page's console.

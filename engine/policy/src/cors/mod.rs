@@ -164,12 +164,12 @@ fn values<'a>(headers: &'a Headers, wanted: &'a str) -> impl Iterator<Item = &'a
 }
 
 /// The value of a header that may come only once.
-fn only<'a>(headers: &'a Headers, name: &'a str) -> Option<&'a str> {
+pub(crate) fn only<'a>(headers: &'a Headers, name: &'a str) -> Option<&'a str> {
     let mut values = values(headers, name);
     values.next().filter(|_| values.next().is_none())
 }
 
-fn list<'a>(headers: &'a Headers, name: &'a str) -> impl Iterator<Item = &'a str> {
+pub(crate) fn list<'a>(headers: &'a Headers, name: &'a str) -> impl Iterator<Item = &'a str> {
     values(headers, name).flat_map(|value| value.split(',')).map(str::trim_ascii)
 }
 

@@ -1,210 +1,14 @@
-// https://fetch.spec.whatwg.org/#fetch-api
+// https://fetch.spec.whatwg.org/#fetch-method
 
 const host = require("../host");
-const { listen } = require("../dom/event_target.js");
-const { attributes, expose } = require("../webidl.js");
-const { extractBody } = require("./body.js");
-const { Headers, checkedMethod, combined, received } = require("./headers.js");
+const { needs } = require("../webidl.js");
+const { Body } = require("./body.js");
+const { combined, headerValue } = require("./headers.js");
+const { newRequest } = require("./request.js");
+const { STATUSES_WITHOUT_BODY, responseOf } = require("./response.js");
+const { send } = require("./transport.js");
 
-/**
- * The fields of each request and response. The body is `bytes`, or else `stream`.
- * @type {WeakMap<object, Record<string, Input>>}
- */
-const states = new WeakMap();
-
-/** @param {object} message */
-function stateOf(message) {
-  const state = states.get(message);
-  if (!state) throw new TypeError("Illegal invocation");
-  return state;
-}
-
-/**
- * @param {Function} Class
- * @param {Record<string, Input>} state
- */
-function fromState({ prototype }, state) {
-  const message = Object.create(prototype);
-  states.set(message, state);
-  return message;
-}
-
-/**
- * The body for a new request or response: its bytes, or the stream that will bring them.
- * @param {Input} source
- * @param {InstanceType<typeof Headers>} headers
- */
-function bodyFrom(source, headers) {
-  const isStream = source?.[Symbol.toStringTag] === "ReadableStream";
-  return isStream ? { bytes: null, stream: source } : { bytes: extractBody(source, headers), stream: null };
-}
-
-/** @param {object} message */
-function unread(message) {
-  const state = stateOf(message);
-  if (state.bodyUsed || state.stream?.locked) throw new TypeError("The body has already been read.");
-  return state;
-}
-
-/**
- * Takes the body, which can be done once.
- * @param {object} message
- * @returns {Promise<Uint8Array<ArrayBuffer>>}
- */
-async function consume(message) {
-  const state = unread(message);
-  state.bodyUsed = !!(state.bytes ?? state.stream);
-  if (state.bytes || !state.stream) return state.bytes ?? new Uint8Array();
-  return require("../file.js").joinBytes(await Array.fromAsync(state.stream));
-}
-
-/**
- * @param {Function} Class
- * @param {object} message
- */
-function clone(Class, message) {
-  const state = unread(message);
-  const [own, stream] = state.stream && !state.bytes ? state.stream.tee() : [state.stream, null];
-  state.stream = own;
-  return fromState(Class, { ...state, stream, headers: received(combined(state.headers)) });
-}
-
-/** @param {object} message */
-function streamOf(message) {
-  const state = stateOf(message);
-  const pull = (/** @type {Input} */ controller) => {
-    if (!state.bodyUsed && state.bytes.length > 0) controller.enqueue(state.bytes.slice());
-    state.bodyUsed = true;
-    controller.close();
-  };
-  return (state.stream ??=
-    state.bytes && new (require("../streams/readable.js").ReadableStream)({ type: "bytes", pull }));
-}
-
-/** @type {Members<object>} */
-const Body = {
-  async arrayBuffer() {
-    return (await consume(this)).slice().buffer;
-  },
-  async bytes() {
-    return (await consume(this)).slice();
-  },
-  async json() {
-    return JSON.parse(host.decode(await consume(this)));
-  },
-  async text() {
-    return host.decode(await consume(this));
-  },
-
-  async blob() {
-    const { Blob } = require("../file.js");
-    return new Blob([await consume(this)], { type: stateOf(this).headers.get("content-type") });
-  },
-
-  /** Only for a body that is URL-encoded. */
-  async formData() {
-    const data = new (require("./form_data.js").FormData)();
-    for (const pair of host.parseQuery(host.decode(await consume(this)))) data.append(...pair);
-    return data;
-  },
-};
-
-const REQUEST_DEFAULTS = {
-  method: "GET",
-  mode: "cors",
-  credentials: "same-origin",
-  redirect: "follow",
-  cache: "default",
-  referrer: "about:client",
-  referrerPolicy: "",
-  integrity: "",
-  keepalive: false,
-  signal: null,
-};
-
-class Request {
-  /**
-   * @param {Input} input
-   * @param {Input} [init]
-   */
-  constructor(input, init = undefined) {
-    const source = states.get(input);
-    const url = source?.url ?? host.resolve(input);
-    if (!url) throw new TypeError(`Failed to parse URL from ${input}`);
-    /** @type {Record<string, Input>} */
-    const state = { url, bodyUsed: false, headers: new Headers(init?.headers ?? source?.headers) };
-    for (const [name, fallback] of Object.entries(REQUEST_DEFAULTS))
-      state[name] = init?.[name] ?? source?.[name] ?? fallback;
-    state.method = checkedMethod(state.method);
-    const takesOver = init?.body == null && (source?.bytes ?? source?.stream);
-    Object.assign(state, bodyFrom(takesOver ? (unread(input).bytes ?? source?.stream) : init?.body, state.headers));
-    if (source && takesOver) source.bodyUsed = true;
-    if (state.bytes && /^(GET|HEAD)$/.test(state.method))
-      throw new TypeError("A GET or HEAD request cannot have a body.");
-    states.set(this, state);
-  }
-
-  get signal() {
-    return (stateOf(this).signal ??= require("../dom/abort.js").dependentSignal([]));
-  }
-
-  clone() {
-    return clone(Request, this);
-  }
-}
-
-const RESPONSE_DEFAULTS = {
-  type: "default",
-  url: "",
-  redirected: false,
-  status: 200,
-  statusText: "",
-  bytes: null,
-  bodyUsed: false,
-};
-
-class Response {
-  /**
-   * @param {Input} [body]
-   * @param {Input} [init]
-   */
-  constructor(body = null, init = undefined) {
-    const [status, statusText, headers] = [
-      +(init?.status ?? 200),
-      `${init?.statusText ?? ""}`,
-      new Headers(init?.headers),
-    ];
-    if (!(status >= 200 && status < 600)) throw new RangeError(`${status} is not a valid status.`);
-    states.set(this, { ...RESPONSE_DEFAULTS, status, statusText, headers, ...bodyFrom(body, headers) });
-  }
-
-  static error() {
-    return fromState(Response, { ...RESPONSE_DEFAULTS, type: "error", status: 0, headers: new Headers() });
-  }
-
-  /**
-   * @param {unknown} data
-   * @param {Input} [init]
-   */
-  static json(data, init = undefined) {
-    const headers = new Headers(init?.headers);
-    if (!headers.has("content-type")) headers.set("content-type", "application/json");
-    return new Response(JSON.stringify(data), { ...init, headers });
-  }
-
-  /** @param {Input} url */
-  static redirect(url, status = 302) {
-    return new Response(null, { status, headers: { location: host.resolve(url) } });
-  }
-
-  get ok() {
-    return stateOf(this).status >= 200 && stateOf(this).status < 300;
-  }
-
-  clone() {
-    return clone(Response, this);
-  }
-}
+/** @typedef {import("./message.js").Message} Message */
 
 /**
  * @param {Input} input
@@ -212,38 +16,118 @@ class Response {
  */
 function fetch(input, init = undefined) {
   return new Promise((resolve, reject) => {
-    const { url, method, headers, bytes, stream, mode, credentials, redirect, keepalive, signal } = stateOf(
-      new Request(input, init),
-    );
-    if (signal?.aborted) throw signal.reason;
-    if (stream && !bytes) throw new TypeError("A stream cannot be sent.");
-    const resource = keepalive && method !== "GET" ? "beacon" : "fetch";
-    const id = host.fetch(
-      { url, method, headers: combined(headers), body: bytes, resource, mode, credentials, redirect },
-      (reply) => {
-        if (!reply) return reject(new TypeError("Failed to fetch"));
-        const state = {
-          ...reply,
-          headers: received(reply.headers),
-          bytes: new Uint8Array(reply.body),
-          bodyUsed: false,
-        };
-        resolve(fromState(Response, state));
-      },
-    );
-    if (!signal) return;
-    listen(signal, "abort", () => {
-      host.abortFetch(id);
-      reject(signal.reason);
-    });
+    needs(1, arguments);
+    const request = newRequest(input, init);
+    const abortion = request.signal && require("../dom/abort.js").abortionOf(request.signal);
+    if (abortion?.reason !== undefined) throw abortion.reason;
+    const exchange = new Exchange(request, resolve, reject);
+    abortion?.algorithms.push(() => exchange.abort(abortion.reason));
   });
 }
 
-/** @type {(message: object, name: string) => unknown} */
-const field = (message, name) => stateOf(message)[name];
-const requestFields = Object.keys(REQUEST_DEFAULTS).filter((name) => name !== "signal");
-attributes(Request.prototype, ["url", "headers", "bodyUsed", ...requestFields], field);
-attributes(Response.prototype, ["type", "url", "redirected", "status", "statusText", "headers", "bodyUsed"], field);
-for (const { prototype } of [Request, Response]) attributes(Object.assign(prototype, Body), ["body"], streamOf);
-expose(Request, Response);
-module.exports = { Request, Response, fetch };
+/** One call of `fetch`, from its request's body to the end of its response's. */
+class Exchange {
+  #request;
+  #resolve;
+  #reject;
+  #isAborted = false;
+  #abandon = () => {};
+  /** @type {InstanceType<typeof Body> | null} */
+  #body = null;
+  /**
+   * Fills the response's stream, while its body is arriving.
+   * @type {Input}
+   */
+  #source;
+
+  /**
+   * @param {Message} request
+   * @param {(response: unknown) => void} resolve
+   * @param {(reason: unknown) => void} reject
+   */
+  constructor(request, resolve, reject) {
+    this.#request = request;
+    this.#resolve = resolve;
+    this.#reject = reject;
+    if (request.body) request.body.readAll((bytes) => this.#send(bytes), reject);
+    else this.#send(null);
+  }
+
+  /** @param {unknown} reason */
+  abort(reason) {
+    this.#isAborted = true;
+    this.#abandon();
+    this.#reject(reason);
+    this.#source?.fail(reason);
+    this.#body?.fail(reason);
+  }
+
+  /** @param {Uint8Array | null} body */
+  #send(body) {
+    if (this.#isAborted) return;
+    const { url, held, method, list, mode, credentials, redirect, integrity, keepalive } = this.#request;
+    const { cache, referrer, referrerPolicy } = this.#request;
+    const headers = combined(list.pairs);
+    const resource = keepalive && method !== "GET" ? "beacon" : "fetch";
+    const hidesReferrer = referrer === "" || referrerPolicy === "no-referrer";
+    // Data is never cached, so there is nothing for such a request to find.
+    if (cache === "only-if-cached") return this.#receive(null);
+    this.#abandon = send(
+      { url, held, method, headers, body, resource, mode, credentials, redirect, integrity, hidesReferrer },
+      (reply) => this.#receive(reply),
+      (piece) => this.#take(piece),
+    );
+  }
+
+  /** @param {import("../host").HostResponse | null} reply */
+  #receive(reply) {
+    if (!reply) return this.#reject(new TypeError("Failed to fetch"));
+    const { type, url, redirected, status, statusText, headers, isOpen } = reply;
+    if (isOpen) {
+      [this.#body, this.#source] = openBody(() => this.#abandon());
+      this.#take({ kind: "bytes", data: reply.body });
+    } else if (status !== 0 && this.#request.method !== "HEAD" && !STATUSES_WITHOUT_BODY.includes(status)) {
+      this.#body = new Body(new Uint8Array(reply.body));
+    }
+    /** @type {import("./headers.js").List} */
+    const list = { pairs: headers, guard: "immutable" };
+    this.#resolve(responseOf({ type, url, redirected, status, statusText, list, body: this.#body }));
+  }
+
+  /** @param {import("../host").Piece} piece */
+  #take({ kind, data }) {
+    if (kind === "end") this.#source.finish();
+    else if (kind === "failure") this.#source.fail(new TypeError("network error"));
+    else if (data.byteLength > 0) this.#source.enqueue(new Uint8Array(data));
+  }
+}
+
+/**
+ * A body that is still to come, and the source to put it in.
+ * @param {() => void} cancel
+ * @returns {[InstanceType<typeof Body>, Input]}
+ */
+function openBody(cancel) {
+  const source = new (require("../streams/byte_source.js").ByteSource)();
+  return [new Body(null, require("../streams/readable.js").streamOf(source.start({ cancel }))), source];
+}
+
+/**
+ * https://w3c.github.io/beacon/#sendbeacon-method
+ * @param {Input} address
+ * @param {Input} data
+ */
+function sendBeacon(address, data) {
+  /** A browser queues no more than this. */
+  const MOST_BYTES = 65536;
+  const { url, list, body } = newRequest(address, { method: "POST", body: data, keepalive: true });
+  if (!/^https?:/.test(url)) throw new TypeError("A beacon goes only over HTTP.");
+  if ((body?.bytes?.length ?? 0) > MOST_BYTES) return false;
+  const type = headerValue(list.pairs, "content-type");
+  const mode = type === null || host.maySendHeader("content-type", type, false) ? "no-cors" : "cors";
+  const terms = { method: "POST", resource: "beacon", mode, credentials: "include" };
+  send({ url, headers: list.pairs, body: body?.bytes ?? null, ...terms }, () => {});
+  return true;
+}
+
+module.exports = { fetch, sendBeacon };

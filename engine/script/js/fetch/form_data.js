@@ -1,85 +1,101 @@
 // https://xhr.spec.whatwg.org/#interface-formdata
 
-const { Blob, File, joinBytes } = require("../file.js");
-const { expose, pairIterable, withPair } = require("../webidl.js");
+const host = require("../host");
+const { File, blobBytes, contentOf } = require("../file.js");
+const { optional, usvString } = require("../idl_types.js");
+const { pairIterable, valuesOf, withPair, without } = require("../pairs.js");
+const { expose, needs } = require("../webidl.js");
 
 /** @typedef {[name: string, value: string | InstanceType<typeof File>]} Entry */
 
+/** @type {WeakMap<object, Entry[]>} */
+const lists = host.shared("form data", () => new WeakMap());
+
+/** @param {Input} data */
+function entriesIn(data) {
+  const entries = lists.get(data);
+  if (!entries) throw new TypeError("The value is not a FormData.");
+  return entries;
+}
+
 /**
- * @param {Input} name
- * @param {Input} value
- * @param {Input} [filename]
+ * https://html.spec.whatwg.org/#create-an-entry
+ * @param {Input[]} list A name, a value and perhaps a file's name.
  * @returns {Entry}
  */
-function entry(name, value, filename) {
-  if (!(value instanceof Blob)) return [`${name}`, `${value}`];
-  if (value instanceof File && filename === undefined) return [`${name}`, value];
-  return [`${name}`, new File([value], filename ?? "blob", { type: value.type })];
+function entry(list) {
+  needs(2, list);
+  const [name, value] = [usvString(list[0]), list[1]];
+  if (list.length === 2 && !blobBytes(value)) return [name, usvString(value)];
+  const [content, filename] = [contentOf(value), optional(list[2], usvString)];
+  if (filename === undefined && content.name !== undefined) return [name, value];
+  return [name, new File([value], filename ?? "blob", content)];
 }
 
 class FormData {
-  /** @type {Entry[]} */
-  #entries;
-
-  static {
-    pairIterable(this, (data) => data.#entries);
-  }
-
   /**
    * @param {Element} [form]
    * @param {Element} [submitter]
    */
   constructor(form = undefined, submitter = undefined) {
-    this.#entries = [];
-    if (form !== undefined) this.#entries = require("../html/forms.js").entriesOf(form, submitter);
+    lists.set(this, form === undefined ? [] : require("../html/forms.js").entriesOf(form, submitter));
   }
 
   /** @param {Input} name */
   get(name) {
-    return this.getAll(name)[0] ?? null;
+    needs(1, arguments);
+    return valuesOf(entriesIn(this), usvString(name))[0] ?? null;
   }
+
   /** @param {Input} name */
   getAll(name) {
-    return this.#entries.filter(([own]) => own === `${name}`).map(([, value]) => value);
+    needs(1, arguments);
+    return valuesOf(entriesIn(this), usvString(name));
   }
+
   /** @param {Input} name */
   has(name) {
-    return this.getAll(name).length > 0;
+    needs(1, arguments);
+    return valuesOf(entriesIn(this), usvString(name)).length > 0;
   }
-  /** @param {Parameters<typeof entry>} list */
+
+  /** @param {Input[]} list */
   append(...list) {
-    this.#entries.push(entry(...list));
+    entriesIn(this).push(entry(list));
   }
-  /** @param {Parameters<typeof entry>} list */
+  /** @param {Input[]} list */
   set(...list) {
-    this.#entries = withPair(this.#entries, entry(...list));
+    lists.set(this, withPair(entriesIn(this), entry(list)));
   }
+
   /** @param {Input} name */
   delete(name) {
-    this.#entries = this.#entries.filter(([own]) => own !== `${name}`);
+    needs(1, arguments);
+    lists.set(this, without(entriesIn(this), usvString(name)));
   }
-}
-
-function newBoundary() {
-  return `----FormBoundary${require("../crypto.js").crypto.randomUUID()}`;
 }
 
 /**
- * https://html.spec.whatwg.org/#multipart-form-data
- * @param {Iterable<Entry>} entries
- * @returns {[bytes: Uint8Array, type: string]}
+ * https://fetch.spec.whatwg.org/#dom-body-formdata
+ * @param {Uint8Array} bytes
+ * @param {import("../host").MediaType | null} type
  */
-function multipart(entries) {
-  const boundary = newBoundary();
-  const quoted = (/** @type {string} */ text) => `"${text.replace(/["\r\n]/g, encodeURIComponent)}"`;
-  const parts = [...entries].flatMap(([name, value]) => {
-    const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
-    if (typeof value === "string") return [`${head}\r\n\r\n${value.replace(/\r\n?|\n/g, "\r\n")}\r\n`];
-    const type = value.type || "application/octet-stream";
-    return [`${head}; filename=${quoted(value.name)}\r\nContent-Type: ${type}\r\n\r\n`, value, "\r\n"];
-  });
-  return [joinBytes([...parts, `--${boundary}--\r\n`]), `multipart/form-data; boundary=${boundary}`];
+function parseFormData(bytes, type) {
+  const [data, boundary] = [new FormData(), require("./media_type.js").parameter(type, "boundary")];
+  if (type?.essence === "application/x-www-form-urlencoded") {
+    lists.set(data, host.parseQuery(host.decodeUtf8(bytes, true)));
+  } else if (type?.essence === "multipart/form-data" && boundary) {
+    lists.set(data, require("./multipart.js").decodeMultipart(bytes, boundary));
+  } else {
+    throw new TypeError("The body's type is not that of a form.");
+  }
+  return data;
 }
 
+function newBoundary() {
+  return `----FormBoundary${require("../crypto.js").randomUUID()}`;
+}
+
+pairIterable(FormData, entriesIn);
 expose(FormData);
-module.exports = { FormData, multipart, newBoundary };
+module.exports = { FormData, entriesIn, newBoundary, parseFormData };

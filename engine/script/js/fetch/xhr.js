@@ -3,221 +3,309 @@
 const host = require("../host");
 const { EventTarget, defineHandlers, fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
-const { constants, expose } = require("../webidl.js");
-const { extractBody } = require("./body.js");
-const { Headers, checkedMethod, combined, received } = require("./headers.js");
+const { INTERNAL, byteString, internalOnly } = require("../idl_types.js");
+const { constants, expose, needs } = require("../webidl.js");
+const { extractBytes } = require("./body.js");
+const { append, checkedPair, combined, guardedList, isToken, normalMethod, suggestType } = require("./headers.js");
+const { holdBlob, send, sendAndWait } = require("./transport.js");
+const { Received } = require("./xhr_response.js");
 
 /** @typedef {import("../host").HostResponse} HostResponse */
 
 const [UNSENT, OPENED, HEADERS_RECEIVED, LOADING, DONE] = [0, 1, 2, 3, 4];
+const RESPONSE_TYPES = ["", "arraybuffer", "blob", "document", "json", "text"];
 
-class XMLHttpRequestEventTarget extends EventTarget {}
+/**
+ * @param {unknown} holds
+ * @param {string} message
+ */
+function expect(holds, message, name = "InvalidStateError") {
+  if (!holds) throw new DOMException(message, name);
+}
+
+/**
+ * @param {object} target
+ * @param {string} type
+ */
+function progress(target, type, loaded = 0, total = 0) {
+  fireKind(target, "ProgressEvent", type, { lengthComputable: total > 0, loaded, total });
+}
+
+/**
+ * @param {Input} source
+ * @returns {[bytes: Uint8Array, type: string]}
+ */
+function requestBody(source) {
+  if (!host.isNode(source) || source.nodeType !== source.DOCUMENT_NODE) return extractBytes(source);
+  const page = /** @type {Document} */ (source);
+  const isHtml = page.contentType === "text/html";
+  const markup = isHtml
+    ? (page.doctype ? `<!DOCTYPE ${page.doctype.name}>` : "") + (page.documentElement?.outerHTML ?? "")
+    : new (host.global("XMLSerializer"))().serializeToString(page);
+  return [extractBytes(markup)[0], `${isHtml ? "text/html" : "application/xml"};charset=UTF-8`];
+}
+
+class XMLHttpRequestEventTarget extends EventTarget {
+  /** @param {unknown} [key] */
+  constructor(key = undefined) {
+    internalOnly(key);
+    super();
+  }
+}
+
 class XMLHttpRequestUpload extends XMLHttpRequestEventTarget {}
 
 class XMLHttpRequest extends XMLHttpRequestEventTarget {
   #state = UNSENT;
-  #request = { method: "", url: "", isAsync: true, headers: new Headers() };
-  #options = { responseType: "", timeout: 0, withCredentials: false, mimeType: "" };
-  #upload = new XMLHttpRequestUpload();
-  /** @type {{ id: number, timer: number } | null} */
-  #inFlight = null;
-  /** @type {HostResponse | null} */
-  #reply = null;
-  /** @type {unknown} */
-  #parsed;
+  /** @type {{ method: string, url: string, held?: HostResponse | null }} */
+  #request = { method: "", url: "" };
+  #headers = guardedList([], "request");
+  #isAsync = true;
+  #responseType = "";
+  #timeout = 0;
+  #withCredentials = false;
+  /** @type {import("../host").MediaType | null} */
+  #override = null;
+  /** @type {XMLHttpRequestUpload | undefined} */
+  #upload;
+  /**
+   * From `send` to the end. `unsent` is the size of a body that has yet to be reported as uploaded.
+   * @type {{ began: number, unsent: number | null, timer: number, abandon?: () => void } | null}
+   */
+  #flight = null;
+  /** @type {InstanceType<typeof Received> | null} */
+  #received = null;
+
+  constructor() {
+    super(INTERNAL);
+  }
 
   get readyState() {
     return this.#state;
   }
   get upload() {
-    return this.#upload;
+    return (this.#upload ??= new XMLHttpRequestUpload(INTERNAL));
   }
   get status() {
-    return this.#reply?.status ?? 0;
+    return this.#received?.reply.status ?? 0;
   }
   get statusText() {
-    return this.#reply?.statusText ?? "";
+    return this.#received?.reply.statusText ?? "";
   }
   get responseURL() {
-    return this.#reply?.url ?? "";
+    return this.#received?.reply.url ?? "";
   }
+
   get responseType() {
-    return this.#options.responseType;
+    return this.#responseType;
   }
-  set responseType(type) {
-    this.#options.responseType = `${type}`;
+  set responseType(value) {
+    if (!RESPONSE_TYPES.includes(`${value}`)) return;
+    expect(this.#state < LOADING, "The response is already being loaded.");
+    this.#expectAsyncInWindow(this.#isAsync);
+    this.#responseType = `${value}`;
   }
+
   get timeout() {
-    return this.#options.timeout;
+    return this.#timeout;
   }
   set timeout(milliseconds) {
-    this.#options.timeout = milliseconds >>> 0;
+    this.#expectAsyncInWindow(this.#isAsync);
+    this.#timeout = milliseconds >>> 0;
+    this.#setTimer();
   }
+
   get withCredentials() {
-    return this.#options.withCredentials;
+    return this.#withCredentials;
   }
   set withCredentials(value) {
-    this.#options.withCredentials = !!value;
-  }
-
-  get responseText() {
-    if (!this.#reply || this.#state < LOADING) return "";
-    return host.decode(new Uint8Array(this.#reply.body), /charset="?([\w-]+)/i.exec(this.#contentType())?.[1]);
-  }
-
-  get responseXML() {
-    return this.responseType === "document" ? this.response : null;
+    expect(this.#state <= OPENED && !this.#flight, "The request has been sent.");
+    this.#withCredentials = !!value;
   }
 
   get response() {
-    if (this.responseType === "" || this.responseType === "text") return this.responseText;
-    return this.#reply && this.#state === DONE ? (this.#parsed ??= this.#parse(this.#reply)) : null;
+    if (this.#responseType === "" || this.#responseType === "text") return this.#text();
+    return this.#whole();
+  }
+  get responseText() {
+    expect(this.#responseType === "" || this.#responseType === "text", "The responseType is not text.");
+    return this.#text();
+  }
+  get responseXML() {
+    expect(this.#responseType === "" || this.#responseType === "document", "The responseType is not document.");
+    return this.#whole();
   }
 
   /**
-   * @param {Input} method
+   * @param {Input} name
    * @param {Input} address
-   * @param {Input[]} rest
+   * @param {Input[]} rest Whether it is asynchronous, a user's name and a password.
    */
-  open(method, address, ...rest) {
-    const url = host.resolve(address);
+  open(name, address, ...rest) {
+    needs(2, arguments);
+    const [method, url, isAsync] = [normalMethod(byteString(name)), host.resolve(address), !rest.length || !!rest[0]];
+    const refusal = isToken(name) ? "SecurityError" : "SyntaxError";
+    if (!method) throw new DOMException(`"${name}" is not a method that a page may use.`, refusal);
     if (!url) throw new DOMException(`"${address}" is not a valid URL.`, "SyntaxError");
-    this.#request = {
-      method: checkedMethod(method),
-      url,
-      isAsync: rest.length === 0 || !!rest[0],
-      headers: new Headers(),
-    };
-    this.#stop();
-    this.#reply = this.#parsed = null;
+    this.#expectAsyncInWindow(isAsync || (!this.#timeout && !this.#responseType));
+    this.#land();
+    this.#request = { method, url, held: holdBlob(url) };
+    [this.#headers, this.#isAsync, this.#received] = [guardedList([], "request"), isAsync, null];
     if (this.#state !== OPENED) this.#advance(OPENED);
   }
 
-  /** @param {[name: Input, value: Input]} header */
-  setRequestHeader(...header) {
+  /**
+   * @param {Input} name
+   * @param {Input} value
+   */
+  setRequestHeader(name, value) {
+    needs(2, arguments);
+    const pair = [byteString(name), byteString(value)];
     this.#expectOpened();
-    this.#request.headers.append(...header);
+    expect(isToken(pair[0]) && !/[\0\r\n]/.test(pair[1].trim()), `The header "${name}" is not valid.`, "SyntaxError");
+    append(this.#headers, checkedPair(pair[0], pair[1]));
   }
 
   /** @param {Input} type */
   overrideMimeType(type) {
-    this.#options.mimeType = `${type}`;
+    expect(this.#state < LOADING, "The response is already being loaded.");
+    this.#override = host.parseMediaType(type) ?? host.parseMediaType("application/octet-stream");
   }
 
   /** @param {Input} name */
   getResponseHeader(name) {
-    return (
-      this.#reply?.headers
-        .filter(([own]) => own === `${name}`.toLowerCase())
-        .map(([, value]) => value)
-        .join(", ") || null
-    );
+    return this.#received?.header(byteString(name).toLowerCase()) ?? null;
   }
 
   getAllResponseHeaders() {
-    return combined(received(this.#reply?.headers ?? []))
-      .map(([name, value]) => `${name}: ${value}\r\n`)
-      .join("");
+    /** @type {Pair[]} */
+    const pairs = combined(this.#received?.reply.headers ?? []);
+    return pairs.map(([name, value]) => `${name}: ${value}\r\n`).join("");
   }
 
   /** @param {Input} [source] */
   send(source = null) {
     this.#expectOpened();
-    const { method, url, isAsync, headers } = this.#request;
-    const body = method === "GET" || method === "HEAD" ? null : extractBody(source, headers);
-    const credentials = this.withCredentials ? "include" : "same-origin";
-    /** @type {import("../host").HostRequest} */
-    const request = {
-      url,
-      method,
-      headers: combined(headers),
-      body,
-      resource: "xhr",
-      mode: "cors",
-      credentials,
-      redirect: "follow",
-    };
-    if (!isAsync) {
-      const reply = host.fetchNow(request);
-      if (reply) return this.#succeed(reply);
-      this.#state = DONE;
-      throw new DOMException(`Failed to load ${url}.`, "NetworkError");
-    }
-    const id = host.fetch(request, (reply) => (reply ? this.#succeed(reply) : this.#fail("error")));
-    this.#inFlight = { id, timer: this.timeout && host.later(() => this.#fail("timeout"), this.timeout) };
-    this.#progress("loadstart");
+    const [body, type] =
+      source === null || /^(GET|HEAD)$/.test(this.#request.method) ? [null, ""] : requestBody(source);
+    suggestType(this.#headers, type);
+    const credentials = this.#withCredentials ? "include" : "same-origin";
+    const request = { ...this.#request, headers: combined(this.#headers.pairs), body, resource: "xhr", credentials };
+    if (!this.#isAsync) return this.#finishAtOnce(sendAndWait(request));
+
+    this.#flight = { began: host.now(), unsent: body?.length ?? null, timer: 0 };
+    const flight = this.#flight;
+    progress(this, "loadstart");
+    if (body && this.#upload && this.#flight === flight) progress(this.#upload, "loadstart", 0, body.length);
+    if (this.#flight !== flight) return;
+    flight.abandon = send(
+      request,
+      (/** @type {HostResponse | null} */ reply) => (reply ? this.#receive(reply) : this.#fail("error")),
+      (/** @type {import("../host").Piece} */ { kind, data }) => {
+        if (kind === "failure") this.#fail("error");
+        else this.#load(kind === "end" ? new ArrayBuffer(0) : data, kind === "end");
+      },
+    );
+    this.#setTimer();
   }
 
   abort() {
-    if (this.#inFlight) this.#fail("abort");
-    if (this.#state === DONE) [this.#state, this.#reply] = [UNSENT, null];
+    if (this.#flight) this.#fail("abort");
+    if (this.#state === DONE) [this.#state, this.#received] = [UNSENT, null];
+  }
+
+  #text() {
+    return this.#state < LOADING ? "" : (this.#received?.text(this.#responseType === "") ?? "");
+  }
+
+  #whole() {
+    return this.#state === DONE && this.#received ? this.#received.as(this.#responseType) : null;
   }
 
   #expectOpened() {
-    if (this.#state !== OPENED || this.#inFlight)
-      throw new DOMException("The request is not open.", "InvalidStateError");
+    expect(this.#state === OPENED && !this.#flight, "The request is not open.");
   }
 
-  #contentType() {
-    return this.#options.mimeType || (this.getResponseHeader("content-type") ?? "");
+  /** @param {boolean} isAsync */
+  #expectAsyncInWindow(isAsync) {
+    const isAllowed = isAsync || !("document" in globalThis);
+    expect(isAllowed, "A synchronous request has no timeout or responseType.", "InvalidAccessError");
   }
 
-  #stop() {
-    if (!this.#inFlight) return;
-    host.abortFetch(this.#inFlight.id);
-    host.cancelLater(this.#inFlight.timer);
-    this.#inFlight = null;
+  #setTimer() {
+    const flight = this.#flight;
+    if (!flight) return;
+    host.cancelLater(flight.timer);
+    const left = Math.max(0, flight.began + this.#timeout - host.now());
+    flight.timer = this.#timeout && host.later(() => this.#fail("timeout"), left);
   }
 
-  /** @param {HostResponse} reply */
-  #succeed(reply) {
-    this.#stop();
-    this.#reply = reply;
-    for (const state of this.#request.isAsync ? [HEADERS_RECEIVED, LOADING, DONE] : [DONE]) {
-      this.#advance(state);
-      // A listener may have opened it again.
-      if (this.#reply !== reply && state !== DONE) return;
-      if (state === LOADING) this.#progress("progress");
-    }
-    this.#progress("load");
-    this.#progress("loadend");
+  #land() {
+    if (!this.#flight) return;
+    this.#flight.abandon?.();
+    host.cancelLater(this.#flight.timer);
+    this.#flight = null;
+  }
+
+  /** @param {HostResponse | null} reply */
+  #finishAtOnce(reply) {
+    this.#state = DONE;
+    if (!reply) throw new DOMException(`Failed to load ${this.#request.url}.`, "NetworkError");
+    this.#received = new Received(reply, () => this.#override);
+    this.#received.add(reply.body);
+    this.#succeed(this.#received);
+  }
+
+  /**
+   * After each event here and below, a listener may have aborted the request or opened another.
+   * @param {HostResponse} reply
+   */
+  #receive(reply) {
+    const [flight, size] = [this.#flight, this.#flight?.unsent];
+    if (flight) flight.unsent = null;
+    if (this.#upload && size != null)
+      for (const type of ["progress", "load", "loadend"]) progress(this.#upload, type, size, size);
+    if (this.#flight !== flight) return;
+    this.#received = new Received(reply, () => this.#override);
+    this.#advance(HEADERS_RECEIVED);
+    if (this.#flight === flight) this.#load(reply.body, !reply.isOpen);
+  }
+
+  /**
+   * @param {ArrayBuffer} buffer
+   * @param {boolean} isLast
+   */
+  #load(buffer, isLast) {
+    const [flight, received] = [this.#flight, this.#received];
+    if (!received) return;
+    received.add(buffer);
+    if (buffer.byteLength > 0) this.#advance(LOADING);
+    if (this.#flight === flight && (buffer.byteLength > 0 || (isLast && received.size === 0)))
+      progress(this, "progress", received.size, received.total);
+    if (this.#flight === flight && isLast) this.#succeed(received);
+  }
+
+  /** @param {InstanceType<typeof Received>} received */
+  #succeed({ size, total }) {
+    this.#land();
+    this.#advance(DONE);
+    progress(this, "load", size, total);
+    progress(this, "loadend", size, total);
   }
 
   /** @param {string} type */
   #fail(type) {
-    this.#stop();
+    const targets = this.#upload && this.#flight?.unsent != null ? [this.#upload, this] : [this];
+    this.#land();
+    this.#received = null;
     this.#advance(DONE);
-    this.#progress(type);
-    this.#progress("loadend");
+    for (const target of targets) for (const own of [type, "loadend"]) progress(target, own);
   }
 
   /** @param {number} state */
   #advance(state) {
     this.#state = state;
     fire(this, "readystatechange");
-  }
-
-  /** @param {string} type */
-  #progress(type) {
-    const total = this.#reply?.body.byteLength ?? 0;
-    fireKind(this, "ProgressEvent", type, { lengthComputable: total > 0, loaded: total, total });
-  }
-
-  /** @param {HostResponse} reply */
-  #parse({ body }) {
-    switch (this.responseType) {
-      case "arraybuffer":
-        return body;
-      case "blob":
-        return new (require("../file.js").Blob)([body], { type: this.#contentType() });
-      case "document":
-        return new (host.global("DOMParser"))().parseFromString(this.responseText, "text/html");
-    }
-    try {
-      return JSON.parse(host.decode(new Uint8Array(body)));
-    } catch {
-      return null;
-    }
   }
 }
 

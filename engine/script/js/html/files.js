@@ -1,26 +1,8 @@
 // The files of an input, and what is dragged or pasted. https://html.spec.whatwg.org/#the-datatransfer-interface
 
 const host = require("../host");
-const { expose, needs, refuseConstruction } = require("../webidl.js");
-
-class FileList {
-  constructor() {
-    refuseConstruction();
-  }
-
-  get length() {
-    return Object.keys(this).length;
-  }
-  /** @param {number} index */
-  item(index) {
-    needs(1, arguments);
-    return Reflect.get(this, index >>> 0) ?? null;
-  }
-}
-Object.assign(FileList.prototype, { [Symbol.iterator]: Array.prototype.values });
-
-/** @type {(files: File[]) => globalThis.FileList} */
-const newFileList = (files) => Object.assign(Object.create(FileList.prototype), files);
+const { FileList, fileList } = require("../file.js");
+const { expose } = require("../webidl.js");
 
 /** @type {WeakMap<object, globalThis.FileList>} */
 const chosen = new WeakMap();
@@ -30,7 +12,7 @@ const HTMLInputElement = {
   get files() {
     if (host.controlType(this) !== "file") return null;
     // A reset, a new type or an empty value has emptied the list.
-    if (!chosen.has(this) || (chosen.get(this)?.length && !host.value(this))) chosen.set(this, newFileList([]));
+    if (!chosen.has(this) || (chosen.get(this)?.length && !host.value(this))) chosen.set(this, fileList([]));
     return chosen.get(this);
   },
   set files(/** @type {Input} */ files) {
@@ -111,7 +93,7 @@ class DataTransfer {
     return this.#items;
   }
   get files() {
-    return newFileList(this.#items.flatMap((item) => item.getAsFile() ?? []));
+    return fileList(this.#items.flatMap((item) => item.getAsFile() ?? []));
   }
   get types() {
     return [...new Set(this.#items.map((item) => (item.kind === "file" ? "Files" : item.type)))];
@@ -135,5 +117,5 @@ class DataTransfer {
   setDragImage() {}
 }
 
-expose(DataTransfer, DataTransferItem, DataTransferItemList, FileList);
-module.exports = { DataTransfer, DataTransferItem, DataTransferItemList, FileList, HTMLInputElement, newFileList };
+expose(DataTransfer, DataTransferItem, DataTransferItemList);
+module.exports = { DataTransfer, DataTransferItem, DataTransferItemList, HTMLInputElement };

@@ -115,7 +115,7 @@ function submit(form, submitter) {
 /** @param {Entry} entry */
 function toField([name, value]) {
   if (typeof value === "string") return { name, text: value };
-  return { name, text: value.name, type: value.type, bytes: require("../file.js").joinBytes([value]) };
+  return { name, text: value.name, type: value.type, bytes: require("../file.js").contentOf(value).bytes };
 }
 
 /** @param {HTMLFormElement} form */
@@ -153,7 +153,7 @@ const HTMLFormElement = {
  * @param {File[]} files
  */
 function setFiles(input, files) {
-  input.files = require("./files.js").newFileList(files);
+  input.files = require("../file.js").fileList(files);
 }
 
 module.exports = { HTMLFormElement, entriesOf, requestSubmit, reset, setFiles };

@@ -13,13 +13,7 @@ class Navigator {
    * @param {Input} [data]
    */
   sendBeacon(address, data) {
-    const { Headers, combined } = require("../fetch/headers.js");
-    const [url, headers] = [host.resolve(address), new Headers()];
-    if (!url) throw new TypeError("Invalid URL");
-    const body = require("../fetch/body.js").extractBody(data, headers);
-    const terms = { mode: "no-cors", credentials: "include", redirect: "follow" };
-    host.fetch({ url, method: "POST", headers: combined(headers), body, resource: "beacon", ...terms }, () => {});
-    return true;
+    return require("../fetch/fetch.js").sendBeacon(address, data);
   }
 }
 

@@ -1,169 +1,22 @@
-// https://streams.spec.whatwg.org/#rs. Each chunk counts as one, and a byte stream has only a default reader.
+// https://streams.spec.whatwg.org/#rs-class
 
+const { INTERNAL, count, dictionary, enumeration, isObject, optional } = require("../idl_types.js");
 const { expose } = require("../webidl.js");
+const { Lock, ValueSource } = require("./outlet.js");
+const { attempt, counting, handled, methodOf, readStrategy } = require("./queuing.js");
+const readers = require("./readers.js");
 
-/** A stream's queue and state, which its controller fills and its reader drains. */
-class Channel {
-  /** @type {unknown[]} */
-  chunks = [];
-  /** @type {PromiseWithResolvers<unknown>[]} */
-  reads = [];
-  /** @type {PromiseWithResolvers<void>} */
-  closed = Promise.withResolvers();
-  /** @type {{ reason: unknown } | null} */
-  failure = null;
-  isClosing = false;
-  isLocked = false;
-  /** Nothing is pulled until `start` has finished. */
-  isPulling = true;
-  pullsAgain = false;
-  controller = new ReadableStreamDefaultController(this);
+/** @typedef {InstanceType<typeof import("./outlet.js").Outlet>} Outlet */
 
-  /**
-   * @param {Input} source
-   * @param {number} capacity
-   */
-  constructor(source, capacity) {
-    this.source = source;
-    this.capacity = capacity;
-    this.closed.promise.catch(() => {});
-    this.pullsAgain = true;
-    this.awaitSource(source?.start?.(this.controller));
-  }
-
-  /** @param {unknown} result */
-  awaitSource(result) {
-    const resume = () => {
-      const pullsAgain = this.pullsAgain;
-      this.isPulling = this.pullsAgain = false;
-      if (pullsAgain) this.pull();
-    };
-    Promise.resolve(result).then(resume, (reason) => this.fail(reason));
-  }
-
-  pull() {
-    if (this.isClosing || this.failure || (this.reads.length === 0 && this.chunks.length >= this.capacity)) return;
-    if (this.isPulling) this.pullsAgain = true;
-    else {
-      this.isPulling = true;
-      this.awaitSource((async () => this.source?.pull?.(this.controller))());
-    }
-  }
-
-  /** Answers the reads that can be answered, and asks for more. */
-  flow() {
-    while (this.reads.length > 0 && (this.chunks.length > 0 || this.isClosing || this.failure)) {
-      const read = this.reads.shift();
-      if (this.failure) read?.reject(this.failure.reason);
-      else read?.resolve({ done: this.chunks.length === 0, value: this.chunks.shift() });
-    }
-    if (this.isClosing && this.chunks.length === 0) this.closed.resolve();
-    this.pull();
-  }
-
-  read() {
-    const read = Promise.withResolvers();
-    this.reads.push(read);
-    this.flow();
-    return read.promise;
-  }
-
-  /** @param {unknown} reason */
-  fail(reason) {
-    if (this.failure || (this.isClosing && this.chunks.length === 0)) return;
-    [this.failure, this.chunks] = [{ reason }, []];
-    this.closed.reject(reason);
-    this.flow();
-  }
-
-  /** @param {unknown} reason */
-  async cancel(reason) {
-    if (this.failure) throw this.failure.reason;
-    const wasOpen = !this.isClosing;
-    [this.isClosing, this.chunks] = [true, []];
-    this.flow();
-    if (wasOpen) await this.source?.cancel?.(reason);
-  }
-}
-
-class ReadableStreamDefaultController {
-  /** @type {Channel} */
-  #channel;
-
-  /** @param {Channel} channel */
-  constructor(channel) {
-    this.#channel = channel;
-  }
-
-  get desiredSize() {
-    const { failure, capacity, chunks } = this.#channel;
-    return failure ? null : capacity - chunks.length;
-  }
-
-  /** @param {unknown} chunk */
-  enqueue(chunk) {
-    this.#open().chunks.push(chunk);
-    this.#channel.flow();
-  }
-
-  close() {
-    this.#open().isClosing = true;
-    this.#channel.flow();
-  }
-
-  /** @param {unknown} reason */
-  error(reason) {
-    this.#channel.fail(reason);
-  }
-
-  #open() {
-    if (this.#channel.isClosing || this.#channel.failure) throw new TypeError("The stream is not open.");
-    return this.#channel;
-  }
-}
-
-/** @type {(stream: ReadableStream) => Channel} */
-let unlocked;
-
-class ReadableStreamDefaultReader {
-  /** @type {Channel | null} */
-  #channel;
-  #closed;
-
-  /** @param {ReadableStream} stream */
-  constructor(stream) {
-    this.#channel = unlocked(stream);
-    this.#channel.isLocked = true;
-    this.#closed = this.#channel.closed.promise;
-  }
-
-  get closed() {
-    return this.#closed;
-  }
-
-  /** @returns {Promise<Input>} */
-  read() {
-    return this.#channel?.read() ?? Promise.reject(new TypeError("The reader has been released."));
-  }
-  /** @param {unknown} [reason] */
-  async cancel(reason) {
-    await this.#channel?.cancel(reason);
-  }
-
-  releaseLock() {
-    if (this.#channel) this.#channel.isLocked = false;
-    this.#channel = null;
-  }
-}
+/** @type {(value: unknown) => Outlet | null} */
+let asOutlet;
 
 class ReadableStream {
-  #channel;
+  /** @type {Outlet} */
+  #outlet;
 
   static {
-    unlocked = (stream) => {
-      if (stream.#channel.isLocked) throw new TypeError("The stream is locked.");
-      return stream.#channel;
-    };
+    asOutlet = (value) => (isObject(value) && #outlet in Object(value) ? /** @type {Input} */ (value).#outlet : null);
   }
 
   /**
@@ -171,80 +24,174 @@ class ReadableStream {
    * @param {Input} [strategy]
    */
   constructor(source = undefined, strategy = undefined) {
-    this.#channel = new Channel(source, strategy?.highWaterMark ?? (source?.type === "bytes" ? 0 : 1));
+    this.#outlet = source === INTERNAL ? strategy : fromUnderlying(source, strategy);
+  }
+
+  /** @param {Input} iterable */
+  static from(iterable) {
+    return streamOf(fromIterable(iterable));
   }
 
   get locked() {
-    return this.#channel.isLocked;
+    return !!this.#outlet.lock;
   }
 
-  getReader() {
-    return new ReadableStreamDefaultReader(this);
-  }
-  /** @param {unknown} [reason] */
-  async cancel(reason) {
-    await unlocked(this).cancel(reason);
+  cancel(reason = undefined) {
+    return attempt(() => unlocked(this.#outlet).cancel(reason));
   }
 
-  /** @param {Input} [options] */
-  async *values(options) {
-    const reader = this.getReader();
-    try {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-    } finally {
-      if (!options?.preventCancel) await reader.cancel().catch(() => {});
-      reader.releaseLock();
-    }
+  getReader(options = undefined) {
+    const mode = optional(dictionary(options).mode, (value) => enumeration(value, ["byob"]));
+    return mode ? new readers.ReadableStreamBYOBReader(this) : new readers.ReadableStreamDefaultReader(this);
   }
 
-  [Symbol.asyncIterator]() {
-    return this.values();
-  }
-
-  /**
-   * @param {Input} destination
-   * @param {Input} [options]
-   */
-  async pipeTo(destination, options) {
-    const writer = destination.getWriter();
-    try {
-      for await (const chunk of this.values(options)) {
-        options?.signal?.throwIfAborted();
-        await writer.write(chunk);
-      }
-      if (!options?.preventClose) await writer.close();
-    } catch (reason) {
-      if (!options?.preventAbort) await writer.abort(reason);
-      throw reason;
-    } finally {
-      writer.releaseLock();
-    }
-  }
-
-  /**
-   * @param {Input} transform
-   * @param {Input} [options]
-   */
-  pipeThrough({ readable, writable }, options) {
-    this.pipeTo(writable, options).catch(() => {});
+  /** @param {Input} transform */
+  pipeThrough(transform, options = undefined) {
+    const { readable, writable } = dictionary(transform);
+    outletOf(readable);
+    handled(require("./pipe.js").pipe(this.#outlet, writable, options));
     return readable;
+  }
+
+  /** @param {Input} destination */
+  pipeTo(destination, options = undefined) {
+    return attempt(() => require("./pipe.js").pipe(this.#outlet, destination, options));
   }
 
   /** @returns {ReadableStream[]} */
   tee() {
-    const reader = this.getReader();
-    const pull = async () => {
-      const channels = branches.map((branch) => branch.#channel);
-      const next = await reader.read().catch((reason) => channels.forEach((channel) => channel.fail(reason)));
-      for (const { controller } of channels.filter((channel) => !channel.isClosing && !channel.failure)) {
-        if (next.done) controller.close();
-        else controller.enqueue(next.value);
-      }
-    };
-    const branches = [new ReadableStream({ pull }), new ReadableStream({ pull })];
-    return branches;
+    return require("./tee.js").tee(this.#outlet).map(streamOf);
+  }
+
+  values(options = undefined) {
+    const cancelsOnReturn = !dictionary(options).preventCancel;
+    return new readers.StreamIterator(new Lock(this.#outlet), cancelsOnReturn);
   }
 }
 
-expose(ReadableStream, ReadableStreamDefaultController, ReadableStreamDefaultReader);
-module.exports = { ReadableStream, ReadableStreamDefaultController, ReadableStreamDefaultReader };
+/** @param {Outlet} outlet */
+function streamOf(outlet) {
+  return new ReadableStream(INTERNAL, outlet);
+}
+
+/**
+ * A byte stream with a copy of these bytes.
+ * @param {Uint8Array} bytes
+ */
+function streamOfBytes(bytes) {
+  const source = new (require("./byte_source.js").ByteSource)();
+  const pull = () => {
+    if (bytes.length > 0) source.enqueue(bytes.slice());
+    source.finish();
+  };
+  return streamOf(source.start({ pull }));
+}
+
+/**
+ * Two streams with the same chunks. Bytes are copied for the second.
+ * @param {Outlet} outlet
+ * @returns {ReadableStream[]}
+ */
+function branchesOf(outlet) {
+  const copy = (/** @type {Input} */ chunk) => (isUint8Array(chunk) ? chunk.slice() : chunk);
+  return require("./tee.js").tee(outlet, copy).map(streamOf);
+}
+
+/**
+ * A stream that takes over what another gives, which is left locked.
+ * @param {Outlet} outlet
+ */
+function proxyOf(outlet) {
+  const lock = new Lock(outlet);
+  /** @param {InstanceType<typeof ValueSource>} source */
+  const pull = (source) =>
+    new Promise((resolve, error) =>
+      lock.read({ chunk: (chunk) => resolve(source.enqueue(chunk)), close: () => resolve(source.close()), error }),
+    );
+  return streamOf(new ValueSource(counting(0)).start({ pull, cancel: (reason) => outlet.cancel(reason) }));
+}
+
+/** @param {Input} chunk */
+function isUint8Array(chunk) {
+  return ArrayBuffer.isView(chunk) && Reflect.get(chunk, Symbol.toStringTag) === "Uint8Array";
+}
+
+/**
+ * Reads a stream of bytes to its end. https://streams.spec.whatwg.org/#readablestreamdefaultreader-read-all-bytes
+ * @param {Outlet} outlet
+ * @param {(chunks: Uint8Array[]) => void} finish
+ * @param {(reason: unknown) => void} error
+ */
+function drain(outlet, finish, error) {
+  const [lock, chunks] = [new Lock(outlet), /** @type {Uint8Array[]} */ ([])];
+  /** @param {Input} value */
+  function chunk(value) {
+    if (!isUint8Array(value)) return error(new TypeError("A body's chunks must be Uint8Arrays."));
+    chunks.push(value.slice());
+    // Not at once, or a long queue would be read by recursion.
+    Promise.resolve().then(next);
+  }
+  const next = () => lock.read({ chunk, close: () => finish(chunks), error });
+  next();
+}
+
+/** @param {unknown} stream */
+function outletOf(stream) {
+  const outlet = asOutlet(stream);
+  if (!outlet) throw new TypeError("The value is not a ReadableStream.");
+  return outlet;
+}
+
+/** @param {Outlet} outlet */
+function unlocked(outlet) {
+  if (outlet.lock) throw new TypeError("The stream is locked.");
+  return outlet;
+}
+
+/**
+ * @param {Input} underlying
+ * @param {Input} init
+ * @returns {Outlet}
+ */
+function fromUnderlying(underlying, init) {
+  if (underlying !== undefined && !isObject(underlying)) throw new TypeError("The source is not an object.");
+  const strategy = readStrategy(init);
+  const chunkSize = optional(underlying?.autoAllocateChunkSize, count);
+  const [cancel, pull, start] = ["cancel", "pull", "start"].map((name) => methodOf(underlying, name));
+  const isBytes = optional(underlying?.type, (value) => enumeration(value, ["bytes"]));
+  if (isBytes && strategy.hasSize) throw new RangeError("A byte stream's strategy cannot have a size.");
+  if (isBytes && chunkSize === 0) throw new TypeError("autoAllocateChunkSize must be positive.");
+  const source = isBytes
+    ? new (require("./byte_source.js").ByteSource)(strategy.orCapacity(0).capacity, chunkSize)
+    : new ValueSource(strategy.orCapacity(1));
+  const Controller = isBytes ? readers.ReadableByteStreamController : readers.ReadableStreamDefaultController;
+  const controller = new Controller(INTERNAL, source);
+  return source.start({ start: () => start?.(controller), pull: () => pull?.(controller), cancel });
+}
+
+/** @param {Input} iterable */
+function fromIterable(iterable) {
+  const iterateLater = iterable[Symbol.asyncIterator];
+  const iterator = (iterateLater ?? iterable[Symbol.iterator]).call(iterable);
+  const checked = (/** @type {Input} */ step) => {
+    if (!isObject(step)) throw new TypeError("The iterator did not give an object.");
+    return step;
+  };
+  const { next } = checked(iterator);
+  return new ValueSource(counting(0)).start({
+    async pull(source) {
+      const step = checked(await next.call(iterator));
+      if (step.done) source.close();
+      else source.enqueue(iterateLater ? step.value : await step.value);
+    },
+    cancel: async (reason) => iterator.return != null && checked(await iterator.return(reason)),
+  });
+}
+
+expose(ReadableStream);
+Object.defineProperty(ReadableStream.prototype, Symbol.asyncIterator, {
+  value: ReadableStream.prototype.values,
+  writable: true,
+  configurable: true,
+});
+module.exports = { ReadableStream, asOutlet, branchesOf, drain, outletOf, proxyOf, streamOf, streamOfBytes };

@@ -1,140 +1,125 @@
-// Writable and transform streams, which take every chunk at once. https://streams.spec.whatwg.org/#ws
+// https://streams.spec.whatwg.org/#ws-class
 
-const { TextDecoder, TextEncoder } = require("../encoding.js");
+const { INTERNAL, internalOnly, isObject } = require("../idl_types.js");
 const { expose } = require("../webidl.js");
-const { ReadableStream } = require("./readable.js");
+const { Inlet, Pen } = require("./inlet.js");
+const { attempt, methodOf, readStrategy } = require("./queuing.js");
+
+/** @type {(stream: Input) => InstanceType<typeof Inlet>} */
+let inletOf;
 
 class WritableStream {
-  #sink;
-  #isLocked = false;
-  #isClosing = false;
-  /** @type {PromiseWithResolvers<void>} */
-  #closed = Promise.withResolvers();
-  #controller = { error: (/** @type {unknown} */ reason) => void this.#next(() => Promise.reject(reason)) };
-  /**
-   * Settles when the sink has finished all that it was given. Once rejected, it stays so.
-   * @type {Promise<unknown>}
-   */
-  #last = Promise.resolve();
+  /** @type {InstanceType<typeof Inlet>} */
+  #inlet;
 
-  /** @param {Input} [sink] */
-  constructor(sink = undefined) {
-    this.#sink = sink;
-    this.#closed.promise.catch(() => {});
-    const started = sink?.start?.(this.#controller);
-    this.#next(() => started);
+  static {
+    inletOf = (stream) => {
+      if (!isObject(stream) || !(#inlet in stream)) throw new TypeError("The value is not a WritableStream.");
+      return stream.#inlet;
+    };
+  }
+
+  /**
+   * @param {Input} [sink]
+   * @param {Input} [strategy]
+   */
+  constructor(sink = undefined, strategy = undefined) {
+    this.#inlet = sink === INTERNAL ? strategy : fromUnderlying(sink, strategy);
   }
 
   get locked() {
-    return this.#isLocked;
+    return !!this.#inlet.pen;
   }
 
-  async close() {
-    this.#expectOpen();
-    this.#isClosing = true;
-    await this.#next(() => this.#sink?.close?.());
-    this.#closed.resolve();
+  abort(reason = undefined) {
+    return attempt(() => this.#unlocked().abort(reason));
   }
-
-  /** @param {unknown} [reason] */
-  async abort(reason) {
-    const aborted = this.#next(() => this.#sink?.abort?.(reason));
-    this.#controller.error(reason);
-    await aborted.catch(() => {});
+  close() {
+    return attempt(() => this.#unlocked().close());
   }
-
   getWriter() {
-    if (this.#isLocked) throw new TypeError("The stream is locked.");
-    this.#isLocked = true;
-    return {
-      closed: this.#closed.promise,
-      desiredSize: 1,
-      ready: Promise.resolve(),
-      abort: (/** @type {unknown} */ reason) => this.abort(reason),
-      close: () => this.close(),
-      releaseLock: () => void (this.#isLocked = false),
-      write: async (/** @type {unknown} */ chunk) => {
-        this.#expectOpen();
-        await this.#next(() => this.#sink?.write?.(chunk, this.#controller));
-      },
-    };
+    return new WritableStreamDefaultWriter(this);
   }
 
-  #expectOpen() {
-    if (this.#isClosing) throw new TypeError("The stream is closed.");
-  }
-
-  /** @param {() => unknown} step */
-  #next(step) {
-    this.#last = this.#last.then(step);
-    this.#last.catch(this.#closed.reject);
-    return this.#last;
+  #unlocked() {
+    if (this.#inlet.pen) throw new TypeError("The stream is locked.");
+    return this.#inlet;
   }
 }
 
-class TransformStream {
-  #readable;
-  #writable;
+/**
+ * @param {Input} sink
+ * @param {Input} init
+ */
+function fromUnderlying(sink, init) {
+  if (sink !== undefined && !isObject(sink)) throw new TypeError("The sink is not an object.");
+  const strategy = readStrategy(init);
+  const [abort, close, start, write] = ["abort", "close", "start", "write"].map((name) => methodOf(sink, name));
+  if (sink?.type !== undefined) throw new RangeError("A sink cannot have a type.");
+  const inlet = new Inlet(strategy.orCapacity(1));
+  const controller = new WritableStreamDefaultController(INTERNAL, inlet);
+  return inlet.start({ abort, close, start: () => start?.(controller), write: (chunk) => write?.(chunk, controller) });
+}
 
-  /** @param {Input} [transformer] */
-  constructor(transformer = undefined) {
-    /** @type {Input} */
-    let output;
-    this.#readable = new ReadableStream({ start: (/** @type {Input} */ controller) => (output = controller) });
-    output.terminate = output.close;
-    /** @type {(step: (chunk?: unknown) => unknown) => (chunk?: unknown) => Promise<void>} */
-    const guarded = (step) => async (chunk) => {
-      try {
-        await step(chunk);
-      } catch (reason) {
-        output.error(reason);
-        throw reason;
-      }
-    };
-    this.#writable = new WritableStream({
-      start: () => transformer?.start?.(output),
-      write: guarded((chunk) =>
-        transformer?.transform ? transformer.transform(chunk, output) : output.enqueue(chunk),
-      ),
-      close: guarded(async () => {
-        await transformer?.flush?.(output);
-        output.close();
-      }),
-      abort: (/** @type {unknown} */ reason) => output.error(reason),
-    });
+class WritableStreamDefaultWriter {
+  #pen;
+
+  /** @param {Input} stream */
+  constructor(stream) {
+    this.#pen = new Pen(inletOf(stream));
   }
 
-  get readable() {
-    return this.#readable;
+  get closed() {
+    return this.#pen.closed.promise;
   }
-  get writable() {
-    return this.#writable;
+  get ready() {
+    return this.#pen.ready.promise;
+  }
+  get desiredSize() {
+    return this.#inlet().desiredSize;
+  }
+
+  abort(reason = undefined) {
+    return attempt(() => this.#inlet().abort(reason));
+  }
+  close() {
+    return attempt(() => this.#inlet().close());
+  }
+  write(chunk = undefined) {
+    return attempt(() => this.#inlet().write(chunk));
+  }
+  releaseLock() {
+    this.#pen.release();
+  }
+
+  #inlet() {
+    if (!this.#pen.isHeld) throw new TypeError("The writer has been released.");
+    return this.#pen.inlet;
   }
 }
 
-/** @type {(chunk: Input, output: Input) => void} */
-const passUnlessEmpty = (chunk, output) => chunk.length > 0 && output.enqueue(chunk);
+class WritableStreamDefaultController {
+  /** @type {InstanceType<typeof Inlet>} */
+  #inlet;
+  /** @type {Input} */
+  #aborter;
 
-class TextDecoderStream extends TransformStream {
-  /** @param {ConstructorParameters<typeof TextDecoder>} list */
+  /** @param {Input[]} list */
   constructor(...list) {
-    const decoder = new TextDecoder(...list);
-    super({
-      transform: (/** @type {Input} */ bytes, /** @type {Input} */ output) =>
-        passUnlessEmpty(decoder.decode(bytes, { stream: true }), output),
-      flush: (/** @type {Input} */ output) => passUnlessEmpty(decoder.decode(), output),
-    });
+    internalOnly(list[0]);
+    this.#inlet = list[1];
+  }
+
+  get signal() {
+    this.#aborter ??= this.#inlet.aborter = new (require("../dom/abort.js").AbortController)();
+    if (this.#inlet.abortion) this.#aborter.abort(this.#inlet.abortion.reason);
+    return this.#aborter.signal;
+  }
+
+  error(reason = undefined) {
+    this.#inlet.fail(reason);
   }
 }
 
-class TextEncoderStream extends TransformStream {
-  constructor() {
-    super({
-      transform: (/** @type {Input} */ text, /** @type {Input} */ output) =>
-        passUnlessEmpty(new TextEncoder().encode(text), output),
-    });
-  }
-}
-
-expose(TextDecoderStream, TextEncoderStream, TransformStream, WritableStream);
-module.exports = { TextDecoderStream, TextEncoderStream, TransformStream, WritableStream };
+expose(WritableStream, WritableStreamDefaultController, WritableStreamDefaultWriter);
+module.exports = { WritableStream, WritableStreamDefaultController, WritableStreamDefaultWriter, inletOf };

@@ -1,9 +1,11 @@
 //! Where a page is, and what it may know of its browser.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use encoding_rs::EncoderResult;
 use gleaner_dom::charset::Encoding;
 use gleaner_wire::{Load, Navigation, StorageArea, ToServer, ToWorker};
 use url::{Origin, Url};
@@ -185,7 +187,11 @@ impl Realm {
 
     /// An address as the document means it.
     pub fn resolve(&self, address: &str) -> Option<Url> {
-        self.base_url().join(address).ok()
+        let encoding = self.environment.encoding().output_encoding();
+        let encode_query: &dyn Fn(&str) -> Cow<[u8]> = &|query| encode_query(query, encoding);
+        let base = self.base_url();
+        let options = Url::options().base_url(Some(&base));
+        options.encoding_override((encoding != encoding_rs::UTF_8).then_some(encode_query)).parse(address).ok()
     }
 
     /// The cookies that scripts may see. The jar itself stays in the server.
@@ -206,6 +212,22 @@ impl Realm {
         if cookie.len() <= LONGEST {
             self.link.send(&ToServer::SetCookie(cookie));
             self.environment.forget_cookies();
+        }
+    }
+}
+
+/// A character that the encoding lacks becomes a reference, escaped so that it stays within its value.
+/// <https://url.spec.whatwg.org/#string-percent-encode-after-encoding>
+fn encode_query<'a>(query: &'a str, encoding: &'static Encoding) -> Cow<'a, [u8]> {
+    let (mut encoder, mut rest, mut bytes) = (encoding.new_encoder(), query, Vec::new());
+    loop {
+        bytes.reserve(64);
+        let (result, read) = encoder.encode_from_utf8_to_vec_without_replacement(rest, &mut bytes, true);
+        rest = &rest[read..];
+        match result {
+            EncoderResult::InputEmpty => return Cow::Owned(bytes),
+            EncoderResult::OutputFull => {}
+            EncoderResult::Unmappable(letter) => bytes.extend(format!("%26%23{}%3B", u32::from(letter)).bytes()),
         }
     }
 }

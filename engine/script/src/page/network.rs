@@ -2,14 +2,15 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use gleaner_dom::{ConsoleLevel, ResourceType};
-use gleaner_wire::{Credentials, Mode, Redirect, Request, RequestId, Response, ResponseKind, ToServer, ToWorker};
+use gleaner_wire::{Credentials, Mode, Piece, Redirect, Request, RequestId, Response, ToServer, ToWorker};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use url::{Position, Url};
+use url::Url;
 
+use super::local::Blobs;
 use crate::quickjs::{Context, Result};
 use crate::realm::Realm;
 
@@ -24,6 +25,9 @@ pub type Outcome = std::result::Result<Response, String>;
 
 type Callback = Box<dyn FnOnce(&Realm, Outcome) -> Result<()>>;
 
+/// Takes what follows an open response.
+pub type OnPiece = Rc<dyn Fn(&Realm, Piece) -> Result<()>>;
+
 #[derive(Default)]
 pub struct Network {
     pending: RefCell<FxHashMap<RequestId, Pending>>,
@@ -31,14 +35,19 @@ pub struct Network {
     repeats: RefCell<FxHashMap<u64, u32>>,
     /// How many requests have begun or ended.
     changes: Cell<u64>,
-    /// The type and bytes behind each `blob:` URL.
-    pub blobs: RefCell<FxHashMap<String, (String, Bytes)>>,
+    pub blobs: Blobs,
 }
 
 struct Pending {
     context: Context,
-    callback: Callback,
+    /// Taken when the response comes.
+    callback: Option<Callback>,
+    on_piece: Option<OnPiece>,
     sent: Instant,
+    /// Whether it is a socket or an event source, which is not expected to end.
+    is_channel: bool,
+    /// When a channel that is open was last used, in either direction.
+    heard: Option<Instant>,
     /// False for beacons and polls.
     matters: bool,
     /// Whether settling waits for it, which it does only in the turn that made it.
@@ -58,6 +67,21 @@ pub fn plain_request(url: Url, resource: ResourceType, mode: Mode, credentials: 
         mode,
         credentials,
         redirect: Redirect::Follow,
+        integrity: String::new(),
+        hides_referrer: false,
+        may_stream: false,
+    }
+}
+
+impl Pending {
+    /// For a channel on which an answer may now come.
+    fn expect_news(&mut self) {
+        if self.heard.is_some() {
+            self.heard = Some(Instant::now());
+            if !std::mem::replace(&mut self.is_awaited, true) {
+                self.sent = Instant::now();
+            }
+        }
     }
 }
 
@@ -85,15 +109,37 @@ impl Network {
         self.pending
             .borrow()
             .values()
-            .filter(|pending| pending.is_awaited)
+            .filter(|pending| pending.is_awaited && pending.heard.is_none())
             .map(|pending| pending.sent)
             .max()
             .map(|sent| sent.elapsed())
     }
 
-    /// Whether a beacon, a poll or a request of an earlier turn is open.
+    /// How long the youngest channel has been awaited, and for how long all of them have been quiet.
+    pub(super) fn channel_wait(&self) -> Option<(Duration, Duration)> {
+        let pending = self.pending.borrow();
+        let awaited = pending.values().filter(|pending| pending.is_awaited);
+        let times = awaited.filter_map(|pending| Some((pending.sent.elapsed(), pending.heard?.elapsed())));
+        times.reduce(|left, right| (left.0.min(right.0), left.1.min(right.1)))
+    }
+
+    /// Whether a beacon, a poll, a channel or a request of an earlier turn is open.
     pub(super) fn has_polls(&self) -> bool {
-        self.pending.borrow().values().any(|pending| !pending.is_awaited)
+        self.pending.borrow().values().any(|pending| !pending.is_awaited || pending.heard.is_some())
+    }
+
+    /// Notes that something has come for a request, and gives whom to tell.
+    fn hear<T>(&self, id: RequestId, stays_open: bool, listener: impl FnOnce(&mut Pending) -> Option<T>) -> Option<T> {
+        let mut all = self.pending.borrow_mut();
+        let pending = all.get_mut(&id)?;
+        if pending.is_channel {
+            (pending.heard, pending.matters) = (Some(Instant::now()), false);
+        }
+        let listener = listener(pending);
+        if !stays_open {
+            all.remove(&id);
+        }
+        listener
     }
 
     fn is_poll(&self, request: &Request) -> bool {
@@ -102,38 +148,30 @@ impl Network {
         *count += 1;
         *count > MOST_REPEATS
     }
-
-    fn answer_locally(&self, url: &Url) -> Option<Outcome> {
-        let found = match url.scheme() {
-            "data" => data_url::DataUrl::process(url.as_str())
-                .ok()
-                .and_then(|data| Some((data.mime_type().to_string(), data.decode_to_vec().ok()?.0.into()))),
-            "blob" => self.blobs.borrow().get(&url[..Position::AfterQuery]).cloned(),
-            _ if self.pending.borrow().len() >= MOST_PENDING => {
-                return Some(Err("too many requests at once".to_owned()));
-            }
-            _ => return None,
-        };
-        Some(found.ok_or_else(|| "the address holds nothing".to_owned()).map(|(content_type, body)| Response {
-            kind: ResponseKind::Basic,
-            url: url.clone(),
-            redirected: false,
-            status: 200,
-            status_text: "OK".to_owned(),
-            headers: vec![("content-type".to_owned(), content_type)],
-            body,
-        }))
-    }
 }
 
 impl Realm {
     /// Starts a request. `callback` runs in a later task, unless the request is aborted.
     pub fn fetch(&self, request: Request, callback: impl FnOnce(&Realm, Outcome) -> Result<()> + 'static) -> RequestId {
+        self.fetch_in_pieces(request, Box::new(callback), None)
+    }
+
+    /// As [`Realm::fetch`]. With `on_piece`, the response may be open.
+    pub fn fetch_in_pieces(&self, mut request: Request, callback: Callback, on_piece: Option<OnPiece>) -> RequestId {
         let matters = request.resource != ResourceType::Beacon && !self.network.is_poll(&request);
+        let is_channel = matches!(request.resource, ResourceType::EventSource | ResourceType::WebSocket);
+        if matters && request.method != "GET" {
+            // A server may tell of a write's outcome on a channel.
+            self.network.pending.borrow_mut().values_mut().for_each(Pending::expect_news);
+        }
+        request.may_stream = on_piece.is_some();
         let (id, known) = self.start_request(request);
         let pending = Pending {
             context: self.context,
-            callback: Box::new(callback),
+            callback: Some(callback),
+            on_piece,
+            is_channel,
+            heard: None,
             sent: Instant::now(),
             matters,
             is_awaited: matters,
@@ -170,28 +208,34 @@ impl Realm {
         self.network.changes.update(|changes| changes + 1);
         let too_large =
             |request| (!self.link.send(&ToServer::Fetch(request))).then(|| Err("the request is too large".to_owned()));
-        (request.id, self.network.answer_locally(&request.url).or_else(|| too_large(request)))
+        let too_many = || {
+            (self.network.pending.borrow().len() >= MOST_PENDING).then(|| Err("too many requests at once".to_owned()))
+        };
+        (request.id, self.network.blobs.answer(&request).or_else(too_many).or_else(|| too_large(request)))
     }
 
     fn await_response(&self, (id, known): (RequestId, Option<Outcome>), patience: Duration) -> Outcome {
-        let outcome = known.or_else(|| Some(self.receive_response(patience, |own| own == id)?.1));
-        outcome.unwrap_or_else(|| Err("no reply in time".to_owned()))
+        known.unwrap_or_else(|| {
+            match self.receive(patience, |message| matches!(message, ToWorker::Response(own, _) if *own == id)) {
+                Some(ToWorker::Response(_, outcome)) => outcome,
+                _ => Err("no reply in time".to_owned()),
+            }
+        })
     }
 
-    fn receive_response(
-        &self,
-        patience: Duration,
-        is_wanted: impl Fn(RequestId) -> bool,
-    ) -> Option<(RequestId, Outcome)> {
-        let is_wanted = |message: &ToWorker| matches!(message, ToWorker::Response(id, _) if is_wanted(*id));
-        let ToWorker::Response(id, outcome) = self.link.receive(patience.min(self.budget.time_left()), is_wanted)?
-        else {
-            return None;
-        };
+    fn receive(&self, patience: Duration, is_wanted: impl Fn(&ToWorker) -> bool) -> Option<ToWorker> {
+        let message = self.link.receive(patience.min(self.budget.time_left()), is_wanted)?;
         self.network.changes.update(|changes| changes + 1);
         // The reply may have set some.
         self.environment.forget_cookies();
-        Some((id, outcome))
+        Some(message)
+    }
+
+    pub fn send_on_socket(&self, id: RequestId, piece: Piece) {
+        if let Some(socket) = self.network.pending.borrow_mut().get_mut(&id) {
+            socket.expect_news();
+            self.link.send(&ToServer::Send(id, piece));
+        }
     }
 
     pub fn abort_fetch(&self, id: RequestId) {
@@ -205,22 +249,35 @@ impl Realm {
         let own: Vec<_> = pending.iter().filter(|(_, own)| own.context == self.context).map(|(&id, _)| id).collect();
         drop(pending);
         own.into_iter().for_each(|id| self.abort_fetch(id));
+        self.network.blobs.revoke_all_of(self.context);
     }
 
     pub fn log_failed_request(&self, url: &Url, why: &str) {
         self.console.log(ConsoleLevel::Error, &format!("Failed to load {url}: {why}"));
     }
 
-    /// Waits up to `patience` for a response, and runs its callback. False if none came.
+    /// Waits up to `patience` for a response or a piece of one, and runs its callback. False if none came.
     pub(super) fn run_next_response(&self, patience: Duration) -> bool {
-        let Some((id, outcome)) = self.receive_response(patience, |_| true) else { return false };
-        let context = self.network.pending.borrow().get(&id).map_or(self.context, |pending| pending.context);
-        context.enter(|realm| realm.run_task(|realm| realm.deliver(id, outcome)));
+        let run = |id, task: Box<dyn FnOnce(&Realm) -> Result<()>>| {
+            let context = self.network.pending.borrow().get(&id).map_or(self.context, |pending| pending.context);
+            context.enter(|realm| realm.run_task(task));
+        };
+        match self.receive(patience, |message| matches!(message, ToWorker::Response(..) | ToWorker::Piece(..))) {
+            Some(ToWorker::Response(id, outcome)) => run(id, Box::new(move |realm| realm.deliver(id, outcome))),
+            Some(ToWorker::Piece(id, piece)) => run(id, Box::new(move |realm| realm.deliver_piece(id, piece))),
+            _ => return false,
+        }
         true
     }
 
     fn deliver(&self, id: RequestId, outcome: Outcome) -> Result<()> {
-        let pending = self.network.pending.borrow_mut().remove(&id);
-        pending.map_or(Ok(()), |pending| (pending.callback)(self, outcome))
+        let is_open = outcome.as_ref().is_ok_and(|response| response.is_open);
+        let callback = self.network.hear(id, is_open, |pending| pending.callback.take());
+        callback.map_or(Ok(()), |callback| callback(self, outcome))
+    }
+
+    fn deliver_piece(&self, id: RequestId, piece: Piece) -> Result<()> {
+        let on_piece = self.network.hear(id, !piece.is_last(), |pending| pending.on_piece.clone());
+        on_piece.map_or(Ok(()), |on_piece| on_piece(self, piece))
     }
 }

@@ -38,6 +38,11 @@ const FULL_TEXT: usize = 500;
 const SOME_TEXT: usize = 12;
 const SPLASH_TEXT: usize = 120;
 
+/// A socket or an event source that has been quiet this long has said what it has to say for now. A page that has
+/// nothing to show gives it longer.
+const QUIET: Duration = Duration::from_millis(500);
+const QUIET_WHILE_BLANK: Duration = Duration::from_secs(3);
+
 /// What a page is being run for.
 pub(super) enum Aim {
     /// All that it will show unprompted.
@@ -158,6 +163,9 @@ impl Realm {
         {
             return Step::Listen(patience);
         }
+        if let Some(patience) = self.patience_for_channels(aim) {
+            return Step::Listen(patience);
+        }
         let [may_skip, near] =
             [winding.most, winding.start + SKIPPED_FOR_OLD_TIMERS].map(|end| end.saturating_sub(self.timers.skipped()));
         let until_timer =
@@ -170,6 +178,18 @@ impl Realm {
             (_, Some(left)) if self.network.has_polls() => Step::Listen(left),
             _ => Step::Finish,
         }
+    }
+
+    /// A channel is waited for as a request is, but only while it keeps talking.
+    fn patience_for_channels(&self, aim: &Aim) -> Option<Duration> {
+        let (open_for, quiet_for) = self.network.channel_wait()?;
+        let patience = self.patience(aim, open_for)?;
+        let is_blank = || match wait::shown_text(self) {
+            text if says_it_is_loading(&text) => text.len() < SPLASH_TEXT,
+            text => text.len() < SOME_TEXT,
+        };
+        let most = if quiet_for >= QUIET && is_blank() { QUIET_WHILE_BLANK } else { QUIET };
+        most.checked_sub(quiet_for).filter(|left| !left.is_zero()).map(|left| left.min(patience))
     }
 
     /// How much longer to wait for a request, if at all.

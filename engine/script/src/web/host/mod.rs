@@ -1,15 +1,18 @@
 //! The native functions that only the library may call. `js/host.d.ts` describes each.
 
+mod compression;
 mod elements;
 mod forms;
 mod input;
 mod network;
+mod storage;
 mod text;
 
 use std::time::Duration;
 
 use bytes::Bytes;
 use gleaner_dom::{ConsoleLevel, NodeId, Tree};
+use gleaner_policy::digest::Algorithm;
 use gleaner_wire::Navigation;
 use url::Url;
 
@@ -35,7 +38,8 @@ pub fn define(table: &mut Table) {
     define_scripting(table);
     define_nodes(table);
     define_environment(table);
-    define_storage(table);
+    storage::define(table);
+    compression::define(table);
     elements::define(table);
     forms::define(table);
     input::define(table);
@@ -80,6 +84,16 @@ fn define_scripting(table: &mut Table) {
         getrandom::fill(&mut bytes).map_err(|error| Exception::dom(c"OperationError", &error.to_string()))?;
         Value::buffer(&bytes)
     });
+    host.method("digest", |_, _, (name, bytes): (String, Bytes)| {
+        let algorithm = match name.as_str() {
+            "SHA-1" => Algorithm::Sha1,
+            "SHA-256" => Algorithm::Sha256,
+            "SHA-384" => Algorithm::Sha384,
+            "SHA-512" => Algorithm::Sha512,
+            _ => return None,
+        };
+        Some(Value::buffer(&algorithm.digest(&bytes)))
+    });
 }
 
 fn define_nodes(table: &mut Table) {
@@ -116,21 +130,9 @@ fn define_environment(table: &mut Table) {
     host.method("setUrl", |realm, _, url: Url| realm.set_url(url));
     host.method("origin", |realm, _, ()| realm.environment.origin().ascii_serialization());
     host.method("resolve", |realm, _, address: String| realm.resolve(&address).map(String::from));
+    host.method("resolveAsUtf8", |realm, _, address: String| realm.base_url().join(&address).ok().map(String::from));
     host.method("navigate", |realm, _, (url, target): (Url, Option<String>)| {
         realm.navigate(&realm.choose_target(&target.unwrap_or_default()), Navigation { url, post: None })
     });
     host.method("reload", |realm, _, ()| realm.reload());
-}
-
-fn define_storage(table: &mut Table) {
-    let mut host = table.on::<Value>();
-    host.method("storageKeys", |realm, _, is_local: bool| {
-        realm.environment.storage(is_local).borrow().items.keys().cloned().collect::<Vec<_>>()
-    });
-    host.method("storageGet", |realm, _, (is_local, key): (bool, String)| {
-        realm.environment.storage(is_local).borrow().items.get(&key).cloned()
-    });
-    host.method("storageSet", |realm, _, (is_local, key, value): (bool, String, Option<String>)| {
-        realm.environment.storage_to_change(is_local).borrow_mut().set(key, value)
-    });
 }

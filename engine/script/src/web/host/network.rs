@@ -1,33 +1,60 @@
 //! Requests and responses, for the library.
 
+use std::rc::Rc;
+
 use bytes::Bytes;
+use data_url::mime::Mime;
 use gleaner_dom::ResourceType;
-use gleaner_wire::{Credentials, Mode, Redirect, Request, ResponseKind};
+use gleaner_policy::cors;
+use gleaner_wire::{Credentials, Mode, Piece, Redirect, Request, ResponseKind};
 use url::Url;
 
 use crate::bridge::{FromJs, IntoJs, Table, record};
-use crate::page::Outcome;
+use crate::page::{OnPiece, Outcome};
 use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
 
 pub fn define(table: &mut Table) {
     let mut host = table.on::<Value>();
-    host.method("fetch", |realm, _, (request, callback): (Request, Value)| {
-        let url = request.url.clone();
-        realm.fetch(request, move |realm, outcome| {
+    host.method("fetch", |realm, _, (request, callback, on_piece): (Request, Value, Option<Value>)| {
+        let (url, same_url) = (request.url.clone(), request.url.clone());
+        let callback = move |realm: &Realm, outcome| {
             callback.call(&Value::UNDEFINED, &[response(realm, &url, outcome)?]).map(drop)
-        }) as f64
+        };
+        let on_piece = on_piece.map(|on_piece| {
+            Rc::new(move |realm: &Realm, own| {
+                on_piece.call(&Value::UNDEFINED, &[piece(realm, &same_url, own)?]).map(drop)
+            }) as OnPiece
+        });
+        realm.fetch_in_pieces(request, Box::new(callback), on_piece) as f64
     });
     host.method("fetchNow", |realm, _, request: Request| {
         response(realm, &request.url.clone(), realm.fetch_now(request))
     });
     host.method("abortFetch", |realm, _, id: f64| realm.abort_fetch(id as u64));
     host.method("setBlob", |realm, _, (url, content_type, bytes): (String, Option<String>, Option<Bytes>)| {
-        let mut blobs = realm.network.blobs.borrow_mut();
-        drop(match content_type.zip(bytes) {
-            Some(blob) => blobs.insert(url, blob),
-            None => blobs.remove(&url),
-        });
+        match content_type.zip(bytes) {
+            Some((content_type, bytes)) => realm.network.blobs.publish(url, content_type, bytes),
+            None => realm.network.blobs.revoke(&url),
+        }
+    });
+    host.method("sendText", |realm, _, (id, text): (f64, String)| realm.send_on_socket(id as u64, Piece::Text(text)));
+    host.method("sendBytes", |realm, _, (id, bytes): (f64, Bytes)| {
+        realm.send_on_socket(id as u64, Piece::Bytes(bytes))
+    });
+    host.method("closeSocket", |realm, _, (id, code, reason): (f64, Option<i32>, String)| {
+        realm.send_on_socket(id as u64, Piece::Close(code.map(|code| code as u16), reason))
+    });
+    host.method("maySendHeader", |_, _, (name, value, has_cors): (String, String, bool)| {
+        !cors::is_forbidden_request_header(&name, &value) && (has_cors || cors::is_allowed_without_cors(&name, &value))
+    });
+    host.method("parseMediaType", |realm, _, text: String| {
+        let Ok(kind) = text.parse::<Mime>() else { return Ok(Value::NULL) };
+        record([
+            ("text", Value::string(&kind.to_string())?),
+            ("essence", Value::string(&format!("{}/{}", kind.type_, kind.subtype))?),
+            ("parameters", kind.parameters.into_js(realm)?),
+        ])
     });
 }
 
@@ -41,9 +68,14 @@ impl FromJs for Request {
             method: word("method")?,
             headers: value.member::<Vec<Value>>("headers")?.into_iter().map(pair).collect::<Result<_>>()?,
             body: value.member("body")?,
+            integrity: word("integrity")?,
+            hides_referrer: value.member("hidesReferrer")?,
+            may_stream: false,
             resource: match word("resource")?.as_str() {
                 "xhr" => ResourceType::Xhr,
                 "beacon" => ResourceType::Beacon,
+                "eventsource" => ResourceType::EventSource,
+                "websocket" => ResourceType::WebSocket,
                 _ => ResourceType::Fetch,
             },
             mode: match word("mode")?.as_str() {
@@ -83,5 +115,20 @@ fn response(realm: &Realm, url: &Url, outcome: Outcome) -> Result<Value> {
         ("statusText", Value::string(&response.status_text)?),
         ("headers", response.headers.into_js(realm)?),
         ("body", Value::buffer(&response.body)?),
+        ("isOpen", Value::boolean(response.is_open)),
     ])
+}
+
+fn piece(realm: &Realm, url: &Url, piece: Piece) -> Result<Value> {
+    let (kind, data) = match piece {
+        Piece::Bytes(bytes) => ("bytes", Value::buffer(&bytes)?),
+        Piece::Text(text) => ("text", Value::string(&text)?),
+        Piece::End => ("end", Value::NULL),
+        Piece::Close(code, reason) => ("close", (code.map(i32::from), reason).into_js(realm)?),
+        Piece::Failure(why) => {
+            realm.log_failed_request(url, &why);
+            ("failure", Value::NULL)
+        }
+    };
+    record([("kind", Value::string(kind)?), ("data", data)])
 }

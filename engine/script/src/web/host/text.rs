@@ -36,6 +36,11 @@ pub fn define(table: &mut Table) {
         let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(encoding_rs::UTF_8);
         Value::string(&encoding.decode(&bytes).0)
     });
+    host.method("decodeUtf8", |_, _, (bytes, keeps_mark): (Bytes, bool)| {
+        let rest = bytes.strip_prefix(b"\xEF\xBB\xBF").filter(|_| !keeps_mark).unwrap_or(&bytes);
+        Value::string(&encoding_rs::UTF_8.decode_without_bom_handling(rest).0)
+    });
+    host.method("binaryString", |_, _, bytes: Bytes| Value::string(&encoding_rs::mem::decode_latin1(&bytes)));
     host.method("newDecoder", |_, _, (label, keeps_mark): (String, bool)| {
         let encoding = Encoding::for_label(label.as_bytes()).unwrap_or(encoding_rs::UTF_8);
         let decoder = if keeps_mark {

@@ -12,11 +12,17 @@ const PARTS: &[&str] =
 
 pub fn define(table: &mut Table) {
     let mut link = table.on::<NodeId>();
-    link.method("toString", |realm, link, ()| address(realm, link).map(String::from).unwrap_or_default());
+    link.method("toString", |realm, link, ()| {
+        let written = || realm.dom().attribute(link, &local_name!("href")).unwrap_or_default().to_owned();
+        address(realm, link).map_or_else(written, String::from)
+    });
     for &part in PARTS {
         link.attribute(
             part,
-            move |realm, link| address(realm, link).map(|url| url_part(&url, part)).unwrap_or_default(),
+            move |realm, link| match address(realm, link) {
+                Some(url) => url_part(&url, part),
+                None => if part == "protocol" { ":" } else { "" }.to_owned(),
+            },
             move |realm, link, value: String| {
                 let Some(mut url) = address(realm, link) else { return Ok(()) };
                 set_url_part(&mut url, part, &value);

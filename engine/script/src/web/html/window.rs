@@ -15,13 +15,11 @@ use crate::web::cssom;
 /// Standard globals that the engine lacks. A look for one is counted, so that the next gap is easy to find.
 const MISSING: &[&str] = &[
     "BroadcastChannel",
-    "EventSource",
     "FontFace",
     "Intl",
     "Notification",
     "SharedWorker",
     "WebAssembly",
-    "WebSocket",
     "Worker",
     "XMLSerializer",
     "XPathEvaluator",
