@@ -20,7 +20,7 @@ macro_rules! pages {
 pages!(nodes, elements, events, components, observers, loading, requests, window, forms, styles, interfaces);
 pages!(controls);
 pages!(data, streams);
-pages!(frames);
+pages!(frames, workers, errors);
 
 #[track_caller]
 fn check(page: &str) {

@@ -133,6 +133,7 @@ fn meta_encoding(meta: &Tag) -> Option<&'static Encoding> {
         None => value(local_name!("http-equiv"))
             .filter(|name| name.eq_ignore_ascii_case("content-type"))
             .and(value(local_name!("content")))
+            .filter(|content| content.matches(['"', '\'']).count() != 1)
             .and_then(labelled),
     }
 }

@@ -58,7 +58,11 @@ fn open(dom: &Dom, node: NodeId, html: &mut String) {
             dom.name(node).into_iter().for_each(|name| push_element_name(name, html));
             for (name, value) in dom.attributes(node) {
                 html.push(' ');
-                push_qualified(name, html);
+                match name.ns {
+                    ns!(xml) => html.extend(["xml:", &name.local]),
+                    ns!(xlink) => html.extend(["xlink:", &name.local]),
+                    _ => push_qualified(name, html),
+                }
                 html.push_str("=\"");
                 escape(value, true, html);
                 html.push('"');
@@ -66,6 +70,8 @@ fn open(dom: &Dom, node: NodeId, html: &mut String) {
             html.push('>');
         }
         NodeKind::Text | NodeKind::CData => match dom.parent(node).and_then(|parent| dom.tag(parent)) {
+            // Where no script can run, its content is markup, and text in it is only text.
+            Some(&local_name!("noscript")) if !dom.has_window(dom.document_of(node)) => escape(data, false, html),
             Some(tag) if holds_unescaped_text(tag) => html.push_str(data),
             _ => escape(data, false, html),
         },

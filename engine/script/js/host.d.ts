@@ -44,8 +44,6 @@ export function global(name: string): any;
 export function shared<T>(name: string, make: () => T): T;
 /** Calls the page's code. What it throws is reported, and microtasks follow unless a script is running. */
 export function invoke(callback: Function, receiver: unknown, ...rest: unknown[]): unknown;
-/** Runs source as the page's own, and gives its value. */
-export function evaluate(source: string): unknown;
 export function queueTask(task: () => void): void;
 /** A timer on the page's clock. */
 export function later(callback: () => void, milliseconds: number): number;
@@ -166,6 +164,22 @@ export function origin(): string;
 /** Navigates the window that `target` names, as a link does. */
 export function navigate(url: string, target?: string): void;
 export function reload(): void;
+/** The URL that an import in the module at `base` means. Throws if there is none. */
+export function resolveSpecifier(specifier: string, base: string): string;
+
+/** The window for a `body`'s share of its handlers, or null if it has none; otherwise `target` itself. */
+export function handlerOwner(target: object, type: string): object | null;
+/** Whether markup can give a handler for this type of event. */
+export function isHandlerType(type: string): boolean;
+/** Null if it does not compile; undefined if the element's document runs no scripts. */
+export function compileHandler(element: Element, type: string, source: string): Function | null | undefined;
+
+/** Makes a worker's realm, and gives what `setUp` of `worker_scope.js` returns there. */
+export function startWorker(worker: object, url: string, isModule: boolean, link: object): any;
+export function importScript(url: string): void;
+/** Ends this realm's timers, requests and tasks. */
+export function close(): void;
+export function isClosed(): boolean;
 
 export function storageLength(isLocal: boolean): number;
 export function storageKey(isLocal: boolean, index: number): string | null;

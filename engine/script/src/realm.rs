@@ -10,7 +10,7 @@ use crate::frames::{Frame, Frames};
 use crate::link::Link;
 use crate::loader::Loader;
 use crate::page::{Budget, Console, Environment, EventLoop, Network, Timers};
-use crate::quickjs::{Context, Exception, Host, Import, Key, Module, Result, Value};
+use crate::quickjs::{Context, Exception, Host, Import, Key, Module, ModuleRequest, Result, Value};
 use crate::web::{self, WebState};
 
 /// A tab makes no more realms than this, for frames and workers together. Each takes some 200 kB until the tab is left.
@@ -25,6 +25,8 @@ pub struct Realm {
     pub place: Place,
     document: Cell<NodeId>,
     is_closed: Cell<bool>,
+    /// Whether an `error` event is being fired at the global object.
+    pub(crate) is_reporting: Cell<bool>,
     /// Changed only through [`Realm::edit`] and by the parser.
     pub(crate) tree: Rc<RefCell<Dom>>,
     pub link: Rc<Link>,
@@ -44,6 +46,11 @@ pub struct Realm {
 pub enum Place {
     Top,
     Frame(Rc<Frame>),
+    /// `object` is the `Worker` that the realm `owner` made.
+    Worker {
+        owner: Context,
+        object: Value,
+    },
 }
 
 impl Context {
@@ -63,6 +70,7 @@ impl Realm {
             place: Place::Top,
             document: Cell::new(Dom::DOCUMENT),
             is_closed: Cell::default(),
+            is_reporting: Cell::default(),
             tree: Rc::new(RefCell::new(tree)),
             link,
             bridge: Bridge::new(),
@@ -88,6 +96,7 @@ impl Realm {
             place,
             document: Cell::new(document),
             is_closed: Cell::default(),
+            is_reporting: Cell::default(),
             tree: self.tree.clone(),
             link: self.link.clone(),
             bridge: self.bridge.for_sibling(),
@@ -113,7 +122,7 @@ impl Realm {
         self.document.set(document);
     }
 
-    /// Whether its frame has gone or moved on. Its objects still work, but it gets no more tasks.
+    /// Whether its frame has gone or moved on, or its worker has ended. Its objects still work, but it gets no more tasks.
     #[inline]
     pub fn is_closed(&self) -> bool {
         self.is_closed.get()
@@ -123,11 +132,18 @@ impl Realm {
         self.is_closed.set(true);
         self.timers.clear_all(self.context);
         self.abort_all_fetches();
+        for context in Context::all() {
+            context.enter(|other| {
+                if !other.is_closed() && matches!(other.place, Place::Worker { owner, .. } if owner == self.context) {
+                    other.close();
+                }
+            });
+        }
     }
 
     /// Does, while the worker is idle, what every page would otherwise wait for.
     pub fn prepare(&self) -> Result<()> {
-        self.declare_globals()?;
+        self.declare_globals(|_| true)?;
         web::set_up_window(self)?;
         ["HTMLElement", "Text"].into_iter().try_for_each(|interface| self.global(interface).map(drop))
     }
@@ -160,7 +176,11 @@ impl Host for Realm {
     }
 
     fn track_rejection(&self, promise: &Value, reason: &Value, is_handled: bool) {
-        self.event_loop.track_rejection(promise, reason, is_handled);
+        if is_handled {
+            self.note_handled_rejection(promise)
+        } else {
+            self.note_rejection(promise, reason)
+        };
     }
 
     fn resolve_module(&self, referrer: &str, specifier: &str) -> Result<String> {
@@ -171,8 +191,8 @@ impl Host for Realm {
         self.instantiate_module(name)
     }
 
-    fn import(&self, referrer: &str, specifier: &str, import: Import) {
-        self.import_module(referrer, specifier, import);
+    fn import(&self, referrer: &str, request: ModuleRequest, import: Import) {
+        self.import_module(referrer, &request, import);
     }
 
     fn own_property(&self, object: &Value, key: Key) -> Result<Option<Value>> {

@@ -141,7 +141,34 @@ impl Guard {
             _ => {}
         }
         self.tokens.update(|tokens| tokens + 1);
-        self.builder.process_token(token, 1)
+        match token {
+            Token::TagToken(tag) if tag.name == local_name!("script") => self.build_script_tag(tag),
+            token => self.builder.process_token(token, 1),
+        }
+    }
+
+    /// html5ever does not pause for SVG's scripts. <https://html.spec.whatwg.org/#scriptForeignEndTag>
+    fn build_script_tag(&self, tag: Tag) -> TokenSinkResult<NodeId> {
+        let (is_empty, closed) = (tag.self_closing, (tag.kind == TagKind::EndTag).then(|| self.current_svg_script()));
+        let result = self.builder.process_token(Token::TagToken(tag), 1);
+        let opened = self.builder.sink.svg_script.take();
+        let Some(script) = closed.flatten().or(opened.filter(|_| is_empty)) else { return result };
+        self.dom().borrow_mut().set_started(script, false);
+        TokenSinkResult::Script(script)
+    }
+
+    fn current_svg_script(&self) -> Option<NodeId> {
+        if !self.builder.adjusted_current_node_present_but_not_in_html_namespace() {
+            return None;
+        }
+        // The builder lists its open elements from the outermost in, and no other foreign ones in a document.
+        let (dom, innermost) = (self.dom().borrow(), Cell::new(None));
+        self.builder.trace_handles(&Visit(|node| {
+            if dom.is_element(node) && dom.tag(node).is_none() {
+                innermost.set(Some(node));
+            }
+        }));
+        innermost.get().filter(|&node| dom.is_script(node))
     }
 }
 

@@ -21,6 +21,8 @@ pub(super) struct Sink {
     root: NodeId,
     document: NodeId,
     elements_made: Cell<usize>,
+    /// The SVG script that was made last.
+    pub svg_script: Cell<Option<NodeId>>,
     /// The shadow root that each `<template shadowrootmode>` fills.
     shadow_templates: RefCell<FxHashMap<NodeId, NodeId>>,
 }
@@ -28,7 +30,14 @@ pub(super) struct Sink {
 impl Sink {
     pub fn new(dom: Rc<RefCell<Dom>>, root: NodeId) -> Sink {
         let document = dom.borrow().document_of(root);
-        Sink { dom, root, document, elements_made: Cell::default(), shadow_templates: RefCell::default() }
+        Sink {
+            dom,
+            root,
+            document,
+            elements_made: Cell::default(),
+            svg_script: Cell::default(),
+            shadow_templates: RefCell::default(),
+        }
     }
 
     pub fn elements_made(&self) -> usize {
@@ -83,7 +92,14 @@ impl TreeSink for Sink {
     fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> NodeId {
         self.elements_made.update(|made| made + 1);
         let attributes = attributes.into_iter().map(|attribute| (attribute.name, attribute.value));
-        self.dom.borrow_mut().create_element(self.document, name, attributes)
+        let is_svg_script = name.local == local_name!("script") && name.ns == ns!(svg);
+        let element = self.dom.borrow_mut().create_element(self.document, name, attributes);
+        if is_svg_script {
+            // It may run only if its own end tag closes it.
+            self.dom.borrow_mut().set_started(element, true);
+            self.svg_script.set(Some(element));
+        }
+        element
     }
 
     fn create_comment(&self, text: StrTendril) -> NodeId {

@@ -49,6 +49,8 @@ impl Dom {
                 | local_name!("iframe")
                 | local_name!("frame")
                 | local_name!("base")
+                | local_name!("body")
+                | local_name!("frameset")
         );
         let is_control = name.local == local_name!("input")
             || self.attributes[attributes.range()].iter().any(|own| own.name.local == local_name!("autofocus"));
@@ -309,7 +311,8 @@ impl Dom {
         };
     }
 
-    pub(crate) fn set_mode(&mut self, document: NodeId, mode: DocumentMode) {
+    /// Does nothing to a node that is no document.
+    pub fn set_mode(&mut self, document: NodeId, mode: DocumentMode) {
         if let Data::Document(own) = &mut self.node_mut(document).data {
             *own = mode;
         }

@@ -183,6 +183,13 @@ impl Dom {
         self.tag(node) == Some(tag)
     }
 
+    /// Whether the node is a script element of HTML or SVG.
+    #[inline]
+    pub fn is_script(&self, node: NodeId) -> bool {
+        self.name(node)
+            .is_some_and(|name| name.local == local_name!("script") && matches!(name.ns, ns!(html) | ns!(svg)))
+    }
+
     /// An element's attributes in order; none for other nodes.
     #[inline]
     pub fn attributes(&self, node: NodeId) -> impl ExactSizeIterator<Item = (&QualName, &str)> {

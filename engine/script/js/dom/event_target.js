@@ -221,6 +221,15 @@ function fire(target, type, bubbles = false, cancelable = false) {
   return dispatch(target, new Event(type, { bubbles, cancelable }));
 }
 
+/**
+ * Few pages listen for these, so the others are spared making the event's class.
+ * @param {string} type
+ */
+function firePageTransition(type) {
+  if (!listeners.get(globalThis)?.has(type)) return;
+  require("./events.js").fireKind(globalThis, "PageTransitionEvent", type, { bubbles: true, cancelable: true });
+}
+
 const WindowMembers = {
   get event() {
     return running.event;
@@ -239,6 +248,7 @@ module.exports = {
   dispatch,
   eraseListeners,
   fire,
+  firePageTransition,
   getHandler,
   listen,
   setHandler,

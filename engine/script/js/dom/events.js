@@ -106,23 +106,5 @@ function fireKind(target, kind, type, init) {
   return dispatch(target, new (classOf(kind))(type, init));
 }
 
-/**
- * True if the page handled the error.
- * @param {unknown} error
- * @param {string} message
- */
-function fireError(error, message) {
-  return !fireKind(globalThis, "ErrorEvent", "error", { error, message, cancelable: true });
-}
-
-/**
- * True if the page handled the rejection.
- * @param {unknown} promise
- * @param {unknown} reason
- */
-function fireRejection(promise, reason) {
-  return !fireKind(globalThis, "PromiseRejectionEvent", "unhandledrejection", { promise, reason, cancelable: true });
-}
-
-module.exports = { Document, MODIFIER_FIELDS, fireError, fireKind, fireRejection, makeEvent };
+module.exports = { Document, MODIFIER_FIELDS, fireKind, makeEvent };
 attributes(module.exports, Object.keys(KINDS), (_, name) => classOf(name));

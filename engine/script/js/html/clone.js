@@ -48,4 +48,14 @@ function copyWhole(value, copies) {
   return Reflect.construct(value.constructor, [copy(value.buffer, copies), value.byteOffset, length]);
 }
 
-module.exports = { structuredClone };
+/**
+ * @param {Input} value
+ * @param {Input[]} transfer
+ * @param {Map<unknown, unknown>} copies What stands for the ports that are transferred.
+ */
+function cloneWithTransfer(value, transfer, copies) {
+  for (const item of transfer) copies.set(item, item);
+  return { data: copy(value, copies) };
+}
+
+module.exports = { cloneWithTransfer, structuredClone };

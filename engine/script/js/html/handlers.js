@@ -1,95 +1,136 @@
 // Attributes such as `onclick`. https://html.spec.whatwg.org/#event-handler-attributes
 
 const host = require("../host");
-const { attributes, perObject } = require("../webidl.js");
+const { attributes } = require("../webidl.js");
 const { cancel, stateOf } = require("../dom/event.js");
 
-/** @typedef {{ callback: Input, source: string | null, isListening: boolean }} Handler */
+/**
+ * @typedef {object} Handler
+ * @property {Input} callback
+ * @property {{ element: Element, source: string } | null} markup What is still to be compiled.
+ * @property {((event: Event) => void) | null} listener It keeps its place among the others until the handler is null.
+ */
 
-/** The events whose handlers on `body` are the window's. */
-const WINDOW_EVENTS = new Set([
-  "error",
-  "focus",
-  "hashchange",
-  "load",
-  "message",
-  "pageshow",
-  "popstate",
-  "resize",
-  "scroll",
+/** @type {WeakMap<object, Map<string, Handler>>} */
+const handlers = host.shared("handlers", () => new WeakMap());
+
+/** The only types of event that are not spelt as in their handlers' names. */
+const PREFIXED = new Map([
+  ["webkitanimationend", "webkitAnimationEnd"],
+  ["webkitanimationiteration", "webkitAnimationIteration"],
+  ["webkitanimationstart", "webkitAnimationStart"],
+  ["webkittransitionend", "webkitTransitionEnd"],
 ]);
 
-const handlersOf = perObject(() => /** @type {Map<string, Handler>} */ (new Map()));
-
 /**
- * The object that an `on…` attribute of `target` belongs to.
- * @param {object} target
- * @param {string} type
- */
-function handlerOwner(target, type) {
-  return WINDOW_EVENTS.has(type) && target === globalThis.document.body ? globalThis : target;
-}
-
-/**
- * Compiles a content attribute such as `onclick`, if it has changed since it was last read.
- * @param {object} target
+ * Takes up a handler that an element was made with, the first time that it could matter.
+ * @param {Input} target
  * @param {string} type
  */
 function readHandlerAttribute(target, type) {
-  const isWindow = target === globalThis;
-  const source = host.attribute(isWindow && WINDOW_EVENTS.has(type) ? globalThis.document.body : target, `on${type}`);
-  if (source === null || handlerOwner(target, type) !== target || handlersOf(target).get(type)?.source === source)
-    return;
-  const scopes = "with (document) with (this.form ?? {}) with (this)";
-  const make = host.evaluate(`(function () { ${scopes} return function (event) {${source}\n}; })`);
-  storeHandler(target, type, typeof make === "function" ? make.call(target) : null).source = source;
+  if (host.attribute(target, `on${type}`) === null || handlers.get(target)?.has(type)) return;
+  if (host.handlerOwner(target, type) === target) attributeChanged(target, type);
 }
 
 /**
- * @param {object} target
+ * @param {Element} element
+ * @param {string} type
+ */
+function attributeChanged(element, type) {
+  const [owner, source] = [host.handlerOwner(element, type), host.attribute(element, `on${type}`)];
+  if (owner && host.isHandlerType(type)) store(owner, type, null, source === null ? null : { element, source });
+}
+
+/**
+ * @param {object} owner
  * @param {string} type
  * @param {Input} callback
+ * @param {Handler["markup"]} markup
  */
-function storeHandler(target, type, callback) {
-  const handler = handlersOf(target).get(type) ?? { callback, source: null, isListening: false };
-  handlersOf(target).set(type, handler);
-  handler.callback = callback;
-  if (callback && !handler.isListening) {
-    handler.isListening = true;
-    require("../dom/event_target.js").listen(target, type, (/** @type {Event} */ event) => {
-      const state = stateOf(event);
-      const isError = target === globalThis && type === "error" && "error" in state;
-      const list = isError ? [state.message, state.filename, state.lineno, state.colno, state.error] : [event];
-      if (handler.callback?.apply(target, list) === isError) cancel(state);
-    });
+function store(owner, type, callback, markup) {
+  const { listen, unlisten } = require("../dom/event_target.js");
+  const byType = handlers.get(owner) ?? new Map();
+  const handler = Object.assign(byType.get(type) ?? { listener: null }, { callback, markup });
+  handlers.set(owner, byType.set(type, handler));
+  const heard = PREFIXED.get(type) ?? type;
+  if (!callback && !markup) {
+    unlisten(owner, heard, handler.listener, false);
+    handler.listener = null;
+  } else if (!handler.listener) {
+    handler.listener = (/** @type {Event} */ event) => run(owner, type, currentValue(handler, type), event);
+    listen(owner, heard, handler.listener);
   }
-  return handler;
 }
 
 /**
- * @param {object} target
+ * @param {Handler | undefined} handler
  * @param {string} type
  */
-function getHandler(target, type) {
-  const owner = handlerOwner(target, type);
-  readHandlerAttribute(owner, type);
-  return handlersOf(owner).get(type)?.callback ?? null;
+function currentValue(handler, type) {
+  const markup = handler?.markup;
+  if (markup) {
+    // A syntax error is reported at once, and a listener for that may ask again.
+    handler.markup = null;
+    const compiled = host.compileHandler(markup.element, type, markup.source);
+    if (compiled === undefined) handler.markup = markup;
+    else handler.callback ??= compiled;
+  }
+  return handler?.callback ?? null;
 }
 
 /**
- * @param {object} target
+ * https://html.spec.whatwg.org/#the-event-handler-processing-algorithm
+ * @param {Input} owner
+ * @param {string} type
+ * @param {Input} callback
+ * @param {Input} event
+ */
+function run(owner, type, callback, event) {
+  if (typeof callback !== "function") return;
+  const state = stateOf(event);
+  if (type === "error" && "lineno" in state && !host.isNode(owner) && owner === owner.self) {
+    const details = [state.message, state.filename, state.lineno, state.colno, state.error];
+    if (host.invoke(callback, owner, ...details) === true) cancel(state);
+  } else if (host.invoke(callback, owner, event) === false && type !== "beforeunload") cancel(state);
+}
+
+/**
+ * @param {object | undefined} target
+ * @param {string} type
+ */
+function getHandler(target = globalThis, type) {
+  const owner = host.handlerOwner(target, type);
+  if (!owner) return null;
+  readHandlerAttribute(owner, type);
+  return currentValue(handlers.get(owner)?.get(type), type);
+}
+
+/**
+ * @param {object | undefined} target
  * @param {string} type
  * @param {Input} callback
  */
-function setHandler(target, type, callback) {
-  const owner = handlerOwner(target, type);
-  readHandlerAttribute(owner, type);
-  storeHandler(owner, type, typeof callback === "function" ? callback : null);
+function setHandler(target = globalThis, type, callback) {
+  const owner = host.handlerOwner(target, type);
+  if (owner) store(owner, type, Object(callback) === callback ? callback : null, null);
+}
+
+/**
+ * Takes away all listeners and handlers, as `document.open` does.
+ * @param {object[]} targets
+ */
+function erase(targets) {
+  for (const target of targets) {
+    require("../dom/event_target.js").eraseListeners(target);
+    handlers
+      .get(target)
+      ?.forEach((handler) => Object.assign(handler, { callback: null, markup: null, listener: null }));
+  }
 }
 
 /**
  * Gives a class an `on…` attribute for each type of event.
- * @param {Function} Class
+ * @param {{ prototype: object }} Class
  * @param {string} types
  */
 function defineHandlers({ prototype }, types) {
@@ -101,4 +142,4 @@ function defineHandlers({ prototype }, types) {
   );
 }
 
-module.exports = { defineHandlers, getHandler, readHandlerAttribute, setHandler };
+module.exports = { attributeChanged, defineHandlers, erase, getHandler, readHandlerAttribute, setHandler };

@@ -140,15 +140,6 @@ const WindowMembers = {
   set location(address) {
     navigate(address);
   },
-  get origin() {
-    return host.origin();
-  },
-  set origin(value) {
-    Object.defineProperty(globalThis, "origin", { value, writable: true });
-  },
-  get isSecureContext() {
-    return /^https:|^http:..(localhost|127\.[\d.]+|\[::1\])(:|$)/.test(host.origin());
-  },
 };
 
 /** @type {Members<Document>} */

@@ -30,12 +30,7 @@ thread_local! {
 fn entries() -> FxHashMap<&'static str, Entry> {
     let mut entries = FxHashMap::default();
     for global in web::globals() {
-        let names = match &global {
-            Global::Native(interface) => std::slice::from_ref(&interface.name),
-            Global::Library(_, names) => names,
-            Global::Instance(name, _) => std::slice::from_ref(name),
-        };
-        for &name in names {
+        for &name in global.names() {
             let on_first_use = Native::new(0, move |realm, _, assigned| {
                 let value = assigned.first().cloned().map_or_else(|| realm.global(name), Ok)?;
                 Value::global().define(name, value.clone(), attributes_of(name))?;
@@ -53,11 +48,11 @@ fn attributes_of(name: &str) -> Attributes {
 }
 
 impl Realm {
-    /// Puts every name on the global object.
-    pub fn declare_globals(&self) -> Result<()> {
+    /// Puts the names that it should have on the global object.
+    pub fn declare_globals(&self, is_exposed: impl Fn(&str) -> bool) -> Result<()> {
         let global = Value::global();
         ENTRIES.with(|entries| {
-            entries.iter().try_for_each(|(name, entry)| {
+            entries.iter().filter(|(name, _)| is_exposed(name)).try_for_each(|(name, entry)| {
                 let accessor = self.function(name, entry.on_first_use)?;
                 global.define_accessor(name, accessor.clone(), accessor, attributes_of(name))
             })

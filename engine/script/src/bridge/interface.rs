@@ -33,6 +33,14 @@ impl Global {
     pub const fn native(name: &'static str, parent: &'static str, define: fn(&mut Table)) -> Global {
         Global::Native(Interface { name, parent, define })
     }
+
+    pub fn names(&self) -> &[&'static str] {
+        match self {
+            Global::Native(interface) => std::slice::from_ref(&interface.name),
+            Global::Library(_, names) => names,
+            Global::Instance(name, _) => std::slice::from_ref(name),
+        }
+    }
 }
 
 /// The members of an interface or mixin.

@@ -151,7 +151,8 @@ impl Realm {
         let navigations = frame.navigations.get();
         if let Shown::Document(before) = frame.shown.get() {
             before.enter(|realm| {
-                ["pagehide", "unload"].into_iter().try_for_each(|kind| realm.fire(Value::global(), kind, false))
+                realm.fire_page_transition("pagehide")?;
+                realm.fire(Value::global(), "unload", false)
             })?;
         }
         if frame.navigations.get() != navigations {
@@ -224,6 +225,10 @@ impl Realm {
         if let Some(frame) = self.frame().filter(|_| !self.is_closed()) {
             frame.navigations.update(|count| count + 1);
             frame.shown.set(Shown::Document(self.context));
+            // A blank document takes the address of the one that writes to it, which is nearly always its parent.
+            if is_blank(&self.environment.url()) {
+                self.set_url(frame.parent.enter(|parent| parent.environment.url()));
+            }
             frame.stop_being_awaited();
         }
     }

@@ -28,8 +28,9 @@ impl ImportMap {
     pub fn add(&mut self, json: &str, base: &Url) -> serde_json::Result<()> {
         let merge = |into: &mut Specifiers, rules: BTreeMap<String, serde_json::Value>| {
             for (key, address) in rules {
-                let key = url_like(&key, base).map_or(key, String::from);
-                into.entry(key).or_insert(address.as_str().and_then(|address| url_like(address, base)));
+                let address = address.as_str().and_then(|address| url_like(address, base));
+                let address = address.filter(|address| !key.ends_with('/') || address.as_str().ends_with('/'));
+                into.entry(url_like(&key, base).map_or(key, String::from)).or_insert(address);
             }
         };
         let Source { imports, scopes } = serde_json::from_str(json)?;
@@ -50,7 +51,10 @@ impl ImportMap {
         let mut rules = scopes.chain([&self.imports]).flat_map(|rules| rules.iter().rev());
         match rules.find(|(key, _)| covers(key, specifier)) {
             Some((key, address)) if key == specifier => address.clone(),
-            Some((key, address)) => address.as_ref()?.join(&specifier[key.len()..]).ok(),
+            Some((key, address)) => {
+                let folder = address.as_ref()?;
+                folder.join(&specifier[key.len()..]).ok().filter(|url| url.as_str().starts_with(folder.as_str()))
+            }
             None => url,
         }
     }

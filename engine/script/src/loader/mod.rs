@@ -2,15 +2,18 @@
 
 mod bytecode;
 mod import_map;
+mod markup;
 mod modules;
 mod parser;
 mod preload;
 mod resources;
 mod scripts;
+mod workers;
+mod writing;
 
 use std::rc::Rc;
 
-pub use scripts::{content_type, is_javascript};
+pub use markup::{content_type, is_javascript};
 
 /// The state of one document's loading.
 #[derive(Default)]
@@ -19,6 +22,7 @@ pub struct Loader {
     scripts: scripts::Scripts,
     modules: modules::Modules,
     preloads: preload::Preloads,
+    written: writing::Windowless,
     unshared: Rc<bytecode::Unshared>,
 }
 

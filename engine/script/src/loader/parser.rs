@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use gleaner_dom::Tree;
 use gleaner_dom::parse::{Input, Parser, Pause, Scripting};
 
 use crate::page::Author;
@@ -28,6 +27,8 @@ pub(super) struct Parsing {
     /// Between `document.open` and `document.close`.
     is_held_open: Cell<bool>,
     stage: Cell<Stage>,
+    /// Counts parsers, so that a script can tell that the one that waited for it is gone.
+    serial: Cell<u32>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,6 +59,8 @@ impl Realm {
         parsing.inputs.replace(vec![input]);
         parsing.insertion_points.take();
         parsing.is_held_open.set(false);
+        parsing.is_blocked.set(false);
+        parsing.serial.update(|serial| serial.wrapping_add(1));
         let scripting = if self.runs_scripts() { Scripting::On } else { Scripting::Off };
         parsing.parser.replace(Some(Parser::for_document(self.tree.clone(), self.document(), scripting)));
         parsing.stage.set(Stage::Parsing);
@@ -65,12 +68,13 @@ impl Realm {
 
     /// Parses until the input at `floor` is used up, or a script has to be waited for.
     fn parse(&self, floor: usize) -> Result<()> {
-        let parsing = &self.loader.parsing;
+        let (parsing, serial) = (&self.loader.parsing, self.loader.parsing.serial.get());
         while !parsing.is_blocked.get() && !self.environment.is_leaving() && !self.is_closed() && !self.must_stop() {
             let Some(pause) = self.run_parser(&|| self.must_stop()) else { break };
             let top = parsing.inputs.borrow().len() - 1;
             self.run_effects(Author::Parser)?;
             match pause {
+                _ if parsing.serial.get() != serial => break,
                 Pause::Script(script) => {
                     self.checkpoint();
                     self.prepare_parsed_script(script)?;
@@ -115,13 +119,17 @@ impl Realm {
         self.after_parsing()
     }
 
-    /// Makes the parser wait for [`Realm::resume_parser`].
-    pub(super) fn block_parser(&self) {
+    /// Makes the parser wait for [`Realm::resume_parser`], and gives its serial number.
+    pub(super) fn block_parser(&self) -> u32 {
         self.loader.parsing.is_blocked.set(true);
+        self.loader.parsing.serial.get()
     }
 
     /// Runs the script that the parser waited for, and parses on.
-    pub(super) fn resume_parser(&self, script: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(super) fn resume_parser(&self, serial: u32, script: impl FnOnce() -> Result<()>) -> Result<()> {
+        if serial != self.loader.parsing.serial.get() {
+            return Ok(());
+        }
         self.loader.parsing.is_blocked.set(false);
         self.with_insertion_point(script)?;
         self.parse(0)
@@ -137,12 +145,10 @@ impl Realm {
         result
     }
 
-    /// <https://html.spec.whatwg.org/#dom-document-write>
-    pub fn write_document(&self, html: &str) -> Result<()> {
+    pub(super) fn write_own_document(&self, html: &str) -> Result<()> {
         let parsing = &self.loader.parsing;
-        self.charge_tree(html.len())?;
-        if !self.is_running_external_script() {
-            self.open_document()?;
+        if parsing.parser.borrow().is_none() && !self.is_running_external_script() {
+            self.open_own_document()?;
         }
         let points = parsing.insertion_points.borrow();
         let Some(&point) = points.last().filter(|_| points.len() <= DEEPEST_WRITE) else { return Ok(()) };
@@ -151,23 +157,24 @@ impl Realm {
         self.parse(point)
     }
 
-    /// <https://html.spec.whatwg.org/#dom-document-open>
-    pub fn open_document(&self) -> Result<()> {
+    pub(super) fn open_own_document(&self) -> Result<()> {
         let parsing = &self.loader.parsing;
-        if parsing.parser.borrow().is_some() {
+        let is_in_parsed_script = parsing.insertion_points.borrow().len() > usize::from(parsing.is_held_open.get());
+        // Whether a timer beats the parser is a matter of chance, which must not cost a page its text.
+        let is_page_arriving = self.frame().is_none() && !parsing.is_held_open.get();
+        if parsing.parser.borrow().is_some() && (is_in_parsed_script || is_page_arriving) {
             return Ok(());
         }
         self.cancel_frame_navigation();
+        self.erase_listeners()?;
+        self.forget_deferred_scripts();
         self.start_parser("");
         parsing.insertion_points.replace(vec![0]);
         parsing.is_held_open.set(true);
-        self.edit(|dom| {
-            dom.children(self.document()).collect::<Vec<_>>().into_iter().for_each(|child| dom.remove(child))
-        })
+        self.empty_document(self.document())
     }
 
-    /// <https://html.spec.whatwg.org/#dom-document-close>
-    pub fn close_document(&self) -> Result<()> {
+    pub(super) fn close_own_document(&self) -> Result<()> {
         let parsing = &self.loader.parsing;
         if parsing.insertion_points.borrow().len() != 1 || !parsing.is_held_open.replace(false) {
             return Ok(());
@@ -219,10 +226,14 @@ impl Realm {
         self.queue_task(|realm| {
             realm.fire(realm.wrap(realm.document())?, "readystatechange", false)?;
             realm.fire(Value::global(), "load", false)?;
-            realm.fire(Value::global(), "pageshow", false)?;
+            realm.fire_page_transition("pageshow")?;
             realm.announce_frame_load()
         });
         true
+    }
+
+    pub fn fire_page_transition(&self, kind: &str) -> Result<()> {
+        self.call_library("dom/event_target.js", "firePageTransition", &[Value::string(kind)?]).map(drop)
     }
 
     /// Whether `DOMContentLoaded` is still to come.

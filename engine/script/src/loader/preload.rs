@@ -7,7 +7,8 @@ use gleaner_wire::{Credentials, Mode, Request, Response};
 use rustc_hash::FxHashMap;
 use url::Url;
 
-use super::scripts::{Failure, Kind, element_request, kind_of};
+use super::markup::{Kind, element_request, kind_of};
+use super::scripts::Failure;
 use crate::page::Outcome;
 use crate::quickjs::Result;
 use crate::realm::Realm;

@@ -6,7 +6,7 @@ use gleaner_dom::{NodeId, ResourceType, charset, local_name};
 use gleaner_wire::Request;
 use url::Url;
 
-use super::scripts::{content_type, element_request};
+use super::markup::{content_type, element_request};
 use crate::page::{Author, Handler, Outcome};
 use crate::realm::Realm;
 

@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use gleaner_dom::charset;
-use gleaner_dom::{Dom, NodeId, ResourceType, local_name};
-use gleaner_wire::{Credentials, Mode, Request, Response, ResponseKind};
+use gleaner_dom::charset::{self, Encoding};
+use gleaner_dom::{NodeId, ResourceType, local_name};
+use gleaner_wire::{Response, ResponseKind};
 use rustc_hash::FxHashSet;
 use url::Url;
 
-use crate::page::plain_request;
-use crate::quickjs::{Exception, Module, Result, Script, Value};
+use super::markup::{Kind, address_of, content_type, element_request, kind_of};
+use crate::quickjs::{Exception, Result, Script, Value};
 use crate::realm::Realm;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub(super) struct Scripts {
     external_depth: Cell<usize>,
 }
 
-type Queue = RefCell<VecDeque<(NodeId, Rc<RefCell<Option<Obtained>>>)>>;
+type Queue = RefCell<VecDeque<(Origin, Rc<RefCell<Option<Obtained>>>)>>;
 
 pub(super) type Obtained = std::result::Result<Code, Failure>;
 
@@ -45,63 +45,21 @@ pub(super) enum Failure {
     Syntax(Exception),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Classic,
-    Module,
-    ImportMap,
-}
-
-/// What a script element holds. `None` for data, and for a fallback that browsers with modules skip.
-pub(super) fn kind_of(dom: &Dom, script: NodeId) -> Option<Kind> {
-    let language = || {
-        dom.attribute(script, &local_name!("language"))
-            .filter(|name| !name.is_empty())
-            .map(|name| format!("text/{name}"))
-    };
-    let kind = dom.attribute(script, &local_name!("type")).map(str::to_owned).or_else(language).unwrap_or_default();
-    match kind.trim_ascii().to_ascii_lowercase().as_str() {
-        "module" => Some(Kind::Module),
-        "importmap" => Some(Kind::ImportMap),
-        _ if dom.attribute_named(script, "nomodule").is_some() => None,
-        kind => (kind.is_empty() || is_javascript(kind)).then_some(Kind::Classic),
-    }
-}
-
-/// <https://mimesniff.spec.whatwg.org/#javascript-mime-type>
-pub fn is_javascript(essence: &str) -> bool {
-    match essence.split_once('/') {
-        Some(("text" | "application", "javascript" | "ecmascript" | "x-javascript" | "x-ecmascript")) => true,
-        Some(("text", name)) => matches!(name, "jscript" | "livescript") || name.starts_with("javascript1."),
-        _ => false,
-    }
-}
-
-/// The request that an element's `crossorigin` attribute asks for.
-pub(super) fn element_request(
-    dom: &Dom,
-    element: NodeId,
-    url: Url,
-    resource: ResourceType,
-    is_module: bool,
-) -> Request {
-    let (mode, credentials) = match dom.attribute(element, &local_name!("crossorigin")) {
-        Some(value) if value.eq_ignore_ascii_case("use-credentials") => (Mode::Cors, Credentials::Include),
-        None if !is_module => (Mode::NoCors, Credentials::Include),
-        _ => (Mode::Cors, Credentials::SameOrigin),
-    };
-    plain_request(url, resource, mode, credentials)
-}
-
-pub fn content_type(response: &Response) -> &str {
-    response.headers.iter().find(|(name, _)| name == "content-type").map_or("", |(_, value)| value)
-}
-
 /// A script element that is about to be fetched or run.
 struct Prepared {
-    element: NodeId,
+    origin: Origin,
     is_module: bool,
     source: Source,
+}
+
+/// A script's element, and what was true of it when it was prepared.
+#[derive(Clone, Copy)]
+struct Origin {
+    element: NodeId,
+    document: NodeId,
+    is_external: bool,
+    /// For a response that names none.
+    encoding: &'static Encoding,
 }
 
 enum Source {
@@ -113,6 +71,7 @@ impl Realm {
     /// For a script element whose end tag the parser has just read.
     pub(super) fn prepare_parsed_script(&self, element: NodeId) -> Result<()> {
         let Some(script) = self.prepare_element(element) else { return Ok(()) };
+        self.stop_forcing_async(element);
         let has = |name| self.dom().has_attribute(element, &name);
         match script.source {
             Source::Inline(source) if !script.is_module => {
@@ -123,8 +82,8 @@ impl Realm {
                 self.run_in_turn(script, &self.loader.scripts.deferred)
             }
             _ => {
-                self.block_parser();
-                self.obtain(script, move |realm, code| realm.resume_parser(|| realm.execute(element, code)));
+                let (parser, origin) = (self.block_parser(), script.origin);
+                self.obtain(script, move |realm, code| realm.resume_parser(parser, || realm.execute(origin, code)));
             }
         }
         Ok(())
@@ -144,23 +103,27 @@ impl Realm {
     /// `None` if the element has nothing to fetch or run, now or ever.
     fn prepare_element(&self, element: NodeId) -> Option<Prepared> {
         let dom = self.dom();
-        if dom.has_started(element)
+        if !dom.is_script(element)
+            || dom.has_started(element)
             || !dom.is_connected(element)
             || dom.document_of(element) != self.document()
             || !self.runs_scripts()
         {
             return None;
         }
-        let (src, text) = (dom.attribute(element, &local_name!("src")).map(str::to_owned), dom.child_text(element));
+        let (src, text) = (address_of(&dom, element).map(str::to_owned), dom.child_text(element));
         let kind = kind_of(&dom, element).filter(|_| src.is_some() || !text.is_empty())?;
+        let label = dom.attribute(element, &local_name!("charset")).unwrap_or_default();
+        let encoding = Encoding::for_label(label.as_bytes()).unwrap_or_else(|| self.environment.encoding());
+        let origin = Origin { element, document: self.document(), is_external: src.is_some(), encoding };
         drop(dom);
         self.pin(element);
         self.tree.borrow_mut().set_started(element, true);
-        if kind == Kind::ImportMap {
+        if kind == Kind::ImportMap && src.is_none() {
             self.add_import_map(&text);
             return None;
         }
-        let source = match src.map(|src| self.resolve(&src).filter(|_| !src.is_empty())) {
+        let source = match src.map(|src| self.resolve(&src).filter(|_| !src.is_empty() && kind != Kind::ImportMap)) {
             None => Source::Inline(text),
             Some(Some(url)) => Source::External(url),
             Some(None) => {
@@ -168,17 +131,17 @@ impl Realm {
                 return None;
             }
         };
-        Some(Prepared { element, is_module: kind == Kind::Module, source })
+        Some(Prepared { origin, is_module: kind == Kind::Module, source })
     }
 
     fn run_on_arrival(&self, script: Prepared) {
-        let element = script.element;
-        self.obtain(script, move |realm, code| realm.execute(element, code));
+        let origin = script.origin;
+        self.obtain(script, move |realm, code| realm.execute(origin, code));
     }
 
     fn run_in_turn(&self, script: Prepared, queue: &Queue) {
         let slot = Rc::new(RefCell::new(None));
-        queue.borrow_mut().push_back((script.element, slot.clone()));
+        queue.borrow_mut().push_back((script.origin, slot.clone()));
         self.obtain(script, move |realm, code| {
             slot.replace(Some(code));
             realm.run_arrived(&realm.loader.scripts.ordered).map(drop)
@@ -196,9 +159,9 @@ impl Realm {
             Some((queue.borrow_mut().pop_front()?.0, code))
         };
         while !self.environment.is_leaving()
-            && let Some((element, code)) = take_first()
+            && let Some((origin, code)) = take_first()
         {
-            self.execute(element, code)?;
+            self.execute(origin, code)?;
         }
         Ok(queue.borrow().is_empty())
     }
@@ -215,7 +178,7 @@ impl Realm {
             Source::Inline(source) => return self.obtain_inline_module(source, then),
             Source::External(url) => url,
         };
-        let request = element_request(&self.dom(), script.element, url, ResourceType::Script, script.is_module);
+        let request = element_request(&self.dom(), script.origin.element, url, ResourceType::Script, script.is_module);
         if script.is_module {
             return self.obtain_module(request.url.into(), request.credentials, then);
         }
@@ -225,16 +188,17 @@ impl Realm {
     }
 
     /// <https://html.spec.whatwg.org/#execute-the-script-element>
-    fn execute(&self, element: NodeId, code: Obtained) -> Result<()> {
+    fn execute(&self, Origin { element, document, is_external, encoding }: Origin, code: Obtained) -> Result<()> {
+        if self.dom().document_of(element) != document || document != self.document() {
+            return Ok(());
+        }
         let scripts = &self.loader.scripts;
         scripts.external_depth.update(|depth| depth + 1);
         let result = match code {
             Ok(Code::Classic(response)) => {
-                self.as_current_script(Some(element), || self.run_classic(&response)).map(|()| "load")
+                self.as_current_script(Some(element), || self.run_classic(&response, encoding)).map(|()| "load")
             }
-            Ok(Code::Module(name)) => {
-                self.as_current_script(None, || self.enter(|| Module::evaluate(&name)).map(drop)).map(|()| "load")
-            }
+            Ok(Code::Module(name)) => self.as_current_script(None, || self.run_module(&name)).map(|()| "load"),
             Err(Failure::Syntax(exception)) => self.enter(|| Err(exception)).map(|_| "load"),
             Err(Failure::Network(why)) => {
                 self.console.error(&format!("Failed to load script {why}"));
@@ -243,19 +207,18 @@ impl Realm {
         };
         scripts.external_depth.update(|depth| depth - 1);
         let event = result?;
-        let is_external = self.dom().has_attribute(element, &local_name!("src"));
         if is_external || event == "error" { self.fire(self.wrap(element)?, event, false) } else { Ok(()) }
     }
 
-    fn run_classic(&self, response: &Response) -> Result<()> {
-        let encoding = charset::labelled(content_type(response)).unwrap_or(self.environment.encoding());
+    pub(super) fn run_classic(&self, response: &Response, encoding: &'static Encoding) -> Result<()> {
+        let encoding = charset::labelled(content_type(response)).unwrap_or(encoding);
         let run = || self.compile_classic(&response.body, encoding, response.url.as_str())?.run();
         // An error may quote a file that the page is not allowed to read.
         let mute = |exception: Exception| {
             if response.kind != ResponseKind::Opaque || exception.is_interruption() {
                 return Err(exception);
             }
-            self.log_exception("Uncaught", &exception);
+            self.report_muted(&exception);
             Ok(Value::UNDEFINED)
         };
         self.enter(|| run().or_else(mute)).map(drop)
@@ -271,7 +234,8 @@ impl Realm {
     }
 
     fn as_current_script(&self, element: Option<NodeId>, run: impl FnOnce() -> Result<()>) -> Result<()> {
-        let outer = self.loader.scripts.current.replace(element);
+        let is_in_shadow_tree = |&element: &NodeId| self.dom().host(self.dom().root(element)).is_some();
+        let outer = self.loader.scripts.current.replace(element.filter(|element| !is_in_shadow_tree(element)));
         let result = run();
         self.loader.scripts.current.set(outer);
         result
@@ -289,6 +253,11 @@ impl Realm {
     /// From now on the element's `async` attribute decides.
     pub fn stop_forcing_async(&self, element: NodeId) {
         self.loader.scripts.not_forced_async.borrow_mut().insert(element);
+    }
+
+    /// For a parser that is given up.
+    pub(super) fn forget_deferred_scripts(&self) {
+        self.loader.scripts.deferred.take();
     }
 
     pub(super) fn is_running_external_script(&self) -> bool {

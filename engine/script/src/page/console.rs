@@ -6,9 +6,6 @@ use std::collections::BTreeMap;
 use gleaner_dom::{ConsoleLevel, ConsoleMessage};
 use gleaner_wire::{Prompt, PromptKind};
 
-use crate::quickjs::{Exception, Value};
-use crate::realm::Realm;
-
 const MOST_MESSAGES: usize = 200;
 const MOST_ERRORS: usize = 20;
 const MOST_PROMPTS: usize = 10;
@@ -66,60 +63,4 @@ impl Console {
 
 fn shortened(text: &str, most_bytes: usize) -> String {
     text[..text.floor_char_boundary(most_bytes)].to_owned()
-}
-
-impl Realm {
-    /// <https://html.spec.whatwg.org/#report-an-exception>
-    pub fn report(&self, exception: &Exception) {
-        let Some(message) = self.describe(exception) else { return };
-        let message = format!("Uncaught {message}");
-        // An error in an error handler is only logged.
-        let is_handled = !self.event_loop.is_reporting.replace(true) && {
-            let arguments = [exception.0.clone(), Value::string(&message).unwrap_or(Value::NULL)];
-            let is_handled =
-                self.call_library("dom/events.js", "fireError", &arguments).is_ok_and(|handled| handled.to_bool());
-            self.event_loop.is_reporting.set(false);
-            is_handled
-        };
-        if !is_handled {
-            self.console.error(&(message + &place(&exception.0)));
-        }
-    }
-
-    /// As [`Realm::report`], without telling the page.
-    pub fn log_exception(&self, preface: &str, exception: &Exception) {
-        if let Some(message) = self.describe(exception) {
-            self.console.error(&format!("{preface} {message}{}", place(&exception.0)));
-        }
-    }
-
-    /// `None` for an exception that ends the render.
-    fn describe(&self, exception: &Exception) -> Option<String> {
-        if exception.is_interruption() {
-            // Unless we asked for it, only a full heap throws what a script cannot catch.
-            if !self.must_stop() {
-                self.budget.note_out_of_memory();
-            }
-            return None;
-        }
-        let message = exception.0.to_text().unwrap_or_else(|_| "an exception".to_owned());
-        if message == "InternalError: out of memory" || quickjs_is_starved(&exception.0) {
-            self.budget.note_out_of_memory();
-            return None;
-        }
-        Some(message)
-    }
-}
-
-/// With no room left for an error object, QuickJS throws null.
-fn quickjs_is_starved(thrown: &Value) -> bool {
-    thrown.is_nullish() && Value::buffer(&[0; 1 << 16]).is_err()
-}
-
-/// The first frame of an error's stack that is in the page's own code.
-fn place(thrown: &Value) -> String {
-    let stack = thrown.member::<Option<String>>("stack").ok().flatten().unwrap_or_default();
-    let mut frames = stack.lines().map(str::trim).filter(|line| line.starts_with("at "));
-    let frame = frames.find(|frame| !frame.contains("(native)") && !frame.contains("gleaner:"));
-    frame.map(|frame| format!(" {frame}")).unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! The one door for mutation. The tree records what happened; observers, custom elements, scripts and loads hear of it
 //! here, once the borrow has ended.
 
-use gleaner_dom::{Change, Dom, NodeId, QualName, local_name, ns};
+use gleaner_dom::{Change, Dom, LocalName, NodeId, QualName, local_name, ns};
 
 use crate::quickjs::Result;
 use crate::realm::Realm;
@@ -23,6 +23,8 @@ struct Followups {
     /// Frame elements that have entered a document or been given another source.
     frames: Vec<NodeId>,
     steps: ElementSteps,
+    /// Attributes such as `onclick`.
+    handlers: Vec<(NodeId, LocalName)>,
 }
 
 impl Realm {
@@ -40,7 +42,8 @@ impl Realm {
         if !self.dom().has_effects() {
             return Ok(());
         }
-        let Followups { scripts, reacting, frames, steps } = self.absorb_effects(author)?;
+        let Followups { scripts, reacting, frames, steps, handlers } = self.absorb_effects(author)?;
+        handlers.into_iter().try_for_each(|(element, name)| self.read_handler_attribute(element, &name))?;
         self.run_element_steps(steps)?;
         for script in scripts {
             self.in_realm_of(script, |realm| realm.prepare_inserted_script(script))?;
@@ -58,14 +61,13 @@ impl Realm {
             followups.reacting.extend(self.queue_reactions(change));
             followups.frames.extend(self.note_frame_change(change));
             self.note_for_elements(change, author, &mut followups.steps);
+            self.note_handler_change(change, &mut followups.handlers);
             let script = match change {
                 Change::Connected(element) => {
                     self.in_realm_of(*element, |realm| realm.element_connected(*element, author))
                 }
                 Change::Attribute { element, name, new: Some(_), .. } => self.attribute_set(*element, name),
-                Change::Children(change) => {
-                    Some(change.parent).filter(|&parent| self.dom().is(parent, &local_name!("script")))
-                }
+                Change::Children(change) => Some(change.parent).filter(|&parent| self.dom().is_script(parent)),
                 Change::Disconnected(element) if self.dom().is(*element, &local_name!("base")) => {
                     self.for_each_window(|realm| realm.environment.forget_base_url());
                     None
@@ -76,6 +78,7 @@ impl Realm {
         }
         let mut dom = self.tree.borrow_mut();
         followups.scripts.iter().chain(&followups.reacting).chain(&followups.frames).for_each(|&node| dom.pin(node));
+        followups.handlers.iter().for_each(|&(element, _)| dom.pin(element));
         for change in &effects {
             if let Change::Children(change) = change {
                 // New text makes a new sheet, without the rules that scripts inserted in the old one.
@@ -104,7 +107,7 @@ impl Realm {
 
     /// Gives the element back if it is a script that may now have something to run.
     fn attribute_set(&self, element: NodeId, name: &QualName) -> Option<NodeId> {
-        if name.ns != ns!() || !matches!(name.local, local_name!("src") | local_name!("href")) {
+        if !matches!(name.ns, ns!() | ns!(xlink)) || !matches!(name.local, local_name!("src") | local_name!("href")) {
             return None;
         }
         // Only an image loads while it is in no document.

@@ -5,11 +5,9 @@ use std::collections::VecDeque;
 
 use gleaner_dom::{Effects, NodeId};
 
+use super::rejections::Rejections;
 use crate::quickjs::{self, Context, Exception, Result, Value};
 use crate::realm::Realm;
-
-/// Rejections past this many in one turn are not reported.
-const MOST_REJECTIONS: usize = 100;
 
 type Task = Box<dyn FnOnce(&Realm) -> Result<()>>;
 
@@ -18,22 +16,9 @@ pub struct EventLoop {
     tasks: RefCell<VecDeque<(Context, Task)>>,
     /// How many scripts and callbacks of the page are running, one inside another.
     depth: Cell<usize>,
-    /// Promises that have no handler yet, with their reasons.
-    rejections: RefCell<Vec<(Context, Value, Value)>>,
-    pub(super) is_reporting: Cell<bool>,
+    pub(super) rejections: Rejections,
     /// Kept for its capacity.
     pub(super) spare_effects: Cell<Effects>,
-}
-
-impl EventLoop {
-    pub fn track_rejection(&self, promise: &Value, reason: &Value, is_handled: bool) {
-        let mut rejections = self.rejections.borrow_mut();
-        if is_handled {
-            rejections.retain(|(_, own, _)| !own.is(promise));
-        } else if rejections.len() < MOST_REJECTIONS {
-            rejections.push((Context::current(), promise.clone(), reason.clone()));
-        }
-    }
 }
 
 impl Realm {
@@ -55,13 +40,7 @@ impl Realm {
             self.report(&exception);
         }
         self.checkpoint();
-        for (context, promise, reason) in self.event_loop.rejections.take() {
-            let is_handled =
-                context.enter(|realm| realm.call_library("dom/events.js", "fireRejection", &[promise, reason.clone()]));
-            if !is_handled.is_ok_and(|handled| handled.to_bool()) {
-                self.log_exception("Uncaught (in promise)", &Exception(reason));
-            }
-        }
+        self.queue_rejection_reports();
     }
 
     /// Runs some of the page's code. What it throws is reported, and microtasks follow unless a script is under it.
@@ -78,9 +57,24 @@ impl Realm {
         }
     }
 
-    /// Calls one of the page's callbacks, as [`Realm::enter`] does.
+    /// Calls one of the page's callbacks, as [`Realm::enter`] does. What it throws is reported to its own window.
     pub fn invoke(&self, callback: &Value, this: &Value, arguments: &[Value]) -> Result<Value> {
-        self.enter(|| callback.call(this, arguments))
+        let report = |exception: Exception| {
+            if exception.is_interruption() {
+                return Err(exception);
+            }
+            self.context_of(callback).enter(|realm| realm.report(&exception));
+            Ok(Value::UNDEFINED)
+        };
+        self.enter(|| callback.call(this, arguments).or_else(report))
+    }
+
+    pub fn queue_microtask(&self, callback: &Value) -> Result<()> {
+        self.context_of(callback).enter(|_| quickjs::enqueue_job(callback))
+    }
+
+    fn context_of(&self, callback: &Value) -> Context {
+        self.frames.are_in_use().then(|| Context::of_function(callback)).flatten().unwrap_or(self.context)
     }
 
     /// <https://html.spec.whatwg.org/#perform-a-microtask-checkpoint>
@@ -102,6 +96,12 @@ impl Realm {
     pub fn fire(&self, target: Value, kind: &str, bubbles: bool) -> Result<()> {
         self.call_library("dom/event_target.js", "fire", &[target, Value::string(kind)?, Value::boolean(bubbles)])
             .map(drop)
+    }
+
+    /// Fires an event of one of the interfaces in `event_kinds.js`. False if it was cancelled.
+    pub fn fire_kind(&self, target: Value, interface: &str, kind: &str, init: Value) -> Result<bool> {
+        let arguments = [target, Value::string(interface)?, Value::string(kind)?, init];
+        Ok(self.call_library("dom/events.js", "fireKind", &arguments)?.to_bool())
     }
 
     /// Fires a plain event at a node, in a task of its own.

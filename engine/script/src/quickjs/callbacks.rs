@@ -12,7 +12,7 @@ use rquickjs::qjs;
 use super::context::{CALLER, with_host_of};
 use super::runtime::with_host;
 use super::value::check_status;
-use super::{Context, Exception, Import, Module, Result, Value, code};
+use super::{Context, Exception, Import, Module, ModuleRequest, Result, Value, code};
 
 /// The embedder's side of a context.
 pub trait Host: Any {
@@ -32,7 +32,7 @@ pub trait Host: Any {
     fn load_module(&self, name: &str) -> Result<Module>;
 
     /// A script has called `import()`.
-    fn import(&self, referrer: &str, specifier: &str, import: Import);
+    fn import(&self, referrer: &str, request: ModuleRequest, import: Import);
 
     /// A property of an exotic object. A name is only asked for if the object's prototypes lack it.
     fn own_property(&self, object: &Value, key: Key) -> Result<Option<Value>>;
@@ -91,7 +91,8 @@ pub(super) unsafe fn register(runtime: *mut qjs::JSRuntime) {
     unsafe {
         qjs::JS_SetInterruptHandler(runtime, Some(interrupt), null_mut());
         qjs::JS_SetHostPromiseRejectionTracker(runtime, Some(track_rejection), null_mut());
-        qjs::JS_SetModuleLoaderFunc(runtime, Some(resolve_module), Some(load_module), null_mut());
+        qjs::JS_SetModuleLoaderFunc(runtime, None, Some(load_module), null_mut());
+        qjs::JS_SetModuleNormalizeFunc2(runtime, Some(resolve_module));
         qjs::JS_SetDynamicImportFunc(runtime, Some(import), null_mut());
     }
 }
@@ -172,14 +173,13 @@ unsafe extern "C" fn resolve_module(
     context: *mut qjs::JSContext,
     referrer: *const c_char,
     specifier: *const c_char,
+    attributes: qjs::JSValue,
     _: *mut c_void,
 ) -> *mut c_char {
-    // SAFETY: both are C strings.
-    let (referrer, specifier) = unsafe { (text(referrer), text(specifier)) };
-    let name = match code::note_import(&specifier) {
-        Some(stand_in) => Ok(stand_in),
-        None => with_host_of(context, |host| host.resolve_module(&referrer, &specifier)),
-    };
+    // SAFETY: both names are C strings, and QuickJS keeps the attributes alive for the call.
+    let (referrer, specifier, attributes) = unsafe { (text(referrer), text(specifier), lent(attributes)) };
+    let name = code::note_import(&specifier, &attributes)
+        .unwrap_or_else(|| with_host_of(context, |host| host.resolve_module(&referrer, &specifier)));
     match name {
         // SAFETY: the pointer and length are those of `name`; QuickJS frees the copy.
         Ok(name) => unsafe { qjs::js_strndup(context, name.as_ptr().cast(), name.len() as _) },
@@ -204,12 +204,16 @@ unsafe extern "C" fn import(
     referrer: *const c_char,
     specifier: *const c_char,
     token: qjs::JSValue,
-    _: qjs::JSValue,
+    attributes: qjs::JSValue,
     _: *mut c_void,
 ) {
-    // SAFETY: both names are C strings, and the token's reference is ours.
-    let (referrer, specifier, token) = unsafe { (text(referrer), text(specifier), Value::own(token)) };
-    with_host_of(context, |host| host.import(&referrer, &specifier, Import(token)));
+    // SAFETY: both names are C strings, the token's reference is ours, and QuickJS keeps the attributes alive.
+    let (referrer, specifier, import, attributes) =
+        unsafe { (text(referrer), text(specifier), Import(Value::own(token)), lent(attributes)) };
+    with_host_of(context, |host| match ModuleRequest::new(specifier, &attributes) {
+        Ok(request) => host.import(&referrer, request, import),
+        Err(_) => import.finish(Err(Exception::type_error("The only import attribute is \"type\"."))),
+    });
 }
 
 unsafe extern "C" fn own_property(

@@ -10,14 +10,14 @@ use rquickjs::qjs;
 use serde::{Deserialize, Serialize};
 
 use super::runtime::{context, runtime};
-use super::{Exception, Result, Value};
+use super::{Attributes, Exception, Result, Value};
 
 /// The empty module that answers every import while a module is compiled.
 const STAND_IN: &str = "stand-in";
 
 thread_local! {
     /// While a module is compiled, what it has imported.
-    static IMPORTS: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+    static IMPORTS: RefCell<Option<Vec<ModuleRequest>>> = const { RefCell::new(None) };
 }
 
 /// A compiled classic script.
@@ -43,11 +43,31 @@ impl Script {
     }
 }
 
+/// What an import asks for.
+#[derive(Serialize, Deserialize)]
+pub struct ModuleRequest {
+    pub specifier: String,
+    /// The value of its `type` attribute.
+    pub kind: Option<String>,
+}
+
+impl ModuleRequest {
+    /// `attributes` is undefined, or an object of strings that no script can reach.
+    pub(super) fn new(specifier: String, attributes: &Value) -> Result<ModuleRequest> {
+        let names = if attributes.is_object() { attributes.own_names()? } else { Vec::new() };
+        if let Some(name) = names.iter().find(|name| *name != "type") {
+            return Err(Exception::syntax_error(&format!("The import attribute {name:?} is not supported.")));
+        }
+        let kind = names.first().map(|name| attributes.get(name)?.to_text()).transpose()?;
+        Ok(ModuleRequest { specifier, kind })
+    }
+}
+
 /// A module that belongs to no context yet.
 #[derive(Serialize, Deserialize)]
 pub struct CompiledModule {
-    /// The specifiers of its static imports.
-    pub imports: Vec<String>,
+    /// Its static imports, whose attributes bytecode does not keep.
+    pub imports: Vec<ModuleRequest>,
     pub bytecode: bytes::Bytes,
 }
 
@@ -63,7 +83,7 @@ impl CompiledModule {
             }
             let compiled = if qjs::JS_AddIntrinsicBaseObjects(scratch) == 0 && qjs::JS_AddIntrinsicEval(scratch) == 0 {
                 qjs::JS_AddIntrinsicRegExpCompiler(scratch);
-                CompiledModule::compile_in(scratch, source, name)
+                CompiledModule::compile_in(scratch, source, name).map_err(brought_home)
             } else {
                 Err(Exception::take())
             };
@@ -79,20 +99,35 @@ impl CompiledModule {
         Ok(CompiledModule { imports, bytecode: write(scratch, &module?)?.into() })
     }
 
-    /// Adds the module to the page's context, with `url` as its `import.meta.url`.
-    pub fn instantiate(&self, url: &str) -> Result<Module> {
+    /// Adds the module to the current context, with these members in its `import.meta`.
+    pub fn instantiate(&self, members: Vec<(&str, Value)>) -> Result<Module> {
         let module = Module(read(&self.bytecode, qjs::JS_TAG_MODULE)?);
         // SAFETY: the definition is alive, and the reference that is returned is ours.
         let meta = unsafe { Value::checked(qjs::JS_GetImportMeta(context(), module.definition())) }?;
-        meta.set("url", Value::string(url)?)?;
+        members.into_iter().try_for_each(|(name, value)| meta.set(name, value))?;
         Ok(module)
     }
 }
 
+/// Makes a scratch context's syntax error an instance of the current context's class.
+fn brought_home(error: Exception) -> Exception {
+    let remade = || {
+        if !error.0.is_object() || error.0.get("name")?.to_text()? != "SyntaxError" {
+            return Ok(error.clone());
+        }
+        let own = Exception::syntax_error(&error.0.get("message")?.to_text()?);
+        own.0.define("stack", error.0.get("stack")?, Attributes::HIDDEN).map(|()| own)
+    };
+    remade().unwrap_or_else(|failure| failure)
+}
+
 /// While a module is compiled: notes an import, and gives the name to resolve it to.
-pub(super) fn note_import(specifier: &str) -> Option<String> {
-    IMPORTS.with_borrow_mut(|imports| imports.as_mut().map(|imports| imports.push(specifier.to_owned())))?;
-    Some(STAND_IN.to_owned())
+pub(super) fn note_import(specifier: &str, attributes: &Value) -> Option<Result<String>> {
+    IMPORTS.with_borrow(Option::is_some).then(|| {
+        let request = ModuleRequest::new(specifier.to_owned(), attributes)?;
+        IMPORTS.with_borrow_mut(|imports| imports.get_or_insert_default().push(request));
+        Ok(STAND_IN.to_owned())
+    })
 }
 
 /// While a module is compiled in `scratch`: the module that its imports load.

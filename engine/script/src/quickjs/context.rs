@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::iter::successors;
 use std::ptr::{NonNull, null_mut, without_provenance_mut};
 use std::rc::Rc;
 
@@ -35,6 +36,14 @@ impl Context {
     pub fn new<H: Host>(make_host: impl FnOnce() -> H) -> Result<Context> {
         // SAFETY: the runtime is alive.
         let raw = NonNull::new(unsafe { qjs::JS_NewContext(runtime()) }).ok_or_else(Exception::take)?;
+        // SAFETY: the context is alive, and on failure is freed before anything else has seen it.
+        unsafe {
+            // QuickJS gives this class only to a runtime's first context.
+            if qjs::JS_AddIntrinsicDOMException(raw.as_ptr()) < 0 {
+                qjs::JS_FreeContext(raw.as_ptr());
+                return Err(Exception::take());
+            }
+        }
         Ok(Context::adopt(raw, make_host))
     }
 
@@ -68,6 +77,18 @@ impl Context {
     /// As a function from [`Value::function_with_caller`] begins: the context of the code that called it.
     pub fn caller() -> Context {
         CALLER.get()
+    }
+
+    /// The context that made a function, as far as its prototypes tell.
+    pub fn of_function(function: &Value) -> Option<Context> {
+        /// A class has one more for each that it extends.
+        const MOST_PROTOTYPES: usize = 8;
+        // SAFETY: the context and the value are alive, and the reference that is returned is ours.
+        let parent = |value: &Value| unsafe { Value::checked(qjs::JS_GetPrototype(context(), value.raw())) }.ok();
+        // SAFETY: as above.
+        let root = |own: Context| own.as_current(|| unsafe { Value::own(qjs::JS_GetFunctionProto(context())) });
+        let mut prototypes = successors(parent(function), parent).take(MOST_PROTOTYPES);
+        prototypes.find_map(|prototype| Context::all().find(|&own| root(own).is(&prototype)))
     }
 
     /// `None` for a scratch context. `raw` is alive.

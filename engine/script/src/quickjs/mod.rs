@@ -14,7 +14,7 @@ mod runtime;
 mod value;
 
 pub use callbacks::{Host, Key};
-pub use code::{CompiledModule, Import, Module, Script};
+pub use code::{CompiledModule, Import, Module, ModuleRequest, Script};
 pub use context::Context;
 pub use object::Attributes;
 pub use runtime::{collect_sooner, enqueue_job, run_job, set_heap_limit, with_runtime};

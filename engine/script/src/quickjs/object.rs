@@ -254,6 +254,21 @@ impl Value {
         unsafe { Value::checked(qjs::JS_CallConstructor(context(), self.raw(), 0, null_mut())) }
     }
 
+    /// As `JSON.parse`. `name` is the file that a syntax error names.
+    pub fn from_json(mut json: String, name: &str) -> Result<Value> {
+        let (name, length) = (CString::new(name).unwrap_or_default(), json.len());
+        json.push('\0');
+        // SAFETY: the text has `length` bytes and then a NUL; the reference that is returned is ours.
+        unsafe { Value::checked(qjs::JS_ParseJSON(context(), json.as_ptr().cast(), length as _, name.as_ptr())) }
+    }
+
+    /// As a promise's `catch`, whatever the page has made of that method.
+    pub fn catch(&self, handler: &Value) -> Result<()> {
+        // SAFETY: both values are alive, and the reference that is returned is ours.
+        unsafe { Value::checked(qjs::JS_PromiseThen(context(), self.raw(), qjs::JS_UNDEFINED, handler.raw())) }
+            .map(drop)
+    }
+
     /// A promise that is already fulfilled with `value`.
     pub fn fulfilled(value: &Value) -> Result<Value> {
         let (promise, resolve) = Value::promise()?;

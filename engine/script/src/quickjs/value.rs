@@ -215,6 +215,10 @@ impl Exception {
         Exception::built_in(qjs::JS_ThrowTypeError, message)
     }
 
+    pub fn syntax_error(message: &str) -> Exception {
+        Exception::built_in(qjs::JS_ThrowSyntaxError, message)
+    }
+
     /// A `DOMException`.
     pub fn dom(name: &CStr, message: &str) -> Exception {
         let length = message.len() as i32;

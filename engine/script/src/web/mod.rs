@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub use cssom::is_rendered;
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
-pub use html::{ElementSteps, has_named_properties, rendered_text, set_up_window};
+pub use html::{ElementSteps, has_named_properties, rendered_text, set_up_window, set_up_worker};
 
 use crate::bridge::Global;
 use crate::quickjs::{Key, Result, Value};

@@ -19,7 +19,7 @@ use url::Url;
 use super::{cssom, dom};
 use crate::bridge::{FromJs, Rest, Table};
 use crate::page::Handler;
-use crate::quickjs::{Exception, Result, Script, Value};
+use crate::quickjs::{Exception, Result, Value};
 
 impl FromJs for Url {
     fn from_js(value: &Value) -> Result<Url> {
@@ -46,6 +46,7 @@ pub fn define(table: &mut Table) {
     text::define(table);
     network::define(table);
     cssom::define_host(table);
+    super::html::define_host(table);
     dom::define_host(table);
 }
 
@@ -56,9 +57,6 @@ fn define_scripting(table: &mut Table) {
     host.method("invoke", |realm, _, Rest(list): Rest<Value>| match &list[..] {
         [callback, this, arguments @ ..] => realm.invoke(callback, this, arguments),
         _ => Err(Exception::type_error("Not enough arguments.")),
-    });
-    host.method("evaluate", |realm, _, source: String| {
-        realm.enter(|| Script::compile(source, realm.environment.url().as_str())?.run())
     });
     host.method("queueTask", |realm, _, task: Value| {
         realm.queue_task(move |_| task.call(&Value::UNDEFINED, &[]).map(drop))
@@ -133,6 +131,9 @@ fn define_environment(table: &mut Table) {
     host.method("resolveAsUtf8", |realm, _, address: String| realm.base_url().join(&address).ok().map(String::from));
     host.method("navigate", |realm, _, (url, target): (Url, Option<String>)| {
         realm.navigate(&realm.choose_target(&target.unwrap_or_default()), Navigation { url, post: None })
+    });
+    host.method("resolveSpecifier", |realm, _, (specifier, base): (String, Url)| {
+        realm.resolve_specifier(&specifier, &base)
     });
     host.method("reload", |realm, _, ()| realm.reload());
 }

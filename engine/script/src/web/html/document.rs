@@ -55,20 +55,13 @@ pub fn define(table: &mut Table) {
     document.method("getElementsByName", |realm, document, name: String| {
         Collection::live(realm, "NodeList", document, Source::Name(name))
     });
+    document.method("open", |realm, document, ()| realm.open_document(document).map(|()| document));
+    document.method("close", |realm, document, ()| realm.close_document(document));
     document
-        .method("open", |realm, document, ()| in_page(realm, document, || realm.open_document()).map(|()| document));
-    document.method("close", |realm, document, ()| in_page(realm, document, || realm.close_document()));
-    document.method("write", |realm, document, Rest(parts): Rest<String>| {
-        in_page(realm, document, || realm.write_document(&parts.concat()))
-    });
+        .method("write", |realm, document, Rest(parts): Rest<String>| realm.write_document(document, &parts.concat()));
     document.method("writeln", |realm, document, Rest(parts): Rest<String>| {
-        in_page(realm, document, || realm.write_document(&(parts.concat() + "\n")))
+        realm.write_document(document, &(parts.concat() + "\n"))
     });
-}
-
-/// Only a window's document has a parser to write to.
-fn in_page(realm: &Realm, document: NodeId, act: impl FnOnce() -> Result<()>) -> Result<()> {
-    if document == realm.document() { act() } else { Ok(()) }
 }
 
 fn tagged(dom: &Dom, root: NodeId, tag: LocalName) -> impl Iterator<Item = NodeId> {

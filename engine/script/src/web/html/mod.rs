@@ -16,6 +16,7 @@ mod reflect;
 mod rendered_text;
 mod tables;
 mod window;
+mod workers;
 
 pub use document::define as define_document;
 pub use elements::{element_interface, element_interfaces};
@@ -27,8 +28,9 @@ pub use reactions::CustomElements;
 pub use reflect::reflect_all;
 pub use rendered_text::rendered_text;
 pub use window::{set_up_window, window_property};
+pub use workers::set_up_worker;
 
-use crate::bridge::Global;
+use crate::bridge::{Global, Table};
 
 pub const GLOBALS: &[Global] = &[
     Global::native("Window", "EventTarget", |_| {}),
@@ -60,7 +62,14 @@ pub const GLOBALS: &[Global] = &[
     Global::Library("html/elements.js", &["Audio", "Image", "Option"]),
     Global::Library("html/history.js", &["History", "Location", "history"]),
     Global::Library("html/idle.js", &["cancelIdleCallback", "requestIdleCallback"]),
+    Global::Library("html/broadcast.js", &["BroadcastChannel"]),
     Global::Library("html/messaging.js", &["MessageChannel", "MessagePort"]),
+    Global::Library("html/worker.js", &["SharedWorker", "Worker"]),
     Global::Library("html/navigator.js", &["Navigator", "navigator"]),
     Global::Library("html/storage.js", &["Storage", "localStorage", "sessionStorage"]),
 ];
+
+pub fn define_host(table: &mut Table) {
+    handlers::define_host(table);
+    workers::define_host(table);
+}

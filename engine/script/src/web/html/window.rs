@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use gleaner_dom::ConsoleLevel;
 use gleaner_wire::{Navigation, PromptKind};
+use url::{Host, Url};
 
 use super::{frames, handlers};
 use crate::bridge::{Rest, Table};
@@ -14,13 +15,10 @@ use crate::web::cssom;
 
 /// Standard globals that the engine lacks. A look for one is counted, so that the next gap is easy to find.
 const MISSING: &[&str] = &[
-    "BroadcastChannel",
     "FontFace",
     "Intl",
     "Notification",
-    "SharedWorker",
     "WebAssembly",
-    "Worker",
     "XMLSerializer",
     "XPathEvaluator",
     "XPathResult",
@@ -50,19 +48,10 @@ fn define(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
     handlers::define_window(table);
     frames::define_window(table);
-    table.in_library("html/history.js", &["location", "origin", "isSecureContext"], &[]);
+    table.include("WindowOrWorkerGlobalScope", define_shared);
+    table.in_library("html/history.js", &["location"], &[]);
     table.in_library("dom/event_target.js", &["event"], &[]);
     let mut window = table.on::<Value>();
-    window.method("setTimeout", |realm, _, Rest(arguments)| set_timer(realm, arguments, false));
-    window.method("setInterval", |realm, _, Rest(arguments)| set_timer(realm, arguments, true));
-    window.method("requestAnimationFrame", |realm, _, callback: Value| match callback.is_function() {
-        true => Ok(realm.timers.set(Handler::Frame(callback), Duration::ZERO, false)),
-        false => Err(Exception::type_error("The callback is not a function.")),
-    });
-    for name in ["clearTimeout", "clearInterval", "cancelAnimationFrame"] {
-        window.method(name, |realm, _, id: Option<i32>| realm.timers.clear(id.unwrap_or(0)));
-    }
-    window.method("reportError", |realm, _, error: Value| realm.report(&Exception(error)));
     window.method("alert", |realm, _, message| dismiss(realm, PromptKind::Alert, message, ()));
     window.method("confirm", |realm, _, message| dismiss(realm, PromptKind::Confirm, message, false));
     window.method("prompt", |realm, _, message| dismiss(realm, PromptKind::Prompt, message, Value::NULL));
@@ -80,6 +69,42 @@ fn define(table: &mut Table) {
     ] {
         window.method(name, |_, _, ()| ());
     }
+}
+
+/// What workers have too.
+pub fn define_shared(table: &mut Table) {
+    let mut global = table.on::<Value>();
+    global.attribute(
+        "origin",
+        |realm, _| realm.environment.origin().ascii_serialization(),
+        |_, _, value: Value| Value::global().define("origin", value, Attributes::PLAIN),
+    );
+    global.getter("isSecureContext", |realm, _| is_trustworthy(&realm.environment.load().url));
+    global.getter("crossOriginIsolated", |_, _| false);
+    global.method("setTimeout", |realm, _, Rest(arguments)| set_timer(realm, arguments, false));
+    global.method("setInterval", |realm, _, Rest(arguments)| set_timer(realm, arguments, true));
+    global.method("requestAnimationFrame", |realm, _, callback: Value| -> Result<i32> {
+        Ok(realm.timers.set(Handler::Frame(callable(callback)?), Duration::ZERO, false))
+    });
+    for name in ["clearTimeout", "clearInterval", "cancelAnimationFrame"] {
+        global.method(name, |realm, _, id: Option<i32>| realm.timers.clear(id.unwrap_or(0)));
+    }
+    global.method("queueMicrotask", |realm, _, callback: Value| realm.queue_microtask(&callable(callback)?));
+    global.method("reportError", |realm, _, error: Value| realm.report(&Exception(error)));
+}
+
+fn callable(callback: Value) -> Result<Value> {
+    if callback.is_function() { Ok(callback) } else { Err(Exception::type_error("The callback is not a function.")) }
+}
+
+/// <https://w3c.github.io/webappsec-secure-contexts/#is-origin-trustworthy>
+fn is_trustworthy(url: &Url) -> bool {
+    url.scheme() == "https"
+        || url.host().is_some_and(|host| match host {
+            Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        })
 }
 
 /// There is nobody to answer a dialog.

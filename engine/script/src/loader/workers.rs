@@ -1,0 +1,79 @@
+//! A worker's scripts. Each worker is a realm that takes turns on the tab's one event loop.
+//! <https://html.spec.whatwg.org/#worker-processing-model>
+
+use encoding_rs::UTF_8;
+use gleaner_dom::{DocumentMode, ResourceType};
+use gleaner_wire::{Credentials, Mode, ResponseKind};
+use url::Url;
+
+use super::markup::{essence, is_javascript};
+use super::scripts::{Code, Failure, Obtained};
+use crate::page::{Address, plain_request};
+use crate::quickjs::{Exception, Result, Value};
+use crate::realm::{Place, Realm};
+use crate::web;
+
+const FILE: &str = "html/worker_scope.js";
+
+impl Realm {
+    /// Makes the realm of a new `Worker` object and starts to fetch its script. Gives what `setUp` makes of `link`.
+    pub fn start_worker(&self, object: Value, url: Url, is_module: bool, link: Value) -> Result<Value> {
+        if url.scheme() != "data" && url.scheme() != "blob" && url.origin() != self.environment.origin() {
+            return Err(Exception::dom(c"SecurityError", &format!("The worker's script, {url}, has another origin.")));
+        }
+        // Every realm has a document. No script of a worker can reach its own.
+        let document = self.tree.borrow_mut().create_document(DocumentMode::Standard);
+        self.add_sibling(Place::Worker { owner: self.context, object }, document)?.enter(|worker| {
+            let address = Address { url: url.clone(), base: None, referrer: String::new(), encoding: UTF_8 };
+            worker.environment.set_address(address);
+            web::set_up_worker(worker)?;
+            let controls = worker.call_library(FILE, "setUp", &[link])?;
+            if self.is_closed() {
+                worker.close();
+            } else if is_module {
+                worker.obtain_module(url.into(), Credentials::SameOrigin, Realm::run_worker);
+            } else {
+                let request = plain_request(url, ResourceType::Script, Mode::SameOrigin, Credentials::SameOrigin);
+                worker.fetch_script(request, |worker, response| {
+                    worker.run_worker(response.map(|response| Code::Classic(Box::new(response))))
+                });
+            }
+            Ok(controls)
+        })
+    }
+
+    fn run_worker(&self, code: Obtained) -> Result<()> {
+        let has_run = code.is_ok();
+        match code {
+            Ok(Code::Classic(response)) => {
+                self.environment.set_url(response.url.clone());
+                self.run_classic(&response, UTF_8)?;
+            }
+            Ok(Code::Module(name)) => self.run_module(&name)?,
+            Err(Failure::Syntax(exception)) => self.log_exception("Uncaught", &exception),
+            Err(Failure::Network(why)) => self.console.error(&format!("Failed to load worker {why}")),
+        }
+        self.call_library(FILE, if has_run { "begin" } else { "fail" }, &[]).map(drop)
+    }
+
+    /// Fetches and runs one script of `importScripts`. What it throws goes to the caller.
+    pub fn import_script(&self, url: Url) -> Result<()> {
+        let failure = |why: &str| Exception::dom(c"NetworkError", &format!("Failed to import {url}: {why}"));
+        let request = plain_request(url.clone(), ResourceType::Script, Mode::NoCors, Credentials::Include);
+        let response = self.fetch_now(request).map_err(|why| failure(&why))?;
+        if !(200..300).contains(&response.status) {
+            return Err(failure(&format!("status {}", response.status)));
+        }
+        if url.has_host() && !is_javascript(&essence(&response)) {
+            return Err(failure("it is not JavaScript"));
+        }
+        match self.compile_classic(&response.body, UTF_8, response.url.as_str()).and_then(|script| script.run()) {
+            // An error may quote a file that the page is not allowed to read.
+            Err(exception) if response.kind == ResponseKind::Opaque && !exception.is_interruption() => {
+                self.log_exception("Uncaught", &exception);
+                Err(failure("it threw an exception"))
+            }
+            result => result.map(drop),
+        }
+    }
+}
