@@ -58,6 +58,7 @@ function propose(element, inputType, data = null) {
  * @param {string} data
  */
 function proposeText(element, data) {
+  /** @type {Input} */
   const event = makeEvent("TextEvent", "textInput");
   Object.assign(stateOf(event), FLOW, { cancelable: true, data });
   return dispatch(element, event);

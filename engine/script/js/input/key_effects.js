@@ -92,13 +92,12 @@ function submitImplicitly(form) {
  */
 function tab(element, direction) {
   const indexOf = (/** @type {Element} */ own) => parseInt(host.attribute(own, "tabindex") ?? "") || 0;
-  const isStop = (/** @type {Input} */ own) => isFocusable(own) && indexOf(own) >= 0 && own.localName !== "dialog";
-  const stops = composedElements(element.ownerDocument).filter(
-    (own) => own === element || (isStop(own) && !isPassedOver(own, element)),
-  );
   const rank = (/** @type {Element} */ own) => (indexOf(own) > 0 ? indexOf(own) : 2 ** 31);
-  stops.sort((first, second) => rank(first) - rank(second));
-  const next = stops[stops.indexOf(element) + direction] ?? null;
+  const order = composedElements(element.ownerDocument).sort((first, second) => rank(first) - rank(second));
+  if (direction < 0) order.reverse();
+  const isStop = (/** @type {Element} */ own) =>
+    isFocusable(own) && indexOf(own) >= 0 && own.localName !== "dialog" && !isPassedOver(own, element);
+  const next = order.slice(order.indexOf(element) + 1).find(isStop) ?? null;
   moveFocus(next);
   if (next?.localName === "input" && host.focused() === next) selectAll(next);
 }
@@ -126,7 +125,9 @@ function groupOf(radio) {
  * @param {Input} root
  */
 function composedElements(root) {
-  const [found, waiting] = [[], [...root.children].reverse()];
+  /** @type {Element[]} */
+  const found = [];
+  const waiting = [...root.children].reverse();
   for (let element; (element = waiting.pop());) {
     found.push(element);
     const assigned = element.localName === "slot" ? element.assignedElements() : [];
