@@ -13,6 +13,8 @@ pub mod style;
 pub mod submission;
 mod tree;
 pub mod xhtml;
+pub mod xml;
+pub mod xpath;
 
 pub use html5ever::{LocalName, Namespace, Prefix, QualName, local_name, ns};
 pub use page::*;

@@ -6,11 +6,30 @@ use crate::{Dom, Edge, NodeId, NodeKind, Tree};
 
 /// What to do with shadow trees.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shadows {
+pub enum Shadows<'a> {
     /// Leave them out, as `innerHTML` does.
     Omit,
     /// Write each as a `<template shadowrootmode>`.
     Declare,
+    /// Write only some of them, as `getHTML` does.
+    Chosen {
+        /// Whether those that call themselves serializable are among them.
+        serializable: bool,
+        /// The others.
+        roots: &'a [NodeId],
+    },
+}
+
+impl Shadows<'_> {
+    fn includes(self, dom: &Dom, root: NodeId) -> bool {
+        match self {
+            Shadows::Omit => false,
+            Shadows::Declare => true,
+            Shadows::Chosen { serializable, roots } => {
+                roots.contains(&root) || serializable && dom.shadow_init(root).is_some_and(|init| init.serializable)
+            }
+        }
+    }
 }
 
 /// The node and all under it.
@@ -38,7 +57,7 @@ fn write(dom: &Dom, root: NodeId, shadows: Shadows, includes_root: bool) -> Stri
                 } else if let Some(contents) = dom.template_contents(node) {
                     walk.skip_children();
                     walks.push(dom.walk(contents));
-                } else if let Some(shadow) = dom.shadow_root(node).filter(|_| shadows == Shadows::Declare) {
+                } else if let Some(shadow) = dom.shadow_root(node).filter(|&shadow| shadows.includes(dom, shadow)) {
                     walks.push(dom.walk(shadow));
                 }
             }
@@ -56,6 +75,11 @@ fn open(dom: &Dom, node: NodeId, html: &mut String) {
         NodeKind::Element => {
             html.push('<');
             dom.name(node).into_iter().for_each(|name| push_element_name(name, html));
+            if let Some(is) = dom.is_value(node).filter(|_| dom.attribute_named(node, "is").is_none()) {
+                html.push_str(" is=\"");
+                escape(is, true, html);
+                html.push('"');
+            }
             for (name, value) in dom.attributes(node) {
                 html.push(' ');
                 match name.ns {
@@ -79,10 +103,19 @@ fn open(dom: &Dom, node: NodeId, html: &mut String) {
         NodeKind::Instruction => html.extend(["<?", dom.instruction_target(node).unwrap_or_default(), " ", data, ">"]),
         NodeKind::Doctype => html.extend(["<!DOCTYPE ", dom.doctype(node).map_or("", |doctype| &doctype.name), ">"]),
         NodeKind::ShadowRoot => {
-            let mode = if dom.shadow_init(node).is_some_and(|init| init.closed) { "closed" } else { "open" };
-            html.extend(["<template shadowrootmode=\"", mode, "\">"]);
+            let init = dom.shadow_init(node).unwrap_or_default();
+            html.extend(["<template shadowrootmode=\"", if init.closed { "closed" } else { "open" }, "\""]);
+            let flags = [
+                ("delegatesfocus", init.delegates_focus),
+                ("serializable", init.serializable),
+                ("clonable", init.clonable),
+            ];
+            html.extend(
+                flags.iter().filter(|(_, is_set)| *is_set).flat_map(|(name, _)| [" shadowroot", name, "=\"\""]),
+            );
+            html.push('>');
         }
-        NodeKind::Document | NodeKind::Fragment => {}
+        NodeKind::Document | NodeKind::Fragment | NodeKind::Attribute => {}
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Snapshot {
     controls: Vec<(u32, ControlState)>,
     /// A control and its form, by their ids in the worker.
     stray_controls: Vec<(NodeId, NodeId)>,
+    /// A slot and the nodes that a script gave it, likewise.
+    manual_slots: Vec<(NodeId, Vec<NodeId>)>,
     sheets: Vec<String>,
     sheet_owners: Vec<(u32, Vec<u32>)>,
     focused: Option<u32>,
@@ -73,6 +75,7 @@ impl Snapshot {
         let mut writer = Writer::default();
         writer.snapshot.is_quirks = dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks;
         writer.snapshot.stray_controls.extend(dom.stray_controls.iter().map(|(&control, &form)| (control, form)));
+        writer.snapshot.manual_slots.extend(dom.manual_assignments());
         writer.add_state(dom, Dom::DOCUMENT, 0);
         let mut pending = Vec::from_iter(dom.first_child(Dom::DOCUMENT).map(|child| (child, 0)));
         while let Some((node, parent)) = pending.pop().filter(|_| writer.snapshot.nodes.len() < MAX_NODES) {
@@ -116,10 +119,16 @@ impl Snapshot {
         for (place, state) in self.controls {
             *dom.control_state_mut(node_at(place)?) = state;
         }
-        if !self.stray_controls.is_empty() {
+        if !self.stray_controls.is_empty() || !self.manual_slots.is_empty() {
             let own: FxHashMap<_, _> = places.iter().map(|&(node, _)| (live_ids[node.index()], node)).collect();
             let pair = |(control, form): &(NodeId, NodeId)| Some((*own.get(control)?, *own.get(form)?));
             dom.stray_controls = self.stray_controls.iter().filter_map(pair).collect();
+            for (slot, nodes) in &self.manual_slots {
+                let nodes = nodes.iter().filter_map(|node| own.get(node).copied()).collect();
+                if let Some(&slot) = own.get(slot) {
+                    dom.assign_to_slot(slot, nodes);
+                }
+            }
         }
         let sheets: Vec<Arc<str>> = self.sheets.into_iter().map(Arc::from).collect();
         for (place, own) in self.sheet_owners {
@@ -169,7 +178,7 @@ impl<'a> Writer<'a> {
                 self.bases.insert(node, dom.frame_base_url(node)?);
                 Content::FrameDocument
             }
-            NodeKind::Instruction => return None,
+            NodeKind::Attribute | NodeKind::Instruction => return None,
         })
     }
 

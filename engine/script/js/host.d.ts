@@ -71,11 +71,18 @@ export function isInShadowTree(value: unknown): boolean;
 export function outsideShadows(value: unknown): unknown;
 /** Null for anything but an element that has it. */
 export function attribute(target: unknown, name: string): string | null;
-export function attributeNames(element: Element): [namespace: string | null, name: string][];
 /** Rises when the document's nodes or text change. */
 export function contentVersion(): number;
-/** Its scripts run when they are inserted. */
-export function parseFragment(context: Node, html: string): DocumentFragment;
+/** HTML for "text/html", and XML otherwise. Null if that is ill-formed. */
+export function parseDocument(markup: string, contentType: string, url: string): Document | null;
+/** The text in a range that is rendered. */
+export function shownText(range: Range): string;
+/** Null unless it is an autonomous custom element, or its constructor is running. */
+export function customElement(element: Element): { isFormAssociated: boolean; disablesInternals: boolean } | null;
+/** Calls one of a custom element's callbacks, if its class has it. */
+export function react(element: Element, callback: string, ...rest: unknown[]): void;
+/** The shadow root that a custom element's `ElementInternals` may see. */
+export function internalShadowRoot(element: Element): ShadowRoot | null;
 
 /** Whether this turn began with something that a person did. */
 export function isActedOn(): boolean;

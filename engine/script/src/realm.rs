@@ -205,4 +205,12 @@ impl Host for Realm {
     fn own_length(&self, object: &Value) -> usize {
         web::own_length(self, object)
     }
+
+    fn own_names(&self, object: &Value) -> Vec<String> {
+        web::own_names(self, object)
+    }
+
+    fn is_list(&self, object: &Value) -> bool {
+        web::List::of(object).is_some()
+    }
 }

@@ -57,6 +57,11 @@ impl Guard {
         &self.builder.sink.dom
     }
 
+    #[inline]
+    pub fn sink(&self) -> &Sink {
+        &self.builder.sink
+    }
+
     pub fn tokens(&self) -> u64 {
         self.tokens.get()
     }

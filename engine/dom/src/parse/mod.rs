@@ -17,6 +17,7 @@ use html5ever::tokenizer::states::State;
 use html5ever::tokenizer::{Tokenizer, TokenizerOpts};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use sink::Sink;
+pub use sink::Withheld;
 
 use crate::{Dom, NodeId, Tree};
 
@@ -50,6 +51,17 @@ pub fn document(html: &str, should_stop: &dyn Fn() -> bool) -> Parsed {
 
 /// Parses `html` as the contents of the element `context`, into a new fragment. Its scripts will never run.
 pub fn fragment(dom: &mut Dom, context: NodeId, html: &str, should_stop: &dyn Fn() -> bool) -> NodeId {
+    fragment_with(dom, context, html, ShadowRoots::Inert, should_stop)
+}
+
+/// As [`fragment`], with a say in what becomes of declarative shadow roots.
+pub fn fragment_with(
+    dom: &mut Dom,
+    context: NodeId,
+    html: &str,
+    roots: ShadowRoots,
+    should_stop: &dyn Fn() -> bool,
+) -> NodeId {
     let document = dom.document_of(dom.template_contents(context).unwrap_or(context));
     let fragment = dom.create_fragment(document);
     let shared = Rc::new(RefCell::new(std::mem::take(dom)));
@@ -58,7 +70,7 @@ pub fn fragment(dom: &mut Dom, context: NodeId, html: &str, should_stop: &dyn Fn
     let options = TreeBuilderOpts { scripting_enabled, ..Default::default() };
     let builder = TreeBuilder::new_for_fragment(Sink::new(shared.clone(), fragment), context, None, options);
     let state = builder.tokenizer_state_for_context_elem(scripting_enabled);
-    Parser::new(builder, state).parse_all(html, should_stop);
+    Parser::new(builder, state).with_shadow_roots(roots).parse_all(html, should_stop);
     *dom = shared.take();
     if let Some(root) = dom.first_child(fragment) {
         while let Some(child) = dom.first_child(root) {
@@ -78,11 +90,22 @@ pub enum Scripting {
     Off,
 }
 
+/// What `<template shadowrootmode>` makes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ShadowRoots {
+    /// A shadow root, as in a window's document.
+    Attached,
+    /// A template, as everywhere else.
+    Inert,
+}
+
 /// Why [`Parser::run`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {
     /// This script element has just ended.
     Script(NodeId),
+    /// A custom element has begun. Unless [`Parser::place`] is given another, its stand-in goes in the tree.
+    Element(Withheld),
     /// The input is used up.
     Drained,
     /// A limit was reached, or `should_stop` said so.
@@ -138,7 +161,18 @@ impl Parser {
         Parser { tokenizer, queue: BufferQueue::default(), checked: (Instant::now(), 0), next_check: 0, slow_chunks: 0 }
     }
 
-    /// Parses `input` up to the end of its next script.
+    /// Overrides the default, which is to attach them only in a window's document.
+    pub fn with_shadow_roots(self, roots: ShadowRoots) -> Parser {
+        self.tokenizer.sink.sink().attaches_shadows.set(roots == ShadowRoots::Attached);
+        self
+    }
+
+    /// Answers [`Pause::Element`].
+    pub fn place(&self, element: NodeId) {
+        self.tokenizer.sink.sink().place(Some(element));
+    }
+
+    /// Parses `input` up to the end of its next script, or the start of its next custom element.
     pub fn run(&mut self, input: &mut Input, should_stop: &dyn Fn() -> bool) -> Pause {
         let pause = self.advance(input, should_stop);
         // Scripts run next, and may remove elements that are still open.
@@ -152,6 +186,7 @@ impl Parser {
         let is_whole = loop {
             match self.advance(&mut input, should_stop) {
                 Pause::Script(script) => self.tokenizer.sink.dom().borrow_mut().set_started(script, true),
+                Pause::Element(_) => {}
                 pause => break pause == Pause::Drained,
             }
         };
@@ -161,11 +196,13 @@ impl Parser {
 
     /// Closes what is still open.
     pub fn finish(self) {
+        self.tokenizer.sink.sink().place(None);
         self.tokenizer.end();
     }
 
     fn advance(&mut self, input: &mut Input, should_stop: &dyn Fn() -> bool) -> Pause {
-        while input.offset < input.text.len() {
+        self.tokenizer.sink.sink().place(None);
+        while input.offset < input.text.len() && self.tokenizer.sink.sink().withheld.get().is_none() {
             if self.tokenizer.sink.input_bytes() >= self.next_check && self.must_stop(should_stop) {
                 return Pause::Cut;
             }
@@ -186,7 +223,7 @@ impl Parser {
                 return Pause::Script(script);
             }
         }
-        Pause::Drained
+        self.tokenizer.sink.sink().withheld.get().map_or(Pause::Drained, Pause::Element)
     }
 
     fn must_stop(&mut self, should_stop: &dyn Fn() -> bool) -> bool {

@@ -25,19 +25,69 @@ pub(super) struct Sink {
     pub svg_script: Cell<Option<NodeId>>,
     /// The shadow root that each `<template shadowrootmode>` fills.
     shadow_templates: RefCell<FxHashMap<NodeId, NodeId>>,
+    pub attaches_shadows: Cell<bool>,
+    pub withheld: Cell<Option<Withheld>>,
+    /// The element that each stand-in gave way to. The builder goes on naming the stand-in.
+    constructed: RefCell<FxHashMap<NodeId, NodeId>>,
+}
+
+/// A custom element's start tag, which waits for the page's constructor to make the element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Withheld {
+    /// An element with the tag's name and attributes.
+    pub stand_in: NodeId,
+    parent: NodeId,
+    next: Option<NodeId>,
+}
+
+impl Withheld {
+    /// Gives `element` the tag's attributes.
+    pub fn copy_attributes(&self, dom: &mut Dom, element: NodeId) {
+        let attributes: Vec<_> =
+            dom.attributes(self.stand_in).map(|(name, value)| (name.clone(), value.to_owned())).collect();
+        attributes.into_iter().for_each(|(name, value)| dom.set_attribute(element, name, &value));
+    }
 }
 
 impl Sink {
     pub fn new(dom: Rc<RefCell<Dom>>, root: NodeId) -> Sink {
-        let document = dom.borrow().document_of(root);
+        let (document, attaches_shadows) = (dom.borrow().document_of(root), dom.borrow().has_window(root).into());
+        let (elements_made, svg_script, shadow_templates, withheld, constructed) = Default::default();
         Sink {
             dom,
             root,
             document,
-            elements_made: Cell::default(),
-            svg_script: Cell::default(),
-            shadow_templates: RefCell::default(),
+            elements_made,
+            svg_script,
+            shadow_templates,
+            attaches_shadows,
+            withheld,
+            constructed,
         }
+    }
+
+    /// Puts an element, or else the stand-in, where the withheld tag belongs.
+    pub fn place(&self, element: Option<NodeId>) {
+        let Some(Withheld { stand_in, parent, next }) = self.withheld.take() else { return };
+        let (mut dom, element) = (self.dom.borrow_mut(), element.unwrap_or(stand_in));
+        dom.pin(stand_in);
+        self.constructed.borrow_mut().insert(stand_in, element);
+        let next = next.filter(|&next| dom.parent(next) == Some(parent));
+        // The constructor may have put it where it cannot be taken from.
+        let _ = dom.insert_before(parent, element, next);
+    }
+
+    #[inline]
+    fn real(&self, node: NodeId) -> NodeId {
+        self.constructed.borrow().get(&node).copied().unwrap_or(node)
+    }
+
+    #[inline]
+    fn must_withhold(&self, dom: &Dom, node: NodeId, parent: NodeId) -> bool {
+        !dom.is_defined(node)
+            && dom.definition_allows_shadow(node).is_some()
+            && (dom.parent(node), self.withheld.get()) == (None, None)
+            && dom.document_of(parent) == self.root
     }
 
     pub fn elements_made(&self) -> usize {
@@ -46,11 +96,14 @@ impl Sink {
 
     #[inline]
     fn insert(&self, parent: NodeId, child: NodeOrText<NodeId>, next: Option<NodeId>) {
-        let mut dom = self.dom.borrow_mut();
+        let (mut dom, parent) = (self.dom.borrow_mut(), self.real(parent));
         match child {
             NodeOrText::AppendText(text) => dom.insert_text(parent, next, &text),
             // Scripts may have rearranged the elements that the builder still holds open.
             NodeOrText::AppendNode(node) if next == Some(node) || dom.would_cycle(parent, node) => {}
+            NodeOrText::AppendNode(stand_in) if self.must_withhold(&dom, stand_in, parent) => {
+                self.withheld.set(Some(Withheld { stand_in, parent, next }));
+            }
             NodeOrText::AppendNode(node) => dom.insert(parent, node, next),
         }
     }
@@ -162,7 +215,7 @@ impl TreeSink for Sink {
 
     fn associate_with_form(&self, &control: &NodeId, &form: &NodeId, (&parent, _): (&NodeId, Option<&NodeId>)) {
         let mut dom = self.dom.borrow_mut();
-        if !dom.control_type(control).is_empty() && dom.lineage(parent).all(|node| node != form) {
+        if !dom.control_type(control).is_empty() && dom.lineage(self.real(parent)).all(|node| node != form) {
             dom.pin(control);
             dom.pin(form);
             dom.stray_controls.insert(control, form);
@@ -185,7 +238,7 @@ impl TreeSink for Sink {
     }
 
     fn allow_declarative_shadow_roots(&self, _: &NodeId) -> bool {
-        self.dom.borrow().has_window(self.root)
+        self.attaches_shadows.get()
     }
 
     fn attach_declarative_shadow(&self, host: &NodeId, template: &NodeId, attributes: &[Attribute]) -> bool {
@@ -196,9 +249,13 @@ impl TreeSink for Sink {
             clonable: value("shadowrootclonable").is_some(),
             serializable: value("shadowrootserializable").is_some(),
             delegates_focus: value("shadowrootdelegatesfocus").is_some(),
+            available_to_internals: true,
             declarative: true,
+            manual_slots: false,
         };
-        let Some(root) = self.dom.borrow_mut().attach_shadow(*host, init) else { return false };
+        let (mut dom, host) = (self.dom.borrow_mut(), self.real(*host));
+        let is_allowed = dom.definition_allows_shadow(host) != Some(false);
+        let Some(root) = is_allowed.then(|| dom.attach_shadow(host, init)).flatten() else { return false };
         self.shadow_templates.borrow_mut().insert(*template, root);
         true
     }

@@ -23,6 +23,25 @@ pub enum Change {
     Connected(NodeId),
     /// Such an element left one.
     Disconnected(NodeId),
+    /// Such an element went elsewhere in its document without leaving it.
+    Moved(NodeId),
+    /// Such an element was handed from one document to another.
+    #[expect(missing_docs)]
+    Adopted { element: NodeId, old: NodeId, new: NodeId },
+    /// What a slot shows has changed.
+    Slot(NodeId),
+}
+
+impl Change {
+    /// The element, if the change is to one element itself.
+    #[inline]
+    pub fn element(&self) -> Option<NodeId> {
+        match *self {
+            Change::Attribute { element, .. } | Change::Adopted { element, .. } => Some(element),
+            Change::Connected(element) | Change::Disconnected(element) | Change::Moved(element) => Some(element),
+            Change::Children(_) | Change::Data { .. } | Change::Slot(_) => None,
+        }
+    }
 }
 
 /// The children that one step added and removed, and their neighbours.

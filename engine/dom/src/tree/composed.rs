@@ -25,7 +25,9 @@ impl Composed {
         while let Some(parent) = pending.pop() {
             let start = pending.len();
             if let Some(root) = dom.shadow_root(parent) {
-                dom.slot_assignments(parent).for_each(|(child, slot)| assigned.entry(slot).or_default().push(child));
+                for (child, slot) in dom.slot_assignments(parent) {
+                    assigned.entry(slot).or_default().push(child);
+                }
                 pending.extend(dom.children(root));
             } else if let Some(nodes) = dom.is(parent, &local_name!("slot")).then(|| assigned.remove(&parent)).flatten()
             {
@@ -62,29 +64,5 @@ impl Tree for Composed {
     #[inline]
     fn next_sibling(&self, node: NodeId) -> Option<NodeId> {
         self.0[node.index()].next_sibling
-    }
-}
-
-impl Dom {
-    /// Each child of `host` that a slot takes, with that slot. <https://dom.spec.whatwg.org/#find-a-slot>
-    pub fn slot_assignments(&self, host: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
-        let mut slots: FxHashMap<&str, NodeId> = FxHashMap::default();
-        let inside = self.shadow_root(host).into_iter().flat_map(|root| self.subtree(root));
-        for slot in inside.filter(|&node| self.is(node, &local_name!("slot"))) {
-            slots.entry(self.attribute(slot, &local_name!("name")).unwrap_or_default()).or_insert(slot);
-        }
-        self.children(host).filter(|&child| self.is_element(child) || self.text(child).is_some()).filter_map(
-            move |child| Some((child, *slots.get(self.attribute(child, &local_name!("slot")).unwrap_or_default())?)),
-        )
-    }
-
-    /// The slot that shows the node, if its parent is a shadow host.
-    pub fn assigned_slot(&self, node: NodeId) -> Option<NodeId> {
-        let root = self.shadow_root(self.parent(node)?)?;
-        let name = self.attribute(node, &local_name!("slot")).unwrap_or_default();
-        self.subtree(root).find(|&slot| {
-            self.is(slot, &local_name!("slot"))
-                && self.attribute(slot, &local_name!("name")).unwrap_or_default() == name
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use html5ever::{LocalName, QualName, local_name, ns};
+use html5ever::{LocalName, Prefix, QualName, local_name, ns};
 
 use super::{
     Change, ControlState, Data, Doctype, DocumentMode, Dom, Flags, NodeId, ShadowInit, Span, StoredAttribute, Tree,
@@ -38,8 +38,10 @@ impl Dom {
         let is_html = name.ns == ns!(html);
         let is_template = is_html && name.local == local_name!("template");
         self.may_have_base |= name.local == local_name!("base");
-        let has_is = self.attributes[attributes.range()].iter().any(|attribute| &*attribute.name.local == "is");
-        let may_be_custom = is_html && (has_is || name.local.contains('-'));
+        self.slots.are_in_use |= name.local == local_name!("slot");
+        let is = self.attributes[attributes.range()].iter().find(|attribute| &*attribute.name.local == "is");
+        let is = is.filter(|_| is_html).map(|attribute| LocalName::from(self.resolve(attribute.value)));
+        let may_be_custom = is_html && is_custom_name(&name.local);
         let loads = matches!(
             name.local,
             local_name!("script")
@@ -58,14 +60,31 @@ impl Dom {
         let flags = &mut self.node_mut(element).flags;
         flags.set(Flags::UNDEFINED, may_be_custom);
         flags.set(Flags::REACTIVE, may_be_custom || loads || is_control);
+        if let Some(is) = is {
+            self.set_is_value(element, is);
+        }
         if is_template {
-            let owner = self.template_owner.unwrap_or_else(|| self.create_document(DocumentMode::Standard));
-            self.template_owner = Some(owner);
+            let owner = self.template_owner(document);
             let contents = self.allocate(Data::Fragment { template: Some(element) }, owner);
             self.attached.insert(element, contents);
         }
         self.index_id(element);
         element
+    }
+
+    /// Makes a new element a customized built-in one, which waits for the definition of `name`.
+    pub fn set_is_value(&mut self, element: NodeId, name: LocalName) {
+        if self.tag(element).is_some() {
+            self.node_mut(element).flags.set(Flags::UNDEFINED | Flags::REACTIVE, true);
+            self.is_values.insert(element, name);
+        }
+    }
+
+    /// For an element that a constructor made, which could not know its prefix.
+    pub fn set_prefix(&mut self, element: NodeId, prefix: Option<Prefix>) {
+        if let Data::Element { name, .. } = &mut self.node_mut(element).data {
+            name.prefix = prefix;
+        }
     }
 
     /// Makes a text node.
@@ -138,6 +157,7 @@ impl Dom {
 
     /// Sets the attribute with this namespace and local name.
     pub fn set_attribute(&mut self, element: NodeId, name: QualName, value: &str) {
+        let watch = self.watch_attribute(element, &name);
         let (range, value) = (self.attribute_range(element), self.store(value));
         let old = if let Some(index) = self.attribute_index(element, &name) {
             Some(std::mem::replace(&mut self.attributes[index].value, value))
@@ -154,6 +174,7 @@ impl Dom {
         if name.local == local_name!("id") {
             self.index_id(element);
         }
+        self.signal_slot_changes(watch);
         self.note_sheet_change(element);
         let steering = Dom::steers_controls(&name).then(|| name.local.clone());
         self.record(|| Change::Attribute { element, name, old, new: Some(value) });
@@ -163,33 +184,23 @@ impl Dom {
     /// Removes the attribute with this namespace and local name, if there is one.
     pub fn remove_attribute(&mut self, element: NodeId, name: &QualName) {
         let Some(index) = self.attribute_index(element, name) else { return };
-        let range = self.attribute_range(element);
+        let (range, watch) = (self.attribute_range(element), self.watch_attribute(element, name));
+        self.release_attribute_node(element, name);
         let StoredAttribute { name, value } = self.attributes[index].clone();
         self.attributes[index..range.end].rotate_left(1);
         self.set_attribute_span(element, Span::new(range.start..range.end - 1));
+        self.signal_slot_changes(watch);
         self.note_sheet_change(element);
         let steering = Dom::steers_controls(&name).then(|| name.local.clone());
         self.record(|| Change::Attribute { element, name, old: Some(value), new: None });
         steering.into_iter().for_each(|name| self.follow_attribute(element, &name, Some(value)));
     }
 
-    fn attribute_index(&self, element: NodeId, name: &QualName) -> Option<usize> {
+    pub(super) fn attribute_index(&self, element: NodeId, name: &QualName) -> Option<usize> {
         self.attribute_range(element).find(|&index| {
             let own = &self.attributes[index].name;
             own.local == name.local && own.ns == name.ns
         })
-    }
-
-    /// Replaces the data of a text node, comment or processing instruction.
-    pub fn set_data(&mut self, node: NodeId, text: &str) {
-        let Some(old) = self.node(node).data.span() else { return };
-        if self.resolve(old) != text {
-            let new = self.store(text);
-            self.set_data_span(node, new);
-            self.note_content_change(node);
-            self.note_sheet_change(self.parent(node).unwrap_or(node));
-        }
-        self.record(|| Change::Data { node, old });
     }
 
     /// Adds text before `next` as the parser does: to the text node that is there, or as a new one.
@@ -232,12 +243,15 @@ impl Dom {
 
     fn clone_one(&mut self, node: NodeId, document: NodeId) -> NodeId {
         let copy = match self.node(node).data.clone() {
-            Data::Document(mode) => self.create_document(mode),
+            Data::Document(_) => self.clone_document(node),
+            Data::Attribute(_) => self.clone_attribute(node, document),
             Data::Fragment { .. } | Data::ShadowRoot { .. } => self.create_fragment(document),
             Data::Element { name, attributes } => {
                 let start = self.attributes.len();
                 self.attributes.extend_from_within(attributes.range());
-                self.create_element_with(document, name, Span::new(start..self.attributes.len()))
+                let copy = self.create_element_with(document, name, Span::new(start..self.attributes.len()));
+                self.is_value(node).cloned().into_iter().for_each(|is| self.set_is_value(copy, is));
+                copy
             }
             data => self.allocate(data, document),
         };
@@ -254,32 +268,6 @@ impl Dom {
         let root = self.shadow_root(host)?;
         let init = self.shadow_init(root).filter(|init| init.clonable)?;
         Some((root, self.attach_shadow(copy, init)?))
-    }
-
-    /// Joins neighbouring text nodes under `root`, and drops empty ones.
-    pub fn normalize(&mut self, root: NodeId) {
-        let texts: Vec<_> =
-            self.subtree(root).skip(1).filter(|&node| matches!(self.node(node).data, Data::Text(_))).collect();
-        for node in texts {
-            if self.parent(node).is_none() {
-                continue;
-            }
-            let mut joined = self.data(node).unwrap_or_default().to_owned();
-            if joined.is_empty() {
-                self.remove(node);
-                continue;
-            }
-            let own_length = joined.len();
-            while let Some(next) = self.next_sibling(node)
-                && let Data::Text(span) = self.node(next).data
-            {
-                joined.push_str(self.resolve(span));
-                self.remove(next);
-            }
-            if joined.len() > own_length {
-                self.set_data(node, &joined);
-            }
-        }
     }
 
     /// See [`Dom::has_started`].
@@ -322,5 +310,17 @@ impl Dom {
 /// <https://dom.spec.whatwg.org/#valid-shadow-host-name>
 fn may_host_shadow(tag: &LocalName) -> bool {
     const BUILT_IN: &str = "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span";
-    tag.contains('-') || BUILT_IN.split(' ').any(|name| name == &**tag)
+    is_custom_name(tag) || BUILT_IN.split(' ').any(|name| name == &**tag)
+}
+
+/// <https://html.spec.whatwg.org/#valid-custom-element-name>
+#[inline]
+pub fn is_custom_name(name: &str) -> bool {
+    const RESERVED: &str = "annotation-xml color-profile font-face font-face-format font-face-name font-face-src \
+        font-face-uri missing-glyph";
+    let is_banned = |own: u8| own.is_ascii_uppercase() || own.is_ascii_whitespace() || matches!(own, b'/' | b'>' | 0);
+    name.contains('-')
+        && name.starts_with(|first: char| first.is_ascii_lowercase())
+        && !name.bytes().any(is_banned)
+        && RESERVED.split(' ').all(|reserved| reserved != name)
 }

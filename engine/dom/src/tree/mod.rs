@@ -1,26 +1,35 @@
 //! The arena that holds every node of a tab, and the ways to read it.
 
+mod attribute_nodes;
 mod change;
 mod composed;
+mod documents;
 mod edit;
 mod frames;
 mod ids;
 mod mutation;
 mod node;
+mod range;
+mod slots;
 mod storage;
+mod text;
+mod tracked;
 mod walk;
 
 use std::sync::Arc;
 
 pub use change::{Change, ChildChange, Effects};
 pub use composed::Composed;
+pub use edit::is_custom_name;
 use html5ever::{LocalName, QualName, local_name, ns};
 pub use mutation::MutationError;
 pub(crate) use node::{Data, Flags, Node};
 pub use node::{Doctype, DocumentMode, NodeId, NodeKind, ShadowInit};
+pub use range::{Fate, Point, Range};
 use rustc_hash::FxHashMap;
 pub use storage::Span;
 pub(crate) use storage::StoredAttribute;
+pub use tracked::{Cursor, Tracked};
 pub use walk::{Edge, Tree, Walk};
 
 pub use crate::forms::ControlState;
@@ -39,8 +48,13 @@ pub struct Dom {
     compacted_bytes: usize,
     /// A host's shadow root, or a template's contents.
     attached: FxHashMap<NodeId, NodeId>,
-    /// The inert document that owns the contents of templates.
-    template_owner: Option<NodeId>,
+    documents: documents::Documents,
+    slots: slots::Slots,
+    trackers: tracked::Trackers,
+    /// For each element, those of its attributes that scripts have asked for as nodes.
+    attribute_nodes: FxHashMap<NodeId, Vec<NodeId>>,
+    /// The custom element that each customized built-in element was made to be.
+    is_values: FxHashMap<NodeId, LocalName>,
     controls: FxHashMap<NodeId, ControlState>,
     /// Controls that the parser gave to a form that they are not inside, as in `<table><form><tr>`.
     pub(crate) stray_controls: FxHashMap<NodeId, NodeId>,
@@ -73,7 +87,11 @@ impl Default for Dom {
             free: Vec::new(),
             compacted_bytes: 0,
             attached: FxHashMap::default(),
-            template_owner: None,
+            documents: documents::Documents::default(),
+            slots: slots::Slots::default(),
+            trackers: tracked::Trackers::default(),
+            attribute_nodes: FxHashMap::default(),
+            is_values: FxHashMap::default(),
             controls: FxHashMap::default(),
             stray_controls: FxHashMap::default(),
             scripted_sheets: FxHashMap::default(),
@@ -283,6 +301,11 @@ impl Dom {
     /// False for a custom element that has not been upgraded.
     pub fn is_defined(&self, node: NodeId) -> bool {
         !self.node(node).flags.has(Flags::UNDEFINED)
+    }
+
+    /// <https://dom.spec.whatwg.org/#concept-element-is-value>
+    pub fn is_value(&self, element: NodeId) -> Option<&LocalName> {
+        self.is_values.get(&element)
     }
 
     /// Whether a script element has had its one chance to run.

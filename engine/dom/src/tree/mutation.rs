@@ -58,10 +58,24 @@ impl Dom {
         }
     }
 
-    /// <https://dom.spec.whatwg.org/#concept-node-adopt>
-    pub fn adopt(&mut self, node: NodeId, document: NodeId) {
-        self.remove(node);
-        self.rehome(node, document, false);
+    /// Moves a node within its tree, so that it keeps its state. <https://dom.spec.whatwg.org/#move>
+    pub fn move_before(&mut self, parent: NodeId, node: NodeId, next: Option<NodeId>) -> Result<(), MutationError> {
+        let top = |node| std::iter::successors(Some(node), |&node| self.parent_or_host(node)).last();
+        if top(parent) != top(node) {
+            return Err(MutationError::Hierarchy("A node can only be moved within its own tree."));
+        }
+        self.check_insertion(parent, node, next, false)?;
+        let old_parent = self.parent(node).filter(|_| self.doctype(node).is_none());
+        let old_parent = old_parent.ok_or(MutationError::Hierarchy("A node of this type cannot be moved."))?;
+        let next = if next == Some(node) { self.next_sibling(node) } else { next };
+        self.relink(old_parent, Nodes::new(), smallvec![node], self.next_sibling(node), |_, _, _| {});
+        self.relink(parent, smallvec![node], Nodes::new(), next, |_, _, _| {});
+        self.sheets_version += 1;
+        let is_told = |&own: &NodeId| self.is_connected(own) && self.node(own).flags.has(Flags::REACTIVE);
+        for element in self.subtree_through_shadows(node).filter(is_told).collect::<Vec<_>>() {
+            self.record(|| Change::Moved(element));
+        }
+        Ok(())
     }
 
     /// Inserts without the standard's checks. `next`, if any, is a child of `parent`, and `node` not an ancestor.
@@ -72,7 +86,7 @@ impl Dom {
     }
 
     pub(super) fn replace_all(&mut self, parent: NodeId, node: Option<NodeId>) {
-        if self.data(parent).is_some() || self.doctype(parent).is_some() {
+        if self.data(parent).is_some() || matches!(self.kind(parent), NodeKind::Doctype | NodeKind::Attribute) {
             return;
         }
         let added = node.map(|node| self.take_for_insertion(node)).unwrap_or_default();
@@ -91,19 +105,48 @@ impl Dom {
         children
     }
 
+    #[inline]
     fn splice(&mut self, parent: NodeId, added: Nodes, removed: Nodes, next: Option<NodeId>) {
+        let (document, is_connected) = (self.document_of(parent), self.is_connected(parent));
+        self.relink(parent, added, removed, next, |dom, node, is_added| {
+            if dom.document_of(node) != document {
+                dom.change_document(node, document);
+            }
+            dom.set_connected(node, is_added && is_connected);
+        });
+    }
+
+    /// Changes a list of children. `settle` gets each node just after it has gone or come, and whether it has come.
+    fn relink(
+        &mut self,
+        parent: NodeId,
+        added: Nodes,
+        removed: Nodes,
+        next: Option<NodeId>,
+        settle: impl Fn(&mut Dom, NodeId, bool),
+    ) {
         if added.is_empty() && removed.is_empty() {
             return;
         }
-        let (document, is_connected) = (self.document_of(parent), self.is_connected(parent));
+        let watch = self.is_watching_slots().then(|| self.watch_splice(parent, &added, &removed));
         for &node in &removed {
+            if self.is_tracking() {
+                self.track_removal(parent, node);
+            }
             self.unlink(node);
-            self.rehome(node, document, false);
+            settle(self, node, false);
+        }
+        if let Some(next) = next.filter(|_| self.is_tracking() && !added.is_empty()) {
+            self.track_insertion(parent, next, added.len());
         }
         let previous = self.child_before(parent, next);
         for &node in &added {
             self.link(parent, node, next);
-            self.rehome(node, document, is_connected);
+            settle(self, node, true);
+        }
+        if let Some(watch) = watch {
+            self.signal_slots_of(&added);
+            self.signal_slot_changes(watch);
         }
         self.structure_version += 1;
         self.note_content_change(parent);
@@ -111,19 +154,17 @@ impl Dom {
         self.record(|| Change::Children(ChildChange { parent, added, removed, previous, next }));
     }
 
-    /// Tells a subtree, shadow trees included, which document it belongs to and whether it is in it.
+    /// Tells a subtree, shadow trees included, whether it is in a document.
     #[inline]
-    fn rehome(&mut self, root: NodeId, document: NodeId, is_connected: bool) {
-        let was_connected = self.is_connected(root);
-        if was_connected == is_connected && self.document_of(root) == document {
+    fn set_connected(&mut self, root: NodeId, is_connected: bool) {
+        if self.is_connected(root) == is_connected {
             return;
         }
         let mut next = Some(root);
         while let Some(id) = next {
             let node = self.node_mut(id);
-            node.document = document;
             node.flags.set(Flags::CONNECTED, is_connected);
-            if was_connected != is_connected && node.flags.has(Flags::REACTIVE) {
+            if node.flags.has(Flags::REACTIVE) {
                 self.record(|| if is_connected { Change::Connected(id) } else { Change::Disconnected(id) });
                 self.note_sheet_change(id);
             }
@@ -206,7 +247,7 @@ impl Dom {
     }
 
     /// <https://dom.spec.whatwg.org/#concept-node-ensure-pre-insertion-validity>
-    fn check_insertion(
+    pub(super) fn check_insertion(
         &self,
         parent: NodeId,
         node: NodeId,
@@ -225,7 +266,7 @@ impl Dom {
             return Err(MutationError::NotAChild);
         }
         match (self.kind(parent), self.kind(node)) {
-            (Document, Text | CData) | (_, Document) | (Fragment | ShadowRoot | Element, Doctype) => {
+            (Document, Text | CData) | (_, Document | Attribute) | (Fragment | ShadowRoot | Element, Doctype) => {
                 refuse("A node of this type may not be inserted here.")
             }
             (Document, _) if !self.fits_document(parent, node, child, replaces) => {

@@ -6,6 +6,7 @@ use html5ever::{LocalName, QualName};
 use serde::{Deserialize, Serialize};
 
 use super::Span;
+use super::attribute_nodes::AttributeNode;
 
 /// A node's place in its [`Dom`](super::Dom).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -34,6 +35,7 @@ pub enum NodeKind {
     Fragment,
     ShadowRoot,
     Element,
+    Attribute,
     Text,
     CData,
     Comment,
@@ -68,6 +70,10 @@ pub struct ShadowInit {
     pub clonable: bool,
     pub serializable: bool,
     pub delegates_focus: bool,
+    /// Its slots show what `assign` gives them, whatever their names.
+    pub manual_slots: bool,
+    /// Whether its host's `ElementInternals` may see it.
+    pub available_to_internals: bool,
     /// Made by the parser from `<template shadowrootmode>`, and not yet claimed by `attachShadow`.
     pub declarative: bool,
 }
@@ -114,6 +120,7 @@ pub(crate) enum Data {
         name: QualName,
         attributes: Span,
     },
+    Attribute(Box<AttributeNode>),
     Text(Span),
     /// A CDATA section.
     Section(Span),
@@ -133,6 +140,7 @@ impl Data {
             Data::Fragment { .. } => NodeKind::Fragment,
             Data::ShadowRoot { .. } => NodeKind::ShadowRoot,
             Data::Element { .. } => NodeKind::Element,
+            Data::Attribute(_) => NodeKind::Attribute,
             Data::Text(_) => NodeKind::Text,
             Data::Section(_) => NodeKind::CData,
             Data::Comment(_) => NodeKind::Comment,

@@ -62,6 +62,7 @@ impl Dom {
         }
         for node in self.subtree(root).collect::<Vec<_>>() {
             self.controls.remove(&node);
+            self.is_values.remove(&node);
             *self.node_mut(node) = Node::new(Data::Comment(Span::default()), Dom::DOCUMENT);
             // So that a second call does not free it again.
             self.pin(node);

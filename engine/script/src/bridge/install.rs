@@ -94,7 +94,7 @@ impl Realm {
     pub fn define_members(&self, object: &Value, name: &'static str, define: fn(&mut Table)) -> Result<()> {
         Table::of(name, define).members.iter().try_for_each(|&(name, member)| match member {
             Member::Method(method) => object.define(name, self.function(name, method)?, Attributes::PLAIN),
-            Member::Constant(value) => object.define(name, Value::number(value.into()), Attributes::FIXED),
+            Member::Constant(value) => object.define(name, Value::number(value), Attributes::FIXED),
             Member::Accessor(getter, setter) => {
                 let setter = setter.map_or(Ok(Value::UNDEFINED), |setter| self.function(name, setter))?;
                 object.define_accessor(name, self.function(name, getter)?, setter, Attributes::PLAIN)
@@ -113,12 +113,24 @@ impl Realm {
         self.define_members(&prototype, name, define)?;
         for &(name, member) in &table.members {
             if let Member::Constant(value) = member {
-                constructor.define(name, Value::number(value.into()), Attributes::FIXED)?;
+                constructor.define(name, Value::number(value), Attributes::FIXED)?;
             }
+        }
+        for &(name, method) in &table.statics {
+            constructor.define(name, self.function(name, method)?, Attributes::PLAIN)?;
         }
         let symbols = self.primordial("Symbol");
         prototype.define_key(&symbols.get("toStringTag")?, Value::string(name)?, Attributes::HIDDEN)?;
-        if table.is_iterable || table.is_indexed {
+        if !table.unscopables.is_empty() {
+            let names = Value::object()?;
+            names.set_prototype(&Value::NULL)?;
+            table
+                .unscopables
+                .iter()
+                .try_for_each(|name| names.define(name, Value::boolean(true), Attributes::PLAIN))?;
+            prototype.define_key(&symbols.get("unscopables")?, names, Attributes::HIDDEN)?;
+        }
+        if table.is_indexed {
             let arrays = self.primordial("Array").get("prototype")?;
             prototype.define_key(&symbols.get("iterator")?, arrays.get("values")?, Attributes::HIDDEN)?;
             for method in ["entries", "keys", "values", "forEach"].into_iter().filter(|_| table.is_iterable) {

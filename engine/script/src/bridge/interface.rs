@@ -49,15 +49,17 @@ pub struct Table {
     pub(super) name: &'static str,
     pub(super) members: Vec<(&'static str, Member)>,
     pub(super) constructor: Option<Native>,
-    pub(super) is_iterable: bool,
+    pub(super) statics: Vec<(&'static str, Native)>,
+    pub(super) unscopables: Vec<&'static str>,
     pub(super) is_indexed: bool,
+    pub(super) is_iterable: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Member {
     Method(Native),
     Accessor(Native, Option<Native>),
-    Constant(i32),
+    Constant(f64),
 }
 
 impl Table {
@@ -87,7 +89,9 @@ impl Table {
 
     /// Includes a mixin.
     pub fn include(&mut self, name: &'static str, define: fn(&mut Table)) {
-        self.members.extend(&Table::of(name, define).members);
+        let mixin = Table::of(name, define);
+        self.members.extend(&mixin.members);
+        self.unscopables.extend(&mixin.unscopables);
     }
 
     /// `construct` gets `new.target` and the arguments. Without one, the interface cannot be constructed.
@@ -97,18 +101,32 @@ impl Table {
         }));
     }
 
-    pub fn constants(&mut self, constants: &[(&'static str, i32)]) {
-        self.members.extend(constants.iter().map(|&(name, value)| (name, Member::Constant(value))));
+    /// A function on the interface object itself.
+    pub fn static_method<A: Arguments, R: IntoJs>(
+        &mut self,
+        name: &'static str,
+        body: impl Fn(&Realm, A) -> R + 'static,
+    ) {
+        self.statics.push((name, native(move |realm, _: Value, arguments| body(realm, arguments))));
     }
 
-    /// Gives an interface with a length and indexes the iteration methods of arrays.
-    pub fn iterable(&mut self) {
-        self.is_iterable = true;
+    /// Keeps these members from hiding globals of the same names in handler attributes.
+    pub fn unscopable(&mut self, names: &[&'static str]) {
+        self.unscopables.extend(names);
     }
 
-    /// Lets `for…of` go through an interface with a length and indexes.
+    pub fn constants<N: Copy + Into<f64>>(&mut self, constants: &[(&'static str, N)]) {
+        self.members.extend(constants.iter().map(|&(name, value)| (name, Member::Constant(value.into()))));
+    }
+
+    /// Lets `for … of` go through an interface with a length and indexes.
     pub fn indexed(&mut self) {
         self.is_indexed = true;
+    }
+
+    /// Gives it the other iteration methods of arrays as well.
+    pub fn iterable(&mut self) {
+        (self.is_indexed, self.is_iterable) = (true, true);
     }
 
     /// Members that a file of the library exports under this table's name. It is loaded when one is first used.

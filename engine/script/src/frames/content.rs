@@ -15,19 +15,25 @@ use crate::realm::Realm;
 pub(super) struct Content {
     pub address: Address,
     pub markup: Markup,
+    pub content_type: String,
 }
 
 pub(super) enum Markup {
     Html(String),
+    Xml(String),
 }
 
 impl Markup {
     pub fn mode(&self) -> DocumentMode {
-        DocumentMode::Standard
+        if matches!(self, Markup::Xml(_)) { DocumentMode::Xml } else { DocumentMode::Standard }
     }
 }
 
 impl Content {
+    pub fn html(address: Address, html: String) -> Content {
+        Content { address, markup: Markup::Html(html), content_type: "text/html".to_owned() }
+    }
+
     /// `None` for a response that leaves the frame as it was.
     pub fn of(
         response: &Response,
@@ -46,8 +52,14 @@ impl Content {
             return Ok(None);
         }
         let (body, declared) = (&response.body, Some(content_type(response)));
-        let (markup, encoding) = match header("content-type").as_str() {
-            "text/html" | "" => {
+        let content_type =
+            Some(header("content-type")).filter(|own| !own.is_empty()).unwrap_or_else(|| "text/html".to_owned());
+        let (markup, encoding) = match content_type.as_str() {
+            kind if kind.ends_with("/xml") || kind.ends_with("+xml") => {
+                let (text, encoding) = charset::decode_text(body, declared);
+                (Markup::Xml(text.into_owned()), encoding)
+            }
+            "text/html" => {
                 let (html, encoding) = charset::decode_framed_html(body, declared, parent_encoding);
                 (Markup::Html(html.into_owned()), encoding)
             }
@@ -64,7 +76,7 @@ impl Content {
         if url.fragment().is_none() {
             url.set_fragment(asked.fragment());
         }
-        Ok(Some(Content { address: Address { url, base: None, referrer, encoding }, markup }))
+        Ok(Some(Content { address: Address { url, base: None, referrer, encoding }, markup, content_type }))
     }
 }
 
@@ -76,6 +88,7 @@ impl Realm {
     pub(super) fn load_markup(&self, markup: Markup) -> Result<()> {
         match markup {
             Markup::Html(html) => self.load_document(&html),
+            Markup::Xml(text) => self.load_xml(&text),
         }
     }
 

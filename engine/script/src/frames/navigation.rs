@@ -7,7 +7,7 @@ use gleaner_dom::{DocumentMode, NodeId, ResourceType, local_name};
 use gleaner_wire::{Credentials, Mode, Navigation, Request};
 use url::{Position, Url};
 
-use super::content::{Content, Markup};
+use super::content::Content;
 use super::targets::Target;
 use super::{Frame, Shown};
 use crate::page::{Address, Handler, plain_request};
@@ -50,7 +50,7 @@ impl Realm {
             return Ok(());
         }
         if let Some(html) = attribute(local_name!("srcdoc")) {
-            self.show_later(frame, Content { address: self.inherited(about("srcdoc")), markup: Markup::Html(html) });
+            self.show_later(frame, Content::html(self.inherited(about("srcdoc")), html));
             return Ok(());
         }
         let source = attribute(local_name!("src")).filter(|source| !source.trim_ascii().is_empty());
@@ -80,8 +80,7 @@ impl Realm {
             return;
         }
         if is_blank(&url) {
-            return self
-                .show_later(frame, Content { address: self.inherited(url), markup: Markup::Html(String::new()) });
+            return self.show_later(frame, Content::html(self.inherited(url), String::new()));
         }
         if url.origin() != self.environment.origin() || frame.parent.enter(|parent| parent.times_shown(&url)) > 1 {
             return frame.parent.enter(|parent| parent.leave_unloaded(frame));
@@ -136,7 +135,7 @@ impl Realm {
     /// For the frame's own realm, in which a `javascript:` URL gave this text.
     pub(super) fn show_script_result(&self, frame: &Rc<Frame>, html: String) -> Result<()> {
         let address = Address { referrer: self.environment.referrer(), ..self.inherited(self.environment.url()) };
-        self.show_later(frame, Content { address, markup: Markup::Html(html) });
+        self.show_later(frame, Content::html(address, html));
         Ok(())
     }
 
@@ -147,7 +146,7 @@ impl Realm {
     }
 
     /// For the realm of the frame's element.
-    fn show_content(&self, frame: &Rc<Frame>, Content { address, markup }: Content) -> Result<()> {
+    fn show_content(&self, frame: &Rc<Frame>, Content { address, markup, content_type }: Content) -> Result<()> {
         let navigations = frame.navigations.get();
         if let Shown::Document(before) = frame.shown.get() {
             before.enter(|realm| {
@@ -162,7 +161,10 @@ impl Realm {
             self.leave_unloaded(frame);
             return Ok(());
         };
-        context.enter(|realm| realm.load_markup(markup))
+        context.enter(|realm| {
+            realm.tree.borrow_mut().set_content_type(realm.document(), &content_type);
+            realm.load_markup(markup)
+        })
     }
 
     /// <https://html.spec.whatwg.org/#creating-a-new-browsing-context>

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
+use gleaner_dom::Tree;
 use gleaner_dom::parse::{Input, Parser, Pause, Scripting};
 
 use crate::page::Author;
@@ -53,6 +54,18 @@ impl Realm {
         self.loader.parsing.stage.set(Stage::Complete);
     }
 
+    /// Unlike HTML, it is parsed whole before its scripts run.
+    pub fn load_xml(&self, text: &str) -> Result<()> {
+        self.charge_tree(text.len())?;
+        crate::web::fill_with_xml(&mut self.tree.borrow_mut(), self.document(), text);
+        self.loader.parsing.stage.set(Stage::Parsing);
+        let mut dom = self.tree.borrow_mut();
+        dom.subtree(self.document()).collect::<Vec<_>>().into_iter().for_each(|node| dom.set_started(node, false));
+        drop(dom);
+        self.run_effects(Author::Script)?;
+        self.after_parsing()
+    }
+
     fn start_parser(&self, html: &str) {
         let (parsing, mut input) = (&self.loader.parsing, Input::default());
         input.push(html);
@@ -79,6 +92,11 @@ impl Realm {
                     self.checkpoint();
                     self.prepare_parsed_script(script)?;
                 }
+                Pause::Element(withheld) => {
+                    let element = self.construct_for_parser(&withheld)?;
+                    parsing.parser.borrow().iter().for_each(|parser| parser.place(element));
+                    self.run_effects(Author::Parser)?;
+                }
                 Pause::Drained if top > floor => parsing.inputs.borrow_mut().truncate(top),
                 Pause::Cut if self.must_stop() => break,
                 Pause::Drained | Pause::Cut => {
@@ -101,7 +119,7 @@ impl Realm {
             return;
         }
         while let Some(pause) = self.run_parser(&|| self.link.is_unloading() || Instant::now() > deadline) {
-            if !matches!(pause, Pause::Script(_)) {
+            if matches!(pause, Pause::Drained | Pause::Cut) {
                 parsing.inputs.borrow_mut().pop();
             }
         }

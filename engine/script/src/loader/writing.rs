@@ -57,7 +57,8 @@ impl Realm {
         if self.dom().mode(document) == DocumentMode::Xml {
             return Err(Exception::dom(c"InvalidStateError", "Only an HTML document can be written to."));
         }
-        Ok(document == self.document() && !self.is_closed())
+        let is_own = document == self.document() && !self.is_closed();
+        if is_own { self.check_markup_insertion().map(|()| true) } else { Ok(false) }
     }
 
     pub(super) fn empty_document(&self, document: NodeId) -> Result<()> {

@@ -58,7 +58,7 @@ impl Realm {
         let mut followups = Followups::default();
         for change in &effects {
             self.queue_mutation_records(change)?;
-            followups.reacting.extend(self.queue_reactions(change));
+            followups.reacting.extend(self.queue_reactions(change)?);
             followups.frames.extend(self.note_frame_change(change));
             self.note_for_elements(change, author, &mut followups.steps);
             self.note_handler_change(change, &mut followups.handlers);

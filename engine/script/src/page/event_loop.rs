@@ -59,6 +59,12 @@ impl Realm {
 
     /// Calls one of the page's callbacks, as [`Realm::enter`] does. What it throws is reported to its own window.
     pub fn invoke(&self, callback: &Value, this: &Value, arguments: &[Value]) -> Result<Value> {
+        self.enter_callback(callback, || callback.call(this, arguments))
+    }
+
+    /// The same for any code that runs `callback`.
+    #[inline]
+    pub fn enter_callback(&self, callback: &Value, code: impl FnOnce() -> Result<Value>) -> Result<Value> {
         let report = |exception: Exception| {
             if exception.is_interruption() {
                 return Err(exception);
@@ -66,15 +72,21 @@ impl Realm {
             self.context_of(callback).enter(|realm| realm.report(&exception));
             Ok(Value::UNDEFINED)
         };
-        self.enter(|| callback.call(this, arguments).or_else(report))
+        self.enter(|| code().or_else(report))
     }
 
     pub fn queue_microtask(&self, callback: &Value) -> Result<()> {
         self.context_of(callback).enter(|_| quickjs::enqueue_job(callback))
     }
 
-    fn context_of(&self, callback: &Value) -> Context {
-        self.frames.are_in_use().then(|| Context::of_function(callback)).flatten().unwrap_or(self.context)
+    /// The context that made a callback, going by the end of its chain of prototypes.
+    #[inline]
+    pub fn context_of(&self, callback: &Value) -> Context {
+        let Some(last) = self.frames.are_in_use().then(|| callback.last_prototype()).flatten() else {
+            return self.context;
+        };
+        let made_it = |realm: &Realm| realm.primordial("Object").get("prototype").is_ok_and(|own| own.is(&last));
+        Context::all().find(|context| context.enter(made_it)).unwrap_or(self.context)
     }
 
     /// <https://html.spec.whatwg.org/#perform-a-microtask-checkpoint>

@@ -11,8 +11,7 @@ use rquickjs::qjs;
 
 use super::context::{CALLER, with_host_of};
 use super::runtime::with_host;
-use super::value::check_status;
-use super::{Context, Exception, Import, Module, ModuleRequest, Result, Value, code};
+use super::{Context, Exception, Import, Module, ModuleRequest, Result, Value, code, exotic};
 
 /// The embedder's side of a context.
 pub trait Host: Any {
@@ -39,6 +38,12 @@ pub trait Host: Any {
 
     /// How many indexes an exotic object has.
     fn own_length(&self, object: &Value) -> usize;
+
+    /// The names that an exotic object admits to.
+    fn own_names(&self, object: &Value) -> Vec<String>;
+
+    /// Whether an exotic object is a list, whose items and names scripts can neither set nor delete.
+    fn is_list(&self, object: &Value) -> bool;
 }
 
 /// What an exotic object is asked for.
@@ -47,37 +52,23 @@ pub enum Key {
     Name(String),
 }
 
-/// Each kind of object has a plain class, then an exotic one.
+/// Each kind of object has a plain class, then an exotic one. The last with data can be called.
 #[derive(Clone, Copy)]
 pub(super) struct Classes {
     pub handle: [qjs::JSClassID; 2],
-    pub data: [qjs::JSClassID; 2],
+    pub data: [qjs::JSClassID; 3],
 }
 
 thread_local! {
-    pub(super) static CLASSES: Cell<Classes> = const { Cell::new(Classes { handle: [0; 2], data: [0; 2] }) };
+    pub(super) static CLASSES: Cell<Classes> = const { Cell::new(Classes { handle: [0; 2], data: [0; 3] }) };
 }
-
-/// QuickJS keeps small integers in the atom itself, under this bit.
-const INDEX_ATOM: qjs::JSAtom = 1 << 31;
-
-static EXOTIC: qjs::JSClassExoticMethods = qjs::JSClassExoticMethods {
-    get_own_property: Some(own_property),
-    get_own_property_names: Some(own_indexes),
-    delete_property: None,
-    define_own_property: None,
-    has_property: None,
-    get_property: None,
-    set_property: None,
-};
 
 /// # Safety
 /// `runtime` is alive and has no context yet.
 pub(super) unsafe fn register(runtime: *mut qjs::JSRuntime) {
-    let class = |finalizer: qjs::JSClassFinalizer, exotic: *const qjs::JSClassExoticMethods| {
+    let class = |finalizer: qjs::JSClassFinalizer, exotic: *const qjs::JSClassExoticMethods, call: qjs::JSClassCall| {
         let exotic = exotic.cast_mut();
-        let definition =
-            qjs::JSClassDef { class_name: c"Object".as_ptr(), finalizer, gc_mark: None, call: None, exotic };
+        let definition = qjs::JSClassDef { class_name: c"Object".as_ptr(), finalizer, gc_mark: None, call, exotic };
         // SAFETY: QuickJS copies the definition, and only reads the exotic methods, which are static.
         unsafe {
             let id = qjs::JS_NewClassID(runtime, &mut 0);
@@ -85,8 +76,10 @@ pub(super) unsafe fn register(runtime: *mut qjs::JSRuntime) {
             id
         }
     };
-    let pair = |finalizer| [class(finalizer, null()), class(finalizer, &EXOTIC)];
-    CLASSES.set(Classes { handle: pair(None), data: pair(Some(finalize)) });
+    let pair = |finalizer| [class(finalizer, null(), None), class(finalizer, &exotic::METHODS, None)];
+    let ([plain, listed], callable) =
+        (pair(Some(finalize)), class(Some(finalize), &exotic::METHODS, Some(exotic::call_item)));
+    CLASSES.set(Classes { handle: pair(None), data: [plain, listed, callable] });
     // SAFETY: each callback has the signature that QuickJS calls it with, and none uses its opaque pointer.
     unsafe {
         qjs::JS_SetInterruptHandler(runtime, Some(interrupt), null_mut());
@@ -100,7 +93,7 @@ pub(super) unsafe fn register(runtime: *mut qjs::JSRuntime) {
 /// # Safety
 /// `raw` stays alive while the result is used.
 #[inline]
-unsafe fn lent(raw: qjs::JSValue) -> ManuallyDrop<Value> {
+pub(super) unsafe fn lent(raw: qjs::JSValue) -> ManuallyDrop<Value> {
     // SAFETY: `Value` is transparent, and this one is never dropped.
     unsafe { std::mem::transmute(raw) }
 }
@@ -144,7 +137,7 @@ pub(super) unsafe extern "C" fn call_with_caller(
 }
 
 unsafe extern "C" fn finalize(_: *mut qjs::JSRuntime, object: qjs::JSValue) {
-    // SAFETY: the pointer is null or the box that `Value::with_data` made, and an object is finalized once.
+    // SAFETY: the pointer is null or the box that `Value::owning` made, and an object is finalized once.
     unsafe {
         let data = qjs::JS_GetAnyOpaque(object, &mut 0).cast::<Rc<dyn Any>>();
         if !data.is_null() {
@@ -216,73 +209,7 @@ unsafe extern "C" fn import(
     });
 }
 
-unsafe extern "C" fn own_property(
-    context: *mut qjs::JSContext,
-    descriptor: *mut qjs::JSPropertyDescriptor,
-    object: qjs::JSValue,
-    atom: qjs::JSAtom,
-) -> i32 {
-    // SAFETY: QuickJS keeps the object and atom alive for the call, and the descriptor is null or writable.
-    unsafe {
-        let find = || {
-            let key = if atom & INDEX_ATOM != 0 {
-                Key::Index((atom & !INDEX_ATOM) as usize)
-            } else {
-                let name = Value::checked(qjs::JS_AtomToValue(context, atom))?;
-                let prototype = Value::checked(qjs::JS_GetPrototype(context, object))?;
-                if name.tag() == qjs::JS_TAG_SYMBOL
-                    || check_status(qjs::JS_HasProperty(context, prototype.raw(), atom))?
-                {
-                    return Ok(None);
-                }
-                Key::Name(name.to_text()?)
-            };
-            with_host(|host| host.own_property(&lent(object), key))
-        };
-        match find() {
-            Ok(Some(value)) if !descriptor.is_null() => {
-                // An assignment may shadow a name, but not an item.
-                let fixed = if atom & INDEX_ATOM != 0 { qjs::JS_PROP_WRITABLE } else { 0 };
-                let (flags, none) = ((qjs::JS_PROP_C_W_E & !fixed) as i32, qjs::JS_UNDEFINED);
-                descriptor.write(qjs::JSPropertyDescriptor {
-                    flags,
-                    value: value.into_raw(),
-                    getter: none,
-                    setter: none,
-                });
-                1
-            }
-            Ok(found) => found.is_some().into(),
-            Err(exception) => failed(exception, -1),
-        }
-    }
-}
-
-unsafe extern "C" fn own_indexes(
-    context: *mut qjs::JSContext,
-    table: *mut *mut qjs::JSPropertyEnum,
-    length: *mut u32,
-    object: qjs::JSValue,
-) -> i32 {
-    // SAFETY: the table is allocated as QuickJS frees it, with room for every entry; both outputs are writable.
-    unsafe {
-        let count = with_host(|host| host.own_length(&lent(object)));
-        let entries = qjs::js_malloc(context, (count.max(1) * size_of::<qjs::JSPropertyEnum>()) as _);
-        let entries = entries.cast::<qjs::JSPropertyEnum>();
-        if entries.is_null() {
-            return -1;
-        }
-        for index in 0..count {
-            let atom = qjs::JS_NewAtomUInt32(context, index as u32);
-            entries.add(index).write(qjs::JSPropertyEnum { is_enumerable: true, atom });
-        }
-        table.write(entries);
-        length.write(count as u32);
-        0
-    }
-}
-
-fn failed<T>(exception: Exception, marker: T) -> T {
+pub(super) fn failed<T>(exception: Exception, marker: T) -> T {
     exception.throw();
     marker
 }

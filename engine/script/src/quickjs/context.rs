@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::iter::successors;
 use std::ptr::{NonNull, null_mut, without_provenance_mut};
 use std::rc::Rc;
 
@@ -77,18 +76,6 @@ impl Context {
     /// As a function from [`Value::function_with_caller`] begins: the context of the code that called it.
     pub fn caller() -> Context {
         CALLER.get()
-    }
-
-    /// The context that made a function, as far as its prototypes tell.
-    pub fn of_function(function: &Value) -> Option<Context> {
-        /// A class has one more for each that it extends.
-        const MOST_PROTOTYPES: usize = 8;
-        // SAFETY: the context and the value are alive, and the reference that is returned is ours.
-        let parent = |value: &Value| unsafe { Value::checked(qjs::JS_GetPrototype(context(), value.raw())) }.ok();
-        // SAFETY: as above.
-        let root = |own: Context| own.as_current(|| unsafe { Value::own(qjs::JS_GetFunctionProto(context())) });
-        let mut prototypes = successors(parent(function), parent).take(MOST_PROTOTYPES);
-        prototypes.find_map(|prototype| Context::all().find(|&own| root(own).is(&prototype)))
     }
 
     /// `None` for a scratch context. `raw` is alive.

@@ -9,6 +9,7 @@
 mod callbacks;
 mod code;
 mod context;
+mod exotic;
 mod object;
 mod runtime;
 mod value;

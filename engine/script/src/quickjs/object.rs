@@ -121,21 +121,33 @@ impl Value {
     /// An object that owns Rust data. The collector does not look inside, so the data must hold no `Value`.
     /// An exotic one asks [`Host::own_property`](super::Host::own_property) for what it lacks.
     pub fn with_data(prototype: &Value, data: Rc<dyn Any>, is_exotic: bool) -> Result<Value> {
-        let object = Value::of_class(prototype, CLASSES.get().data[usize::from(is_exotic)])?;
-        // SAFETY: the finalizer of both classes frees this box.
+        Value::owning(prototype, data, CLASSES.get().data[usize::from(is_exotic)])
+    }
+
+    /// An exotic object that passes for undefined, and whose `item` method runs when it is called: `document.all`.
+    pub fn undetectable(prototype: &Value, data: Rc<dyn Any>) -> Result<Value> {
+        let object = Value::owning(prototype, data, CLASSES.get().data[2])?;
+        // SAFETY: the object is alive.
+        unsafe { qjs::JS_SetIsHTMLDDA(context(), object.raw()) };
+        Ok(object)
+    }
+
+    fn owning(prototype: &Value, data: Rc<dyn Any>, class: qjs::JSClassID) -> Result<Value> {
+        let object = Value::of_class(prototype, class)?;
+        // SAFETY: the finalizer of the classes with data frees this box.
         unsafe { qjs::JS_SetOpaque(object.raw(), Box::into_raw(Box::new(data)).cast()) };
         Ok(object)
     }
 
     pub fn data<T: Any>(&self) -> Option<Rc<T>> {
-        // SAFETY: for these two classes the pointer is the box that `with_data` made, and the object is alive.
+        // SAFETY: for these classes the pointer is the box that `owning` made, and the object is alive.
         let data = unsafe { self.opaque(CLASSES.get().data)?.cast::<Rc<dyn Any>>().as_ref()? };
         data.clone().downcast().ok()
     }
 
     /// The pointer in an object of one of these classes.
     #[inline]
-    fn opaque(&self, classes: [qjs::JSClassID; 2]) -> Option<*mut c_void> {
+    fn opaque<const N: usize>(&self, classes: [qjs::JSClassID; N]) -> Option<*mut c_void> {
         let mut class = 0;
         // SAFETY: the value is alive, and `class` is writable.
         let opaque = unsafe { qjs::JS_GetAnyOpaque(self.raw(), &mut class) };
@@ -233,6 +245,21 @@ impl Value {
     pub fn set_prototype(&self, prototype: &Value) -> Result<()> {
         // SAFETY: both values are alive.
         check_status(unsafe { qjs::JS_SetPrototype(context(), self.raw(), prototype.raw()) }).map(drop)
+    }
+
+    /// The end of the chain of prototypes. `None` if there is none, or a proxy's code would have to be asked.
+    pub fn last_prototype(&self) -> Option<Value> {
+        let mut last = self.is_object().then(|| self.clone())?;
+        loop {
+            // SAFETY: the value is alive, and the reference that is returned is ours.
+            let next = unsafe {
+                (!qjs::JS_IsProxy(last.raw())).then(|| Value::checked(qjs::JS_GetPrototype(context(), last.raw())))?
+            };
+            match next.ok()? {
+                next if next.is_object() => last = next,
+                _ => return Some(last),
+            }
+        }
     }
 
     /// Links a constructor and its prototype, both ways.

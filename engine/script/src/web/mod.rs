@@ -10,6 +10,7 @@ mod html;
 use std::rc::Rc;
 
 pub use cssom::is_rendered;
+pub use dom::{List, fill_with_xml};
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
 pub use html::{ElementSteps, has_named_properties, rendered_text, set_up_window, set_up_worker};
@@ -24,6 +25,7 @@ pub struct WebState {
     cascade: cssom::Cascade,
     custom_elements: html::CustomElements,
     observers: Rc<dom::Observers>,
+    reactions: Rc<html::Reactions>,
     selectors: dom::Selectors,
     top_layer: Rc<html::TopLayer>,
 }
@@ -31,7 +33,12 @@ pub struct WebState {
 impl WebState {
     /// For another realm of the same tab.
     pub fn for_sibling(&self) -> WebState {
-        WebState { observers: self.observers.clone(), top_layer: self.top_layer.clone(), ..WebState::default() }
+        WebState {
+            observers: self.observers.clone(),
+            reactions: self.reactions.clone(),
+            top_layer: self.top_layer.clone(),
+            ..WebState::default()
+        }
     }
 }
 
@@ -93,6 +100,7 @@ pub fn interface_of(dom: &Dom, node: NodeId) -> &'static str {
         NodeKind::Doctype => "DocumentType",
         NodeKind::Fragment => "DocumentFragment",
         NodeKind::ShadowRoot => "ShadowRoot",
+        NodeKind::Attribute => "Attr",
         NodeKind::Text => "Text",
         NodeKind::CData => "CDATASection",
         NodeKind::Comment => "Comment",
@@ -112,18 +120,18 @@ pub fn own_property(realm: &Realm, object: &Value, key: Key) -> Result<Option<Va
     if let Some(node) = object.as_handle() {
         return html::node_property(realm, NodeId::from_index(node), key);
     }
-    if let Some(collection) = object.data::<dom::Collection>() {
-        return collection.property(realm, key).map(|node| realm.wrap(node)).transpose();
-    }
-    match (object.data::<dom::TokenList>(), key) {
-        (Some(list), Key::Index(index)) => list.tokens(realm).get(index).map(|token| Value::string(token)).transpose(),
-        (None, key) => html::window_property(object, key),
-        _ => Ok(None),
+    match List::of(object) {
+        Some(list) => list.property(realm, key),
+        None => html::window_property(object, key),
     }
 }
 
 /// How many indexes an exotic object has.
 pub fn own_length(realm: &Realm, object: &Value) -> usize {
-    let nodes = object.data::<dom::Collection>().map(|collection| collection.nodes(realm).len());
-    nodes.or_else(|| Some(object.data::<dom::TokenList>()?.tokens(realm).len())).unwrap_or(0)
+    List::of(object).map_or(0, |list| list.length(realm))
+}
+
+/// The names that an exotic object admits to.
+pub fn own_names(realm: &Realm, object: &Value) -> Vec<String> {
+    List::of(object).map(|list| list.names(realm)).unwrap_or_default()
 }

@@ -3,8 +3,9 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use gleaner_dom::{NodeId, Tree};
+use gleaner_dom::{Dom, NodeId, Tree};
 
+use super::arguments::{NullAsEmpty, Optional};
 use super::{mixins, shadow};
 use crate::bridge::Table;
 use crate::quickjs::{Exception, Result, Value};
@@ -12,18 +13,19 @@ use crate::realm::Realm;
 
 pub fn define(table: &mut Table) {
     table.include("ChildNode", mixins::define_child_node);
+    table.include("NonDocumentTypeChildNode", mixins::define_element_siblings);
     let mut node = table.on::<NodeId>();
     node.attribute(
         "data",
         |realm, node| Value::string(realm.dom().data(node).unwrap_or_default()),
-        |realm, node, text: Option<String>| realm.edit(|dom| dom.set_data(node, &text.unwrap_or_default())),
+        |realm, node, NullAsEmpty(text)| realm.edit(|dom| dom.set_data(node, &text)),
     );
-    node.getter("length", |realm, node| realm.dom().data(node).unwrap_or_default().encode_utf16().count());
+    node.getter("length", |realm, node| realm.dom().length(node));
     node.method("substringData", |realm, node, (offset, count): (usize, usize)| {
-        units(realm, node, offset, count).map(|(units, range)| String::from_utf16_lossy(&units[range]))
+        part(realm, node, offset, count).map(|part| realm.dom().substring(node, part))
     });
     node.method("appendData", |realm, node, text: String| {
-        realm.edit(|dom| dom.set_data(node, &[dom.data(node).unwrap_or_default(), &text].concat()))
+        realm.edit(|dom| dom.replace_data(node, usize::MAX..usize::MAX, &text))
     });
     node.method("insertData", |realm, node, (offset, text): (usize, String)| replace(realm, node, (offset, 0, text)));
     node.method("deleteData", |realm, node, (offset, count): (usize, usize)| {
@@ -33,15 +35,13 @@ pub fn define(table: &mut Table) {
 }
 
 pub fn define_text(table: &mut Table) {
-    table.constructor(|realm, new_target, text: Option<String>| {
-        realm.wrap_constructed(
-            realm.edit(|dom| dom.create_text(realm.document(), &text.unwrap_or_default()))?,
-            new_target,
-        )
-    });
+    define_constructor(table, Dom::create_text);
     shadow::define_slottable(table);
     let mut text = table.on::<NodeId>();
-    text.method("splitText", split);
+    text.method("splitText", |realm, node, offset: usize| {
+        part(realm, node, offset, 0)?;
+        realm.edit(|dom| dom.text(node).is_some().then(|| dom.split_text(node, offset)))
+    });
     text.getter("wholeText", |realm, node| {
         let dom = realm.dom();
         let run =
@@ -51,46 +51,27 @@ pub fn define_text(table: &mut Table) {
 }
 
 pub fn define_comment(table: &mut Table) {
-    table.constructor(|realm, new_target, text: Option<String>| {
-        realm.wrap_constructed(
-            realm.edit(|dom| dom.create_comment(realm.document(), &text.unwrap_or_default()))?,
-            new_target,
-        )
-    });
+    define_constructor(table, Dom::create_comment);
 }
 
 pub fn define_instruction(table: &mut Table) {
     table.on::<NodeId>().getter("target", |realm, node| realm.dom().instruction_target(node).map(Value::string));
 }
 
-/// The node's data in the UTF-16 units that scripts count in, and the part that `offset` and `count` mean.
-fn units(realm: &Realm, node: NodeId, offset: usize, count: usize) -> Result<(Vec<u16>, Range<usize>)> {
-    let units: Vec<_> = realm.dom().data(node).unwrap_or_default().encode_utf16().collect();
-    if offset > units.len() {
+fn define_constructor(table: &mut Table, create: fn(&mut Dom, NodeId, &str) -> NodeId) {
+    table.constructor(move |realm, new_target, Optional(text): Optional<String>| {
+        realm.wrap_constructed(realm.edit(|dom| create(dom, realm.document(), &text.unwrap_or_default()))?, new_target)
+    });
+}
+
+fn part(realm: &Realm, node: NodeId, offset: usize, count: usize) -> Result<Range<usize>> {
+    if offset > realm.dom().length(node) {
         return Err(Exception::dom(c"IndexSizeError", "The offset is past the end of the data."));
     }
-    let end = units.len().min(offset.saturating_add(count));
-    Ok((units, offset..end))
+    Ok(offset..offset.saturating_add(count))
 }
 
-/// <https://dom.spec.whatwg.org/#concept-cd-replace>
 fn replace(realm: &Realm, node: NodeId, (offset, count, text): (usize, usize, String)) -> Result<()> {
-    let (mut units, range) = units(realm, node, offset, count)?;
-    units.splice(range, text.encode_utf16());
-    realm.edit(|dom| dom.set_data(node, &String::from_utf16_lossy(&units)))
-}
-
-/// <https://dom.spec.whatwg.org/#concept-text-split>
-fn split(realm: &Realm, node: NodeId, offset: usize) -> Result<NodeId> {
-    let (units, _) = units(realm, node, offset, 0)?;
-    realm
-        .edit(|dom| {
-            let rest = dom.create_text(dom.document_of(node), &String::from_utf16_lossy(&units[offset..]));
-            dom.pin(rest);
-            dom.set_data(node, &String::from_utf16_lossy(&units[..offset]));
-            dom.parent(node)
-                .map_or(Ok(()), |parent| dom.insert_before(parent, rest, dom.next_sibling(node)))
-                .map(|()| rest)
-        })?
-        .map_err(Exception::from)
+    let part = part(realm, node, offset, count)?;
+    realm.edit(|dom| dom.replace_data(node, part, &text))
 }

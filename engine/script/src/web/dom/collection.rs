@@ -3,8 +3,9 @@
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
-use gleaner_dom::{Dom, NodeId, QualName, Tree, local_name};
+use gleaner_dom::{DocumentMode, Dom, NodeId, QualName, Tree, local_name};
 
+use super::all;
 use super::names::{folds_case, has_qualified_name};
 use crate::bridge::Table;
 use crate::quickjs::{Key, Result, Value};
@@ -27,15 +28,18 @@ pub enum Source {
     Namespaced(String, String),
     Classes(String),
     Name(String),
+    /// What `document.all` finds under a name.
+    AllNamed(String),
     Found(fn(&Dom, NodeId) -> Vec<NodeId>),
 }
 
 impl Collection {
+    pub fn new(root: NodeId, source: Source) -> Collection {
+        Collection { root, source, nodes: RefCell::default(), gathered_at: Cell::default() }
+    }
+
     pub fn live(realm: &Realm, interface: &str, root: NodeId, source: Source) -> Result<Value> {
-        realm.exotic_instance(
-            interface,
-            Collection { root, source, nodes: RefCell::default(), gathered_at: Cell::default() },
-        )
+        realm.exotic_instance(interface, Collection::new(root, source))
     }
 
     /// Declares an attribute whose value is the live `HTMLCollection` of what `find` finds.
@@ -60,7 +64,7 @@ impl Collection {
             Source::ChildNodes | Source::Children | Source::Tag(_) | Source::Namespaced(..) => {
                 Some(dom.structure_version())
             }
-            Source::Classes(_) | Source::Name(_) | Source::Found(_) => Some(dom.version()),
+            Source::Classes(_) | Source::Name(_) | Source::AllNamed(_) | Source::Found(_) => Some(dom.version()),
         };
         if self.gathered_at.replace(version) != version {
             self.nodes.replace(self.gather(&dom));
@@ -71,16 +75,25 @@ impl Collection {
     pub fn property(&self, realm: &Realm, key: Key) -> Option<NodeId> {
         match key {
             Key::Index(index) => self.nodes(realm).get(index).copied(),
-            Key::Name(_) if matches!(self.source, Source::Fixed | Source::ChildNodes | Source::Name(_)) => None,
+            Key::Name(_) if !self.has_names() => None,
             Key::Name(name) => {
-                let dom = realm.dom();
-                let has = |node, attribute| !name.is_empty() && dom.attribute(node, &attribute) == Some(&name);
-                self.nodes(realm)
-                    .iter()
-                    .copied()
-                    .find(|&node| has(node, local_name!("id")) || has(node, local_name!("name")))
+                self.nodes(realm).iter().copied().find(|&node| names_of(&realm.dom(), node).any(|own| own == name))
             }
         }
+    }
+
+    pub fn names(&self, realm: &Realm) -> Vec<String> {
+        let (dom, nodes) = (realm.dom(), self.nodes(realm));
+        nodes
+            .iter()
+            .take_while(|_| self.has_names())
+            .flat_map(|&node| names_of(&dom, node))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn has_names(&self) -> bool {
+        !matches!(self.source, Source::Fixed | Source::ChildNodes | Source::Name(_))
     }
 
     fn gather(&self, dom: &Dom) -> Vec<NodeId> {
@@ -106,23 +119,43 @@ impl Collection {
             }),
             Source::Classes(names) => {
                 let wanted: Vec<_> = names.split_ascii_whitespace().collect();
+                let is_quirky = dom.mode(self.root) == DocumentMode::Quirks;
+                let is_same =
+                    |own: &str, class: &str| if is_quirky { own.eq_ignore_ascii_case(class) } else { own == class };
                 keep(&|node, _| {
-                    !wanted.is_empty() && wanted.iter().all(|&class| dom.classes(node).any(|own| own == class))
+                    !wanted.is_empty() && wanted.iter().all(|class| dom.classes(node).any(|own| is_same(own, class)))
                 })
             }
-            Source::Name(wanted) => keep(&|node, _| dom.attribute(node, &local_name!("name")) == Some(wanted)),
+            Source::Name(wanted) => keep(&|node, _| html_name_of(dom, node) == Some(wanted)),
+            Source::AllNamed(wanted) => keep(&|node, _| all::is_named(dom, node, wanted)),
         }
     }
 }
 
+fn html_name_of(dom: &Dom, element: NodeId) -> Option<&str> {
+    dom.tag(element).and_then(|_| dom.attribute(element, &local_name!("name")))
+}
+
+fn names_of(dom: &Dom, element: NodeId) -> impl Iterator<Item = &str> {
+    dom.attribute(element, &local_name!("id"))
+        .into_iter()
+        .chain(html_name_of(dom, element))
+        .filter(|name| !name.is_empty())
+}
+
 pub fn define_node_list(table: &mut Table) {
     table.iterable();
+    define_items(table);
+}
+
+fn define_items(table: &mut Table) {
     let mut list = table.on::<Rc<Collection>>();
     list.getter("length", |realm, list| list.nodes(realm).len());
     list.method("item", |realm, list, index: usize| list.property(realm, Key::Index(index)));
 }
 
 pub fn define_html_collection(table: &mut Table) {
-    define_node_list(table);
+    table.indexed();
+    define_items(table);
     table.on::<Rc<Collection>>().method("namedItem", |realm, list, name: String| list.property(realm, Key::Name(name)));
 }

@@ -1,8 +1,10 @@
 //! <https://dom.spec.whatwg.org/#interface-document>
 
-use gleaner_dom::{Doctype, DocumentMode, Dom, MutationError, NodeId, NodeKind, QualName, Tree, local_name, ns};
+use gleaner_dom::{Doctype, DocumentMode, NodeId, NodeKind, QualName, Tree, ns, xml};
 
-use super::{mixins, names, node, query, shadow, traversal};
+use super::arguments::{Nullable, Optional};
+use super::implementation::Implementation;
+use super::{mixins, names, node, parser, query, range, shadow, traversal, xpath};
 use crate::bridge::Table;
 use crate::quickjs::{Exception, Result, Value};
 use crate::realm::Realm;
@@ -15,93 +17,122 @@ pub fn define(table: &mut Table) {
     table.include("ParentNode", mixins::define_parent_node);
     table.include("Finders", query::define_finders);
     table.include("DocumentOrShadowRoot", shadow::define_document_or_root);
-    table.in_library("dom/attributes.js", &[], &["createAttribute"]);
+    table.include("XPathEvaluatorBase", xpath::define_base);
     table.in_library("dom/events.js", &[], &["createEvent"]);
-    table.in_library("dom/range.js", &[], &["createRange", "getSelection"]);
+    table.in_library("dom/selection.js", &[], &["getSelection"]);
     html::define_document(table);
+    parser::define_document(table);
+    define_facts(table);
+    define_factories(table);
+    let mut document = table.on::<NodeId>();
+    document.method("getElementById", query::by_id);
+    document.method("importNode", import);
+    document.method("adoptNode", adopt);
+    document.method("createRange", range::create);
+    document.method("createTreeWalker", |realm, _, arguments| traversal::create_walker(realm, arguments));
+    document.method("createNodeIterator", |realm, _, arguments| traversal::create_iterator(realm, arguments));
+}
+
+fn define_facts(table: &mut Table) {
     let mut document = table.on::<NodeId>();
     document.getter("implementation", |realm, document| {
-        realm.same_object(document, "implementation", || realm.instance("DOMImplementation", ()))
+        realm.same_object(document, "implementation", || realm.instance("DOMImplementation", Implementation(document)))
     });
     for name in ["URL", "documentURI"] {
-        document.getter(name, |realm, document| match () {
+        document.getter(name, |realm, document| match realm.dom().document_url(document) {
             _ if document == realm.document() => String::from(realm.environment.url()),
-            _ => "about:blank".to_owned(),
+            url => url.map_or("about:blank", |url| url.as_str()).to_owned(),
         });
     }
     for name in ["characterSet", "charset", "inputEncoding"] {
-        document.getter(name, |realm, _| realm.environment.encoding().name());
+        document.getter(
+            name,
+            |realm, own| if own == realm.document() { realm.environment.encoding().name() } else { "UTF-8" },
+        );
     }
-    let mode = |realm: &Realm, document| realm.dom().mode(document);
-    document.getter(
-        "compatMode",
-        move |realm, own| if mode(realm, own) == DocumentMode::Quirks { "BackCompat" } else { "CSS1Compat" },
-    );
-    document.getter(
-        "contentType",
-        move |realm, own| if mode(realm, own) == DocumentMode::Xml { "application/xml" } else { "text/html" },
-    );
+    document.getter("compatMode", |realm, own| {
+        if realm.dom().mode(own) == DocumentMode::Quirks { "BackCompat" } else { "CSS1Compat" }
+    });
+    document.getter("contentType", |realm, document| Value::string(realm.dom().content_type(document)));
     document.getter("doctype", |realm, document| {
         realm.dom().children(document).find(|&child| realm.dom().doctype(child).is_some())
     });
     document.getter("documentElement", |realm, document| realm.dom().document_element(document));
-    document.method("getElementById", query::by_id);
-    document.method("createElement", create_element);
-    document.method(
-        "createElementNS",
-        |realm, document, (namespace, name, options): (Option<String>, String, Value)| {
-            realm.create_element(
-                document,
-                names::extract(namespace, &name, names::check_element_name)?,
-                options.member("is")?,
-            )
-        },
-    );
+}
+
+fn define_factories(table: &mut Table) {
+    let mut document = table.on::<NodeId>();
+    document.method("createElement", |realm, document, (name, options): (String, Value)| {
+        names::check_element_name(&name)?;
+        let is_xhtml = |content_type| content_type == "application/xhtml+xml";
+        let is_html = is_html(realm, document) || is_xhtml(realm.dom().content_type(document));
+        let name = QualName::new(None, if is_html { ns!(html) } else { ns!() }, folded(realm, document, name).into());
+        create_element(realm, document, name, &options)
+    });
+    document.method("createElementNS", |realm, document, (Nullable(namespace), name, options): (_, String, Value)| {
+        create_element(realm, document, names::extract(namespace, &name, names::check_element_name)?, &options)
+    });
+    document.method("createAttribute", |realm, document, name: String| {
+        names::check_attribute_name(&name)?;
+        let name = names::plain_name(folded(realm, document, name));
+        realm.edit(|dom| dom.create_attribute(document, name, ""))
+    });
+    document.method("createAttributeNS", |realm, document, (Nullable(namespace), name): (_, String)| {
+        let name = names::extract(namespace, &name, names::check_attribute_name)?;
+        realm.edit(|dom| dom.create_attribute(document, name, ""))
+    });
     document.method("createDocumentFragment", |realm, document, ()| realm.edit(|dom| dom.create_fragment(document)));
     document
         .method("createTextNode", |realm, document, text: String| realm.edit(|dom| dom.create_text(document, &text)));
     document
         .method("createComment", |realm, document, text: String| realm.edit(|dom| dom.create_comment(document, &text)));
-    document.method("createCDATASection", |realm, document, text: String| {
-        realm.edit(|dom| dom.create_cdata(document, &text))
+    document.method("createCDATASection", |realm, document, text: String| match () {
+        () if is_html(realm, document) => Err(Exception::dom(c"NotSupportedError", "HTML has no CDATA sections.")),
+        () if text.contains("]]>") => Err(names::invalid(&text)),
+        () => realm.edit(|dom| dom.create_cdata(document, &text)),
     });
-    document.method("createProcessingInstruction", |realm, document, (target, text): (String, String)| {
-        names::check_element_name(&target)?;
-        realm.edit(|dom| dom.create_instruction(document, &target, &text))
+    document.method("createProcessingInstruction", |realm, document, (target, text): (String, String)| match () {
+        () if !xml::is_name(&target) => Err(names::invalid(&target)),
+        () if text.contains("?>") => Err(names::invalid(&text)),
+        () => realm.edit(|dom| dom.create_instruction(document, &target, &text)),
     });
-    document.method("importNode", |realm, document, (source, deep): (NodeId, bool)| {
-        node::clone(realm, movable(realm, source)?, document, deep)
-    });
-    document.method("adoptNode", |realm, document, node: NodeId| {
-        let node = movable(realm, node)?;
-        realm.edit(|dom| dom.adopt(node, dom.document_of(document))).map(|()| node)
-    });
-    document.method("createTreeWalker", |realm, _, arguments| traversal::create(realm, "TreeWalker", arguments));
-    document.method("createNodeIterator", |realm, _, arguments| traversal::create(realm, "NodeIterator", arguments));
 }
 
-/// <https://dom.spec.whatwg.org/#dom-document-createelement>
-fn create_element(realm: &Realm, document: NodeId, (mut name, options): (String, Value)) -> Result<NodeId> {
-    names::check_element_name(&name)?;
-    let is_html = realm.dom().mode(document) != DocumentMode::Xml;
-    if is_html {
+fn is_html(realm: &Realm, document: NodeId) -> bool {
+    realm.dom().mode(document) != DocumentMode::Xml
+}
+
+fn folded(realm: &Realm, document: NodeId, mut name: String) -> String {
+    if is_html(realm, document) {
         name.make_ascii_lowercase();
     }
-    realm.create_element(
-        document,
-        QualName::new(None, if is_html { ns!(html) } else { ns!() }, name.into()),
-        options.member("is")?,
-    )
+    name
 }
 
-fn movable(realm: &Realm, node: NodeId) -> Result<NodeId> {
-    let kind = realm.dom().kind(node);
-    match kind {
-        NodeKind::Document | NodeKind::ShadowRoot => {
-            Err(Exception::dom(c"NotSupportedError", "This node cannot change documents."))
-        }
-        _ => Ok(node),
+fn create_element(realm: &Realm, document: NodeId, name: QualName, options: &Value) -> Result<NodeId> {
+    let Optional(is) = options.member("is")?;
+    realm.create_element(document, name, is)
+}
+
+/// <https://dom.spec.whatwg.org/#dom-document-importnode>
+fn import(realm: &Realm, document: NodeId, (source, options): (NodeId, Value)) -> Result<NodeId> {
+    let is_deep = if options.is_object() { !options.member::<bool>("selfOnly")? } else { options.to_bool() };
+    check_movable(realm, source)?;
+    node::clone(realm, source, document, is_deep)
+}
+
+/// <https://dom.spec.whatwg.org/#dom-document-adoptnode>
+fn adopt(realm: &Realm, document: NodeId, node: NodeId) -> Result<NodeId> {
+    check_movable(realm, node)?;
+    if realm.dom().host(node).is_some() {
+        return Err(Exception::dom(c"HierarchyRequestError", "A shadow root stays with its host."));
     }
+    realm.edit(|dom| dom.adopt(node, dom.document_of(document))).map(|()| node)
+}
+
+fn check_movable(realm: &Realm, node: NodeId) -> Result<()> {
+    let is_document = realm.dom().kind(node) == NodeKind::Document;
+    if is_document { Err(Exception::dom(c"NotSupportedError", "A document cannot join another.")) } else { Ok(()) }
 }
 
 pub fn define_doctype(table: &mut Table) {
@@ -112,54 +143,4 @@ pub fn define_doctype(table: &mut Table) {
     doctype.getter("name", part(|doctype| &doctype.name));
     doctype.getter("publicId", part(|doctype| &doctype.public_id));
     doctype.getter("systemId", part(|doctype| &doctype.system_id));
-}
-
-/// <https://dom.spec.whatwg.org/#interface-domimplementation>
-pub fn define_implementation(table: &mut Table) {
-    let mut implementation = table.on::<Value>();
-    implementation.method("hasFeature", |_, _, ()| true);
-    implementation.method("createDocumentType", |realm, _, (name, public_id, system_id): (String, String, String)| {
-        realm.edit(|dom| dom.create_doctype(realm.document(), Doctype { name, public_id, system_id }))
-    });
-    implementation.method("createHTMLDocument", |realm, _, title: Option<String>| -> Result<NodeId> {
-        Ok(realm.edit(|dom| html_document(dom, title))??)
-    });
-    implementation.method("createDocument", create_document);
-}
-
-fn html_document(dom: &mut Dom, title: Option<String>) -> std::result::Result<NodeId, MutationError> {
-    let document = dom.create_document(DocumentMode::Standard);
-    let doctype = dom.create_doctype(document, Doctype { name: "html".to_owned(), ..Doctype::default() });
-    dom.insert_before(document, doctype, None)?;
-    let add = |dom: &mut Dom, parent, tag| {
-        let element = dom.create_bare_element(document, names::html_name(tag));
-        dom.insert_before(parent, element, None).map(|()| element)
-    };
-    let root = add(dom, document, local_name!("html"))?;
-    let head = add(dom, root, local_name!("head"))?;
-    if let Some(title) = title {
-        let element = add(dom, head, local_name!("title"))?;
-        dom.replace_with_text(element, &title);
-    }
-    add(dom, root, local_name!("body")).map(|_| document)
-}
-
-fn create_document(
-    realm: &Realm,
-    _: Value,
-    (namespace, name, doctype): (Option<String>, Option<String>, Option<NodeId>),
-) -> Result<NodeId> {
-    let name = name
-        .filter(|name| !name.is_empty())
-        .map(|name| names::extract(namespace, &name, names::check_element_name))
-        .transpose()?;
-    Ok(realm.edit(|dom| {
-        let document = dom.create_document(DocumentMode::Xml);
-        let root = name.map(|name| dom.create_bare_element(document, name));
-        doctype
-            .into_iter()
-            .chain(root)
-            .try_for_each(|child| dom.insert_before(document, child, None))
-            .map(|()| document)
-    })??)
 }

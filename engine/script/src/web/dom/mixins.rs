@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use gleaner_dom::{Dom, MutationError, NodeId, Tree};
 
+use super::arguments::Nullable;
 use super::{Collection, Source, query};
 use crate::bridge::{FromJs, Rest, Table};
 use crate::quickjs::{Result, Value};
@@ -29,6 +30,7 @@ impl FromJs for Content {
 }
 
 pub fn define_parent_node(table: &mut Table) {
+    table.unscopable(&["append", "prepend", "replaceChildren"]);
     let mut parent = table.on::<NodeId>();
     parent.getter("children", |realm, node| {
         realm.same_object(node, "children", || Collection::live(realm, "HTMLCollection", node, Source::Children))
@@ -47,11 +49,14 @@ pub fn define_parent_node(table: &mut Table) {
     parent.method("replaceChildren", |realm, node, Rest(contents): Rest<Content>| {
         put(realm, node, &contents, |dom, joined| dom.replace_children(node, joined))
     });
+    parent.method("moveBefore", |realm, node, (moved, Nullable(next)): (NodeId, _)| -> Result<()> {
+        Ok(realm.edit(|dom| dom.move_before(node, moved, next))??)
+    });
     parent.method("querySelector", query::first);
     parent.method("querySelectorAll", query::all);
 }
 
-pub fn define_child_node(table: &mut Table) {
+pub fn define_element_siblings(table: &mut Table) {
     let mut child = table.on::<NodeId>();
     child.getter("previousElementSibling", |realm, node| {
         first_element(&realm.dom(), node, Dom::previous_sibling, Dom::previous_sibling)
@@ -59,6 +64,11 @@ pub fn define_child_node(table: &mut Table) {
     child.getter("nextElementSibling", |realm, node| {
         first_element(&realm.dom(), node, Dom::next_sibling, Dom::next_sibling)
     });
+}
+
+pub fn define_child_node(table: &mut Table) {
+    table.unscopable(&["after", "before", "remove", "replaceWith"]);
+    let mut child = table.on::<NodeId>();
     child.method("remove", |realm, node, ()| realm.edit(|dom| dom.remove(node)));
     child.method("before", |realm, node, Rest(contents): Rest<Content>| {
         let Some((parent, previous)) = neighbour(realm, node, &contents, Dom::previous_sibling) else { return Ok(()) };

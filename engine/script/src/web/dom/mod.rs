@@ -1,25 +1,37 @@
 //! <https://dom.spec.whatwg.org/>
 
+mod all;
+mod arguments;
+mod attributes;
 mod character_data;
 mod collection;
 mod document;
 mod element;
 mod event_path;
+mod implementation;
+mod list;
 mod markup;
 mod mixins;
 mod names;
+mod namespaces;
 mod node;
 mod observer;
+mod parser;
 mod query;
+mod range;
 mod shadow;
 mod token_list;
 mod traversal;
+mod xpath;
 
+pub use all::of as document_all;
 pub use collection::{Collection, Source};
-pub use markup::parse_fragment;
-pub use names::{html_name, plain_name, qualified};
+pub use list::List;
+pub use names::{html_name, plain_name};
 pub use observer::Observers;
+pub use parser::fill_with_xml;
 pub use query::Selectors;
+pub use shadow::define_slot;
 pub use token_list::TokenList;
 
 use crate::bridge::{Global, Table};
@@ -30,7 +42,7 @@ pub const GLOBALS: &[Global] = &[
     Global::native("Document", "Node", document::define),
     Global::native("XMLDocument", "Document", |_| {}),
     Global::native("DocumentType", "Node", document::define_doctype),
-    Global::native("DOMImplementation", "", document::define_implementation),
+    Global::native("DOMImplementation", "", implementation::define),
     Global::native("DocumentFragment", "Node", shadow::define_fragment),
     Global::native("ShadowRoot", "DocumentFragment", shadow::define_root),
     Global::native("CharacterData", "Node", character_data::define),
@@ -46,9 +58,18 @@ pub const GLOBALS: &[Global] = &[
     Global::native("NodeIterator", "", traversal::define_iterator),
     Global::native("MutationObserver", "", observer::define),
     Global::native("MutationRecord", "", observer::define_record),
-    Global::native("DOMParser", "", markup::define_parser),
+    Global::native("Attr", "Node", attributes::define_attr),
+    Global::native("NamedNodeMap", "", attributes::define_map),
+    Global::native("HTMLAllCollection", "", all::define),
+    Global::native("AbstractRange", "", range::define_abstract),
+    Global::native("StaticRange", "AbstractRange", range::define_static),
+    Global::native("Range", "AbstractRange", range::define),
+    Global::native("DOMParser", "", parser::define_parser),
+    Global::native("XMLSerializer", "", parser::define_serializer),
+    Global::native("XPathEvaluator", "", xpath::define_evaluator),
+    Global::native("XPathExpression", "", xpath::define_expression),
+    Global::native("XPathResult", "", xpath::define_result),
     Global::Library("dom/abort.js", &["AbortController", "AbortSignal"]),
-    Global::Library("dom/attributes.js", &["Attr", "NamedNodeMap"]),
     Global::Library("dom/dataset.js", &["DOMStringMap"]),
     Global::Library("dom/event_target.js", &["Event", "EventTarget"]),
     Global::Library(
@@ -90,10 +111,13 @@ pub const GLOBALS: &[Global] = &[
             "WheelEvent",
         ],
     ),
-    Global::Library("dom/range.js", &["Range", "Selection", "getSelection"]),
+    Global::Library("dom/selection.js", &["Selection", "getSelection"]),
 ];
 
 /// The native functions that the library's part of this standard needs.
 pub fn define_host(table: &mut Table) {
     event_path::define_host(table);
+    parser::define_host(table);
+    range::define_host(table);
+    shadow::define_internals(table);
 }

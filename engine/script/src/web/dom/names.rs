@@ -2,7 +2,22 @@
 
 use gleaner_dom::{DocumentMode, Dom, LocalName, NodeId, QualName, ns, serialize};
 
-use crate::quickjs::{Exception, Result};
+use crate::bridge::Table;
+use crate::quickjs::{Exception, Result, Value};
+use crate::realm::Realm;
+
+/// Declares the parts of the name that `name_of` finds for a node.
+pub fn define_parts(table: &mut Table, name_of: fn(&Dom, NodeId) -> Option<&QualName>) {
+    let part = move |part: fn(&QualName) -> Option<&str>| {
+        move |realm: &Realm, node| {
+            name_of(&realm.dom(), node).and_then(part).filter(|part| !part.is_empty()).map(Value::string)
+        }
+    };
+    let mut node = table.on::<NodeId>();
+    node.getter("namespaceURI", part(|name| Some(&name.ns)));
+    node.getter("prefix", part(|name| name.prefix.as_deref()));
+    node.getter("localName", part(|name| Some(&name.local)));
+}
 
 /// An attribute name with no namespace.
 pub fn plain_name(local: impl Into<LocalName>) -> QualName {
@@ -56,6 +71,11 @@ pub fn check_attribute_name(name: &str) -> Result<()> {
     if name.is_empty() || name.contains(|own| own == '=' || ends_name(own)) { Err(invalid(name)) } else { Ok(()) }
 }
 
+/// <https://dom.spec.whatwg.org/#valid-doctype-name>
+pub fn check_doctype_name(name: &str) -> Result<()> {
+    if name.contains(|own| own != '/' && ends_name(own)) { Err(invalid(name)) } else { Ok(()) }
+}
+
 /// <https://dom.spec.whatwg.org/#validate-and-extract>
 pub fn extract(namespace: Option<String>, name: &str, check: fn(&str) -> Result<()>) -> Result<QualName> {
     let (prefix, local) = name.split_once(':').map_or((None, name), |(prefix, local)| (Some(prefix), local));
@@ -78,6 +98,6 @@ fn ends_name(character: char) -> bool {
     character.is_ascii_whitespace() || matches!(character, '\0' | '/' | '>')
 }
 
-fn invalid(name: &str) -> Exception {
-    Exception::dom(c"InvalidCharacterError", &format!("{name:?} is not a valid name."))
+pub fn invalid(name: &str) -> Exception {
+    Exception::dom(c"InvalidCharacterError", &format!("{name:?} has a character that is not allowed there."))
 }

@@ -4,8 +4,9 @@ use std::iter::successors;
 
 use gleaner_dom::{Dom, MutationError, NodeId, NodeKind, QualName, Tree};
 
-use super::names::tag_name;
-use super::{Collection, Source};
+use super::arguments::Nullable;
+use super::names::{qualified, tag_name};
+use super::{Collection, Source, namespaces};
 use crate::bridge::Table;
 use crate::quickjs::{Exception, Result, Value};
 use crate::realm::Realm;
@@ -38,10 +39,11 @@ pub fn define(table: &mut Table) {
         ("DOCUMENT_POSITION_CONTAINED_BY", CONTAINED_BY),
         ("DOCUMENT_POSITION_IMPLEMENTATION_SPECIFIC", IMPLEMENTATION_SPECIFIC),
     ]);
+    namespaces::define(table);
     let mut node = table.on::<NodeId>();
     node.getter("nodeType", |realm, node| node_type(&realm.dom(), node));
     node.getter("nodeName", |realm, node| node_name(&realm.dom(), node));
-    node.getter("baseURI", |realm, _| String::from(realm.base_url()));
+    node.getter("baseURI", base_url);
     node.getter("isConnected", |realm, node| realm.dom().is_connected(node));
     node.getter("ownerDocument", |realm, node| {
         Some(realm.dom().document_of(node)).filter(|&document| document != node)
@@ -57,7 +59,7 @@ pub fn define(table: &mut Table) {
     node.getter("childNodes", |realm, node| {
         realm.same_object(node, "childNodes", || Collection::live(realm, "NodeList", node, Source::ChildNodes))
     });
-    node.attribute("nodeValue", |realm, node| realm.dom().data(node).map(Value::string), set_node_value);
+    node.attribute("nodeValue", |realm, node| value_of(&realm.dom(), node).map(Value::string), set_node_value);
     node.attribute("textContent", |realm, node| text_content(&realm.dom(), node), set_text_content);
     node.method("hasChildNodes", |realm, node, ()| realm.dom().first_child(node).is_some());
     node.method("getRootNode", root_node);
@@ -71,7 +73,7 @@ pub fn define(table: &mut Table) {
     node.method("contains", |realm, node, other: Option<NodeId>| {
         other.is_some_and(|other| realm.dom().lineage(other).any(|own| own == node))
     });
-    node.method("appendChild", |realm, parent, child: NodeId| insert_before(realm, parent, (child, None)));
+    node.method("appendChild", |realm, parent, child: NodeId| insert_before(realm, parent, (child, Nullable(None))));
     node.method("insertBefore", insert_before);
     node.method("replaceChild", replace_child);
     node.method("removeChild", remove_child);
@@ -80,6 +82,7 @@ pub fn define(table: &mut Table) {
 pub(super) fn node_type(dom: &Dom, node: NodeId) -> i32 {
     match dom.kind(node) {
         NodeKind::Element => 1,
+        NodeKind::Attribute => 2,
         NodeKind::Text => 3,
         NodeKind::CData => 4,
         NodeKind::Instruction => 7,
@@ -93,6 +96,9 @@ pub(super) fn node_type(dom: &Dom, node: NodeId) -> i32 {
 fn node_name(dom: &Dom, node: NodeId) -> Result<Value> {
     Value::string(match dom.kind(node) {
         NodeKind::Element => return Value::string(&tag_name(dom, node)),
+        NodeKind::Attribute => {
+            return Value::string(&dom.attribute_parts(node).map(|(name, _)| qualified(name)).unwrap_or_default());
+        }
         NodeKind::Text => "#text",
         NodeKind::CData => "#cdata-section",
         NodeKind::Instruction => dom.instruction_target(node).unwrap_or_default(),
@@ -103,14 +109,30 @@ fn node_name(dom: &Dom, node: NodeId) -> Result<Value> {
     })
 }
 
+fn base_url(realm: &Realm, node: NodeId) -> String {
+    let (dom, document) = (realm.dom(), realm.dom().document_of(node));
+    match dom.document_url(document) {
+        _ if document == realm.document() => realm.base_url().into(),
+        url => url.map_or_else(|| "about:blank".to_owned(), |url| dom.base_url_of(document, url).into()),
+    }
+}
+
+fn value_of(dom: &Dom, node: NodeId) -> Option<&str> {
+    dom.data(node).or_else(|| Some(dom.attribute_parts(node)?.1))
+}
+
+fn set_value(dom: &mut Dom, node: NodeId, text: &str) {
+    if dom.kind(node) == NodeKind::Attribute { dom.set_attribute_value(node, text) } else { dom.set_data(node, text) }
+}
+
 fn set_node_value(realm: &Realm, node: NodeId, text: Option<String>) -> Result<()> {
-    realm.edit(|dom| dom.set_data(node, &text.unwrap_or_default()))
+    realm.edit(|dom| set_value(dom, node, &text.unwrap_or_default()))
 }
 
 fn text_content(dom: &Dom, node: NodeId) -> Option<Result<Value>> {
     match dom.kind(node) {
         NodeKind::Document | NodeKind::Doctype => None,
-        _ => Some(dom.data(node).map_or_else(|| Value::string(&dom.text_content(node)), Value::string)),
+        _ => Some(value_of(dom, node).map_or_else(|| Value::string(&dom.text_content(node)), Value::string)),
     }
 }
 
@@ -118,7 +140,7 @@ fn set_text_content(realm: &Realm, node: NodeId, text: Option<String>) -> Result
     let text = text.unwrap_or_default();
     realm.edit(|dom| match dom.kind(node) {
         NodeKind::Element | NodeKind::Fragment | NodeKind::ShadowRoot => dom.replace_with_text(node, &text),
-        _ => dom.set_data(node, &text),
+        _ => set_value(dom, node, &text),
     })
 }
 
@@ -147,13 +169,36 @@ fn are_equal(dom: &Dom, first: NodeId, second: NodeId) -> bool {
         let shape =
             |node| (dom.kind(node), dom.name(node), dom.data(node), dom.doctype(node), dom.instruction_target(node));
         let sizes = |node| (dom.attributes(node).len(), dom.children(node).count());
-        shape(first) == shape(second) && sizes(first) == sizes(second) && dom.attributes(first).all(has)
+        let attribute = |node| dom.attribute_parts(node).map(|(name, value)| (name.expanded(), value));
+        shape(first) == shape(second)
+            && attribute(first) == attribute(second)
+            && sizes(first) == sizes(second)
+            && dom.attributes(first).all(has)
     };
     dom.subtree(first).zip(dom.subtree(second)).all(|(first, second)| is_alike(first, second))
 }
 
 /// <https://dom.spec.whatwg.org/#dom-node-comparedocumentposition>
 fn position(dom: &Dom, node: NodeId, other: NodeId) -> i32 {
+    let [element, others] = [node, other].map(|node| dom.owner_element(node));
+    let place = |element, node| {
+        dom.attributes(element).position(|(name, _)| dom.attribute_parts(node).is_some_and(|own| own.0 == name))
+    };
+    match (element, others) {
+        _ if node == other => 0,
+        (Some(element), _) if others == Some(element) => {
+            IMPLEMENTATION_SPECIFIC | if place(element, other) < place(element, node) { PRECEDING } else { FOLLOWING }
+        }
+        // An attribute is inside its element, and holds nothing.
+        _ => match tree_position(dom, element.unwrap_or(node), others.unwrap_or(other)) {
+            0 if element.is_some() => CONTAINS | PRECEDING,
+            0 => CONTAINED_BY | FOLLOWING,
+            found => found & !(element.map_or(0, |_| CONTAINED_BY) | others.map_or(0, |_| CONTAINS)),
+        },
+    }
+}
+
+fn tree_position(dom: &Dom, node: NodeId, other: NodeId) -> i32 {
     let [own, others] = [node, other].map(|node| dom.lineage(node).collect::<Vec<_>>());
     let shared = own.iter().rev().zip(others.iter().rev()).take_while(|(own, other)| own == other).count();
     match (own.iter().rev().nth(shared), others.iter().rev().nth(shared)) {
@@ -171,7 +216,7 @@ fn position(dom: &Dom, node: NodeId, other: NodeId) -> i32 {
 }
 
 /// <https://dom.spec.whatwg.org/#dom-node-insertbefore>
-fn insert_before(realm: &Realm, parent: NodeId, (child, next): (NodeId, Option<NodeId>)) -> Result<NodeId> {
+fn insert_before(realm: &Realm, parent: NodeId, (child, Nullable(next)): (NodeId, Nullable<NodeId>)) -> Result<NodeId> {
     realm.edit(|dom| dom.insert_before(parent, child, next))??;
     Ok(child)
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gleaner_dom::{Change, ChildChange, NodeId, QualName, Tree, ns};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Collection;
 use crate::bridge::{Native, Table};
@@ -21,7 +21,11 @@ thread_local! {
 #[derive(Default)]
 pub struct Observers {
     all: RefCell<Vec<Observer>>,
-    registrations: RefCell<FxHashMap<NodeId, Vec<(ObserverId, Options)>>>,
+    registrations: RefCell<FxHashMap<NodeId, Vec<(ObserverId, Rc<Options>)>>>,
+    /// Those that go on watching a removed subtree until the next notification.
+    transient: RefCell<FxHashMap<NodeId, Vec<(ObserverId, Rc<Options>)>>>,
+    /// The slots that are due a `slotchange`, in order, and as a set.
+    slots: RefCell<(Vec<NodeId>, FxHashSet<NodeId>)>,
     /// Those that have records.
     pending: RefCell<Vec<ObserverId>>,
     is_notification_queued: Cell<bool>,
@@ -71,6 +75,11 @@ impl Options {
         if !(options.child_list || options.attributes || options.character_data) {
             return Err(Exception::type_error("One of 'childList', 'attributes' and 'characterData' must be true."));
         }
+        if !options.attributes && (attribute_old_value || options.attribute_filter.is_some())
+            || !options.character_data && character_data_old_value
+        {
+            return Err(Exception::type_error("An option asks about a kind of change that is not observed."));
+        }
         Ok(options)
     }
 
@@ -85,18 +94,17 @@ impl Options {
             Change::Children(_) => self.child_list.then_some(false),
             Change::Attribute { name, .. } => (self.attributes && is_listed(name)).then_some(self.attribute_old_value),
             Change::Data { .. } => self.character_data.then_some(self.character_data_old_value),
-            Change::Connected(_) | Change::Disconnected(_) => None,
+            _ => None,
         }
     }
 }
 
-fn target_of(change: &Change) -> NodeId {
+/// `None` for a change that no observer hears of.
+fn target_of(change: &Change) -> Option<NodeId> {
     match *change {
-        Change::Children(ref change) => change.parent,
-        Change::Attribute { element: node, .. }
-        | Change::Data { node, .. }
-        | Change::Connected(node)
-        | Change::Disconnected(node) => node,
+        Change::Children(ref change) => Some(change.parent),
+        Change::Attribute { element: node, .. } | Change::Data { node, .. } => Some(node),
+        _ => None,
     }
 }
 
@@ -104,14 +112,52 @@ impl Realm {
     /// <https://dom.spec.whatwg.org/#queue-a-mutation-record>
     #[inline]
     pub fn queue_mutation_records(&self, change: &Change) -> Result<()> {
-        if self.web.observers.registrations.borrow().is_empty() { Ok(()) } else { self.queue_records(change) }
+        let observers = &self.web.observers;
+        match (change, target_of(change)) {
+            (&Change::Slot(slot), _) => {
+                let (slots, known) = &mut *observers.slots.borrow_mut();
+                slots.extend(known.insert(slot).then_some(slot));
+                self.pin(slot);
+                self.queue_notification()
+            }
+            (_, Some(target)) if !observers.registrations.borrow().is_empty() => {
+                self.queue_records(change, target)?;
+                if let Change::Children(change) = change { self.follow_removed(change) } else { Ok(()) }
+            }
+            _ => Ok(()),
+        }
     }
 
-    fn queue_records(&self, change: &Change) -> Result<()> {
-        let (observers, target, mut dom) = (&self.web.observers, target_of(change), self.tree.borrow_mut());
+    /// <https://dom.spec.whatwg.org/#transient-registered-observer>
+    fn follow_removed(&self, change: &ChildChange) -> Result<()> {
+        if change.removed.is_empty() {
+            return Ok(());
+        }
+        let observers = &self.web.observers;
+        let (lasting, mut transient) = (observers.registrations.borrow(), observers.transient.borrow_mut());
+        let mut watching = Vec::new();
+        for node in self.dom().lineage(change.parent) {
+            for own in lasting.get(&node).into_iter().chain(transient.get(&node)).flatten() {
+                let is_known = watching.iter().any(|(_, options)| Rc::ptr_eq(options, &own.1));
+                watching.extend((own.1.subtree && !is_known).then(|| own.clone()));
+            }
+        }
+        if watching.is_empty() {
+            return Ok(());
+        }
+        for &node in &change.removed {
+            self.pin(node);
+            transient.insert(node, watching.clone());
+        }
+        self.queue_notification()
+    }
+
+    fn queue_records(&self, change: &Change, target: NodeId) -> Result<()> {
+        let (observers, mut dom) = (&self.web.observers, self.tree.borrow_mut());
         let mut interested: Vec<(ObserverId, bool)> = Vec::new();
         for node in dom.lineage(target) {
-            for (id, options) in observers.registrations.borrow().get(&node).into_iter().flatten() {
+            let (lasting, transient) = (observers.registrations.borrow(), observers.transient.borrow());
+            for (id, options) in lasting.get(&node).into_iter().chain(transient.get(&node)).flatten() {
                 let Some(wants_old) = options.interest(change).filter(|_| node == target || options.subtree) else {
                     continue;
                 };
@@ -138,7 +184,7 @@ impl Realm {
             }
             Change::Attribute { old, .. } => *old,
             Change::Data { old, .. } => Some(*old),
-            Change::Connected(_) | Change::Disconnected(_) => None,
+            _ => None,
         };
         for (id, wants_old) in interested {
             let records = &mut observers.all.borrow_mut()[id.0].records;
@@ -151,7 +197,11 @@ impl Realm {
             }
         }
         drop(dom);
-        if observers.is_notification_queued.replace(true) {
+        self.queue_notification()
+    }
+
+    fn queue_notification(&self) -> Result<()> {
+        if self.web.observers.is_notification_queued.replace(true) {
             return Ok(());
         }
         quickjs::enqueue_job(&self.function("notify", NOTIFY.with(|native| *native))?)
@@ -162,7 +212,8 @@ impl Realm {
 fn notify(realm: &Realm) -> Result<()> {
     let observers = &realm.web.observers;
     observers.is_notification_queued.set(false);
-    let mut pending = observers.pending.take();
+    observers.transient.take();
+    let (mut pending, (slots, _)) = (observers.pending.take(), observers.slots.take());
     pending.sort_unstable();
     for id in pending {
         let records = take_records(realm, id)?;
@@ -172,7 +223,9 @@ fn notify(realm: &Realm) -> Result<()> {
             realm.invoke(&callback, &object, &[Value::array(records)?, object.clone()])?;
         }
     }
-    Ok(())
+    slots
+        .into_iter()
+        .try_for_each(|slot| realm.in_realm_of(slot, |realm| realm.fire(realm.wrap(slot)?, "slotchange", true)))
 }
 
 fn take_records(realm: &Realm, id: ObserverId) -> Result<Vec<Value>> {
@@ -193,7 +246,7 @@ pub fn define(table: &mut Table) {
     });
     let mut observer = table.on::<Rc<ObserverId>>();
     observer.method("observe", |realm, id, (target, init): (NodeId, Value)| -> Result<()> {
-        let options = Options::from_init(&init)?;
+        let options = Rc::new(Options::from_init(&init)?);
         let mut registrations = realm.web.observers.registrations.borrow_mut();
         let registered = registrations.entry(target).or_default();
         match registered.iter_mut().find(|(own, _)| *own == *id) {
@@ -209,6 +262,7 @@ pub fn define(table: &mut Table) {
         let observer = &mut realm.web.observers.all.borrow_mut()[id.0];
         let mut registrations = realm.web.observers.registrations.borrow_mut();
         observer.records.clear();
+        realm.web.observers.transient.borrow_mut().values_mut().for_each(|list| list.retain(|(own, _)| *own != *id));
         for target in observer.targets.drain(..) {
             let mut others = registrations.remove(&target).unwrap_or_default();
             others.retain(|(own, _)| *own != *id);

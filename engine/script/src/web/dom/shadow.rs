@@ -2,11 +2,13 @@
 
 use gleaner_dom::{Dom, NodeId, ShadowInit};
 
+use super::arguments::Optional;
 use super::event_path::retarget;
 use super::{markup, mixins, query};
-use crate::bridge::Table;
+use crate::bridge::{Rest, Table};
 use crate::quickjs::{Exception, Result, Value};
 use crate::realm::Realm;
+use crate::web::html;
 
 pub fn define_fragment(table: &mut Table) {
     table.constructor(|realm, new_target, ()| {
@@ -19,6 +21,7 @@ pub fn define_fragment(table: &mut Table) {
 pub fn define_root(table: &mut Table) {
     table.include("DocumentOrShadowRoot", define_document_or_root);
     markup::define_inner_html(table);
+    html::define_handlers(table, "onslotchange");
     let init = |realm: &Realm, root| realm.dom().shadow_init(root).unwrap_or_default();
     let mut root = table.on::<NodeId>();
     root.getter("host", |realm, root| realm.dom().host(root));
@@ -26,7 +29,7 @@ pub fn define_root(table: &mut Table) {
     root.getter("clonable", move |realm, root| init(realm, root).clonable);
     root.getter("serializable", move |realm, root| init(realm, root).serializable);
     root.getter("delegatesFocus", move |realm, root| init(realm, root).delegates_focus);
-    root.getter("slotAssignment", |_, _| "named");
+    root.getter("slotAssignment", move |realm, root| if init(realm, root).manual_slots { "manual" } else { "named" });
 }
 
 pub fn define_document_or_root(table: &mut Table) {
@@ -54,25 +57,58 @@ pub fn define_slottable(table: &mut Table) {
     });
 }
 
+/// <https://html.spec.whatwg.org/#htmlslotelement>
+pub fn define_slot(table: &mut Table) {
+    let assigned = |realm: &Realm, slot, options: Value| -> Result<Vec<NodeId>> {
+        Ok(if options.member("flatten")? {
+            realm.dom().flattened_nodes(slot)
+        } else {
+            realm.dom().assigned_nodes(slot)
+        })
+    };
+    let mut slot = table.on::<NodeId>();
+    slot.method("assignedNodes", assigned);
+    slot.method("assignedElements", move |realm, slot, options: Value| {
+        assigned(realm, slot, options)
+            .map(|nodes| nodes.into_iter().filter(|&node| realm.dom().is_element(node)).collect::<Vec<_>>())
+    });
+    slot.method("assign", |realm, slot, Rest(nodes): Rest<NodeId>| {
+        if nodes.iter().any(|&node| !realm.dom().is_element(node) && realm.dom().text(node).is_none()) {
+            return Err(Exception::type_error("A slot takes only elements and text."));
+        }
+        realm.edit(|dom| dom.assign_to_slot(slot, nodes))
+    });
+}
+
+pub fn define_internals(table: &mut Table) {
+    table.on::<Value>().method("internalShadowRoot", |realm, _, host: NodeId| {
+        let dom = realm.dom();
+        dom.shadow_root(host).filter(|&root| dom.shadow_init(root).is_some_and(|init| init.available_to_internals))
+    });
+}
+
 fn is_open(dom: &Dom, root: NodeId) -> bool {
     dom.shadow_init(root).is_some_and(|init| !init.closed)
 }
 
 /// <https://dom.spec.whatwg.org/#dom-element-attachshadow>
 fn attach_shadow(realm: &Realm, host: NodeId, options: Value) -> Result<NodeId> {
-    let closed = match options.member::<String>("mode")?.as_str() {
-        "open" => false,
-        "closed" => true,
-        _ => return Err(Exception::type_error("The mode must be 'open' or 'closed'.")),
+    let is_second = |word: &str, words: [&str; 2]| {
+        let wrong = || Exception::type_error(&format!("{word:?} is neither {:?} nor {:?}.", words[0], words[1]));
+        words.contains(&word).then(|| word == words[1]).ok_or_else(wrong)
     };
-    let (clonable, serializable) = (options.member("clonable")?, options.member("serializable")?);
     let init = ShadowInit {
-        closed,
-        clonable,
-        serializable,
+        clonable: options.member("clonable")?,
         delegates_focus: options.member("delegatesFocus")?,
+        closed: is_second(&options.member::<String>("mode")?, ["open", "closed"])?,
+        serializable: options.member("serializable")?,
+        manual_slots: (options.member::<Optional<String>>("slotAssignment")?.0)
+            .map_or(Ok(false), |word| is_second(&word, ["named", "manual"]))?,
+        available_to_internals: realm.custom_definition(host).is_some(),
         declarative: false,
     };
-    let root = realm.edit(|dom| dom.attach_shadow(host, init).or_else(|| dom.claim_shadow(host, closed)))?;
+    let is_allowed = realm.definition_for(host).is_none_or(|definition| !definition.disables_shadow);
+    let attach = |dom: &mut Dom| dom.attach_shadow(host, init).or_else(|| dom.claim_shadow(host, init.closed));
+    let root = realm.edit(|dom| is_allowed.then(|| attach(dom))?)?;
     root.ok_or_else(|| Exception::dom(c"NotSupportedError", "This element cannot take a shadow root, or has one."))
 }

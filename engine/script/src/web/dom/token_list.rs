@@ -13,6 +13,10 @@ use crate::realm::Realm;
 /// The link types that pages need no polyfill for.
 const LINK_TYPES: &[&str] = &["modulepreload", "noopener", "noreferrer", "prefetch", "preload", "stylesheet"];
 
+const SANDBOX_FLAGS: &str = "allow-downloads allow-forms allow-modals allow-orientation-lock allow-pointer-lock \
+    allow-popups allow-popups-to-escape-sandbox allow-presentation allow-same-origin allow-scripts \
+    allow-top-navigation allow-top-navigation-by-user-activation";
+
 /// The words of one attribute.
 pub struct TokenList {
     element: NodeId,
@@ -24,7 +28,13 @@ struct Token(String);
 
 impl FromJs for Token {
     fn from_js(value: &Value) -> Result<Token> {
-        match value.to_text()? {
+        Token::checked(value.to_text()?)
+    }
+}
+
+impl Token {
+    fn checked(text: String) -> Result<Token> {
+        match text {
             token if token.is_empty() => Err(Exception::dom(c"SyntaxError", "The token is empty.")),
             token if token.contains(|own: char| own.is_ascii_whitespace()) => {
                 Err(Exception::dom(c"InvalidCharacterError", "The token contains white space."))
@@ -94,7 +104,12 @@ pub fn define(table: &mut Table) {
     list.method("toString", |realm, list, ()| list.value(realm));
     list.method("item", |realm, list, index: usize| list.tokens(realm).into_iter().nth(index));
     list.method("contains", |realm, list, token: String| list.contains(realm, &token));
-    list.method("supports", |_, _, token: String| LINK_TYPES.contains(&token.to_ascii_lowercase().as_str()));
+    list.method("supports", |_, list, token: String| match &*list.attribute {
+        "rel" => Ok(LINK_TYPES.contains(&token.to_ascii_lowercase().as_str())),
+        "sandbox" => Ok(SANDBOX_FLAGS.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(&token))),
+        "blocking" => Ok(token.eq_ignore_ascii_case("render")),
+        _ => Err(Exception::type_error("The attribute has no list of supported tokens.")),
+    });
     list.method("add", |realm, list, Rest(added): Rest<Token>| {
         list.update(realm, |tokens| tokens.extend(added.into_iter().map(|Token(token)| token)))
     });
@@ -109,7 +124,10 @@ pub fn define(table: &mut Table) {
         }
         Ok(wanted)
     });
-    list.method("replace", |realm, list, (Token(old), Token(new))| -> Result<bool> {
+    list.method("replace", |realm, list, (old, new): (String, String)| -> Result<bool> {
+        // An empty token is the first fault to be found, whichever it is.
+        let Token(old) = Token::checked(if new.is_empty() { String::new() } else { old })?;
+        let Token(new) = Token::checked(new)?;
         let has = list.contains(realm, &old);
         if has {
             list.update(realm, |tokens| {

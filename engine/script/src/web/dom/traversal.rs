@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use gleaner_dom::{Dom, NodeId, Tree};
+use gleaner_dom::{Cursor, Dom, NodeId, Tracked, Tree};
 
+use super::arguments::Optional;
 use super::mixins::Step;
 use super::node::node_type;
 use crate::bridge::{FromJs, Table};
@@ -29,9 +30,11 @@ struct Position {
     root: NodeId,
     shown: i32,
     has_filter: bool,
+    is_filtering: Cell<bool>,
+    /// Where a walker is.
     current: Cell<NodeId>,
-    /// For an iterator, which side of the current node it is on.
-    is_before: Cell<bool>,
+    /// Where an iterator is.
+    cursor: Option<Tracked<Cursor>>,
 }
 
 struct Walker {
@@ -45,29 +48,49 @@ impl FromJs for Walker {
     }
 }
 
-pub fn create(realm: &Realm, interface: &str, (root, shown, filter): (NodeId, Value, Option<Value>)) -> Result<Value> {
-    let shown = if shown.is_undefined() { -1 } else { shown.to_i32()? };
-    let position = Position { root, shown, has_filter: filter.is_some(), current: root.into(), is_before: true.into() };
+type Arguments = (NodeId, Optional<i32>, Option<Value>);
+
+pub fn create_walker(realm: &Realm, arguments: Arguments) -> Result<Value> {
+    create(realm, "TreeWalker", None, arguments)
+}
+
+pub fn create_iterator(realm: &Realm, arguments: Arguments) -> Result<Value> {
+    let cursor = realm.tree.borrow_mut().track_cursor(arguments.0);
+    create(realm, "NodeIterator", Some(cursor), arguments)
+}
+
+fn create(
+    realm: &Realm,
+    interface: &str,
+    cursor: Option<Tracked<Cursor>>,
+    (root, Optional(shown), filter): Arguments,
+) -> Result<Value> {
+    if filter.as_ref().is_some_and(|filter| !filter.is_object()) {
+        return Err(Exception::type_error("The filter is not an object."));
+    }
+    let (shown, has_filter) = (shown.unwrap_or(-1), filter.is_some());
+    let position = Position { root, shown, has_filter, is_filtering: false.into(), current: root.into(), cursor };
     let object = realm.instance(interface, position)?;
     object.define(FILTER, filter.unwrap_or(Value::NULL), Attributes::FIXED)?;
     Ok(object)
 }
 
 pub fn define_filter(table: &mut Table) {
+    table.constants(&[("FILTER_ACCEPT", ACCEPT), ("FILTER_REJECT", REJECT), ("FILTER_SKIP", SKIP)]);
     table.constants(&[
-        ("FILTER_ACCEPT", ACCEPT),
-        ("FILTER_REJECT", REJECT),
-        ("FILTER_SKIP", SKIP),
-        ("SHOW_ALL", -1),
+        ("SHOW_ALL", u32::MAX),
         ("SHOW_ELEMENT", 0x1),
         ("SHOW_ATTRIBUTE", 0x2),
         ("SHOW_TEXT", 0x4),
         ("SHOW_CDATA_SECTION", 0x8),
+        ("SHOW_ENTITY_REFERENCE", 0x10),
+        ("SHOW_ENTITY", 0x20),
         ("SHOW_PROCESSING_INSTRUCTION", 0x40),
         ("SHOW_COMMENT", 0x80),
         ("SHOW_DOCUMENT", 0x100),
         ("SHOW_DOCUMENT_TYPE", 0x200),
         ("SHOW_DOCUMENT_FRAGMENT", 0x400),
+        ("SHOW_NOTATION", 0x800),
     ]);
 }
 
@@ -105,8 +128,8 @@ pub fn define_walker(table: &mut Table) {
 pub fn define_iterator(table: &mut Table) {
     define_common(table);
     let mut iterator = table.on::<Walker>();
-    iterator.getter("referenceNode", |_, iterator| iterator.position.current.get());
-    iterator.getter("pointerBeforeReferenceNode", |_, iterator| iterator.position.is_before.get());
+    iterator.getter("referenceNode", |_, iterator| iterator.cursor().map(|cursor| cursor.get().node));
+    iterator.getter("pointerBeforeReferenceNode", |_, iterator| iterator.cursor().map(|cursor| cursor.get().is_before));
     iterator.method("nextNode", |realm, iterator, ()| iterator.iterate(realm, true));
     iterator.method("previousNode", |realm, iterator, ()| iterator.iterate(realm, false));
     iterator.method("detach", |_, _, ()| ());
@@ -115,6 +138,9 @@ pub fn define_iterator(table: &mut Table) {
 impl Walker {
     /// <https://dom.spec.whatwg.org/#concept-node-filter>
     fn filter(&self, realm: &Realm, node: NodeId) -> Result<i32> {
+        if self.position.is_filtering.get() {
+            return Err(Exception::dom(c"InvalidStateError", "The filter is already running."));
+        }
         if self.position.shown & (1 << (node_type(&realm.dom(), node) - 1)) == 0 {
             return Ok(SKIP);
         }
@@ -125,8 +151,17 @@ impl Walker {
             return Err(Exception::interruption());
         }
         let (node, filter) = (realm.wrap(node)?, self.object.get(FILTER)?);
-        let function = if filter.is_function() { filter.clone() } else { filter.get("acceptNode")? };
-        function.call(&filter, &[node])?.to_i32()
+        self.position.is_filtering.set(true);
+        let function = if filter.is_function() { Ok(filter.clone()) } else { filter.get("acceptNode") };
+        let call = || function?.call(&filter, &[node])?.to_i32();
+        // A filter that cannot be called is an error of its own realm.
+        let verdict = realm.context_of(&filter).enter(|_| call());
+        self.position.is_filtering.set(false);
+        verdict
+    }
+
+    fn cursor(&self) -> Result<&Tracked<Cursor>> {
+        self.position.cursor.as_ref().ok_or_else(|| Exception::type_error("Illegal invocation"))
     }
 
     fn parent(&self, realm: &Realm) -> Result<Option<NodeId>> {
@@ -207,25 +242,27 @@ impl Walker {
 
     /// <https://dom.spec.whatwg.org/#concept-nodeiterator-traverse>
     fn iterate(&self, realm: &Realm, is_forward: bool) -> Result<Option<NodeId>> {
-        let Position { root, current, is_before, .. } = &*self.position;
-        let step = |node: NodeId| {
+        let (cursor, root) = (self.cursor()?, self.position.root);
+        let step = |Cursor { node, is_before, .. }| {
             let dom = realm.dom();
             let deepest_last = |sibling| std::iter::successors(Some(sibling), |&node| dom.last_child(node)).last();
             match is_forward {
-                true => dom.following(node, *root),
-                false if node == *root => None,
+                _ if is_before == is_forward => Some(node),
+                true => dom.following(node, root),
+                false if node == root => None,
                 false => dom.previous_sibling(node).map_or(dom.parent(node), deepest_last),
             }
         };
-        let mut next = if is_before.get() == is_forward { Some(current.get()) } else { step(current.get()) };
-        while let Some(node) = next {
+        // The filter may remove the very node that it is asked about.
+        let candidate = realm.tree.borrow_mut().track_cursor(root);
+        candidate.set(cursor.get());
+        while let Some(node) = step(candidate.get()) {
+            candidate.set(Cursor { root, node, is_before: !is_forward });
             if self.filter(realm, node)? == ACCEPT {
-                current.set(node);
-                is_before.set(!is_forward);
-                break;
+                cursor.set(candidate.get());
+                return Ok(Some(node));
             }
-            next = step(node);
         }
-        Ok(next)
+        Ok(None)
     }
 }

@@ -11,12 +11,12 @@ mod text;
 use std::time::Duration;
 
 use bytes::Bytes;
-use gleaner_dom::{ConsoleLevel, NodeId, Tree};
+use gleaner_dom::{ConsoleLevel, NodeId};
 use gleaner_policy::digest::Algorithm;
 use gleaner_wire::Navigation;
 use url::Url;
 
-use super::{cssom, dom};
+use super::{cssom, dom, html};
 use crate::bridge::{FromJs, Rest, Table};
 use crate::page::Handler;
 use crate::quickjs::{Exception, Result, Value};
@@ -48,6 +48,7 @@ pub fn define(table: &mut Table) {
     cssom::define_host(table);
     super::html::define_host(table);
     dom::define_host(table);
+    html::define_reactions(table);
 }
 
 fn define_scripting(table: &mut Table) {
@@ -103,21 +104,7 @@ fn define_nodes(table: &mut Table) {
     host.method("attribute", |realm, _, (node, name): (Value, String)| {
         realm.dom().attribute_named(NodeId::from_index(node.as_handle()?), &name).map(Value::string)
     });
-    host.method("attributeNames", |realm, _, element: NodeId| {
-        let dom = realm.dom();
-        let names = dom
-            .attributes(element)
-            .map(|(name, _)| (Some(name.ns.to_string()).filter(|ns| !ns.is_empty()), dom::qualified(name)));
-        names.collect::<Vec<_>>()
-    });
     host.method("contentVersion", |realm, _, ()| realm.dom().content_version() as f64);
-    host.method("parseFragment", |realm, _, (context, html): (NodeId, String)| {
-        let fragment = dom::parse_fragment(realm, context, &html)?;
-        realm.edit(|dom| {
-            dom.subtree(fragment).collect::<Vec<_>>().into_iter().for_each(|node| dom.set_started(node, false))
-        })?;
-        Ok::<_, Exception>(fragment)
-    });
 }
 
 fn define_environment(table: &mut Table) {

@@ -6,7 +6,7 @@ use super::handlers;
 use crate::bridge::{Rest, Table};
 use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
-use crate::web::dom::{Collection, Source, html_name};
+use crate::web::dom::{Collection, Source, document_all, html_name};
 
 pub fn define(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
@@ -20,6 +20,7 @@ pub fn define(table: &mut Table) {
         tagged(dom, root, local_name!("a")).filter(|&link| dom.has_attribute(link, &local_name!("href"))).collect()
     });
     let mut document = table.on::<NodeId>();
+    document.getter("all", document_all);
     document.getter("head", |realm, document| realm.dom().head(document));
     document.attribute("body", |realm, document| realm.dom().body(document), set_body);
     document.attribute("title", |realm, document| realm.dom().title(document), set_title);

@@ -11,7 +11,7 @@ use crate::web::cssom;
 use crate::web::dom::html_name;
 
 pub fn define(table: &mut Table) {
-    table.constructor(|realm, new_target, ()| realm.construct_custom_element(new_target));
+    table.constructor(|realm, new_target, ()| realm.construct_custom_element("HTMLElement", new_target));
     define_foreign(table);
     cssom::define_offsets(table);
     reflect_all(

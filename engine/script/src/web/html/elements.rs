@@ -1,14 +1,13 @@
 //! The interface of each HTML element. <https://html.spec.whatwg.org/#element-interfaces>
 
-use gleaner_dom::{Dom, LocalName, NodeId, Tree, local_name};
+use gleaner_dom::{LocalName, NodeId, Tree, is_custom_name, local_name};
 use rustc_hash::FxHashMap;
 
 use super::interfaces::{INTERFACES, PLAIN, SHARED};
 use super::{forms, handlers, hyperlink, reflect_all, tables};
 use crate::bridge::{Global, Table};
-use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
-use crate::web::dom::{Collection, TokenList, plain_name};
+use crate::web::dom::{Collection, TokenList, define_slot, plain_name};
 
 const MEDIA: &str = "html/media.js";
 
@@ -26,13 +25,14 @@ pub fn element_interface(tag: &LocalName) -> &'static str {
     }
     BY_TAG
         .with(|by_tag| by_tag.get(tag).copied())
-        .unwrap_or_else(|| if tag.contains('-') { "HTMLElement" } else { "HTMLUnknownElement" })
+        .unwrap_or_else(|| if is_custom_name(tag) { "HTMLElement" } else { "HTMLUnknownElement" })
 }
 
 fn define(table: &mut Table) {
     const FILE: &str = "html/elements.js";
     let Some(&(_, tags, reflected)) = INTERFACES.iter().find(|(name, ..)| *name == table.name()) else { return };
-    table.constructor(|realm, new_target, ()| realm.construct_custom_element(new_target));
+    let interface = table.name();
+    table.constructor(move |realm, new_target, ()| realm.construct_custom_element(interface, new_target));
     reflect_all(table, reflected);
     let kind = table.name().trim_start_matches("HTML").trim_end_matches("Element");
     for (_, reflected) in SHARED.iter().filter(|(kinds, _)| kinds.split(' ').any(|own| own == kind)) {
@@ -109,36 +109,4 @@ fn define_script(table: &mut Table) {
             |dom| if is_async { dom.set_attribute(script, name, "") } else { dom.remove_attribute(script, &name) },
         )
     });
-}
-
-fn define_slot(table: &mut Table) {
-    let assigned = |realm: &Realm, slot, options: Value| -> Result<Vec<NodeId>> {
-        let is_flattened = options.member("flatten")?;
-        Ok(assigned_nodes(&realm.dom(), slot, is_flattened))
-    };
-    let mut slot = table.on::<NodeId>();
-    slot.method("assignedNodes", assigned);
-    slot.method("assignedElements", move |realm, slot, options: Value| {
-        assigned(realm, slot, options)
-            .map(|nodes| nodes.into_iter().filter(|&node| realm.dom().is_element(node)).collect::<Vec<_>>())
-    });
-}
-
-/// <https://dom.spec.whatwg.org/#find-flattened-slotables>
-fn assigned_nodes(dom: &Dom, slot: NodeId, is_flattened: bool) -> Vec<NodeId> {
-    let (mut found, mut pending) = (Vec::new(), vec![slot]);
-    while let Some(node) = pending.pop() {
-        let is_expanded = dom.is(node, &local_name!("slot")) && (is_flattened || node == slot);
-        let Some(host) = dom.host(dom.root(node)).filter(|_| is_expanded) else {
-            found.extend(Some(node).filter(|&node| node != slot));
-            continue;
-        };
-        let mut own: Vec<_> =
-            dom.slot_assignments(host).filter(|&(_, slot)| slot == node).map(|(child, _)| child).collect();
-        if own.is_empty() && is_flattened {
-            own.extend(dom.children(node));
-        }
-        pending.extend(own.into_iter().rev());
-    }
-    found
 }

@@ -1,5 +1,6 @@
 //! <https://html.spec.whatwg.org/>
 
+mod construction;
 mod custom_elements;
 mod document;
 mod element;
@@ -18,13 +19,15 @@ mod tables;
 mod window;
 mod workers;
 
+pub use custom_elements::CustomElements;
 pub use document::define as define_document;
 pub use elements::{element_interface, element_interfaces};
 pub use forms::{labels, members};
+pub use handlers::define as define_handlers;
 pub use hyperlink::{set_url_part, url_part};
 pub use lifecycle::{ElementSteps, TopLayer};
 pub use named::{has_named_properties, node_property};
-pub use reactions::CustomElements;
+pub use reactions::{Reactions, define_host as define_reactions};
 pub use reflect::reflect_all;
 pub use rendered_text::rendered_text;
 pub use window::{set_up_window, window_property};

@@ -1,90 +1,62 @@
 //! Upgrades and lifecycle callbacks of custom elements. <https://html.spec.whatwg.org/#custom-element-reactions>
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use gleaner_dom::{Change, Dom, LocalName, NodeId, QualName};
+use gleaner_dom::{Change, NodeId, QualName};
 use rustc_hash::FxHashMap;
 
-use crate::bridge::IntoJs;
+use super::custom_elements::Definition;
+use crate::bridge::{FromJs, IntoJs, Rest, Table, record};
 use crate::quickjs::{Exception, Result, Value};
 use crate::realm::Realm;
 
-/// A realm's registry, and what its elements are waiting to hear.
+/// The custom elements of a tab, and what they are waiting to hear.
 #[derive(Default)]
-pub struct CustomElements {
-    by_name: RefCell<FxHashMap<LocalName, Rc<Definition>>>,
-    by_constructor: RefCell<FxHashMap<Option<usize>, Rc<Definition>>>,
-    /// The promise of `whenDefined`, and the function that fulfils it.
-    pub(super) promises: RefCell<FxHashMap<LocalName, (Value, Value)>>,
-    /// `None` while an element's constructor runs, and for good if it throws.
-    elements: RefCell<FxHashMap<NodeId, Option<Rc<Definition>>>>,
+pub struct Reactions {
+    /// Whether any window has defined one.
+    pub(super) are_in_use: Cell<bool>,
+    elements: RefCell<FxHashMap<NodeId, (State, Rc<Definition>)>>,
     queues: RefCell<FxHashMap<NodeId, VecDeque<Reaction>>>,
 }
 
-pub(super) struct Definition {
-    pub name: LocalName,
-    /// Differs from the name for a customized built-in element.
-    pub tag: LocalName,
-    pub constructor: Value,
-    pub connected: Option<Value>,
-    pub disconnected: Option<Value>,
-    pub attribute_changed: Option<Value>,
-    pub observed: Vec<LocalName>,
-    /// The elements whose constructors are running, until `super()` takes them.
-    pub upgrading: RefCell<Vec<Option<NodeId>>>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    /// Its constructor is running, for an upgrade.
+    Upgrading,
+    Custom,
+    Failed,
 }
 
 enum Reaction {
     Upgrade(Rc<Definition>),
-    Call(Value, Vec<Option<String>>),
+    Call(Value, Vec<Value>),
 }
 
-impl Definition {
-    fn attribute_reaction(&self, name: &QualName, old: Option<&str>, new: Option<&str>) -> Option<Reaction> {
-        let callback = self.attribute_changed.clone().filter(|_| self.observed.contains(&name.local))?;
-        let arguments = [Some(&*name.local), old, new, Some(&*name.ns).filter(|ns| !ns.is_empty())];
-        Some(Reaction::Call(callback, arguments.map(|argument| argument.map(str::to_owned)).into()))
-    }
-}
-
-fn plain_reaction(callback: &Option<Value>) -> Option<Reaction> {
-    callback.clone().map(|callback| Reaction::Call(callback, Vec::new()))
-}
-
-impl CustomElements {
-    pub(super) fn add(&self, definition: Rc<Definition>) {
-        self.by_constructor.borrow_mut().insert(definition.constructor.address(), definition.clone());
-        self.by_name.borrow_mut().insert(definition.name.clone(), definition);
+impl Reactions {
+    pub(super) fn set_state(&self, element: NodeId, state: State, definition: &Rc<Definition>) {
+        self.elements.borrow_mut().insert(element, (state, definition.clone()));
     }
 
-    pub(super) fn named(&self, name: &LocalName) -> Option<Rc<Definition>> {
-        self.by_name.borrow().get(name).cloned()
-    }
-
-    pub(super) fn constructed_by(&self, constructor: &Value) -> Option<Rc<Definition>> {
-        self.by_constructor.borrow().get(&constructor.address()).cloned()
-    }
-
-    pub(super) fn set_custom(&self, element: NodeId, definition: Rc<Definition>) {
-        self.elements.borrow_mut().insert(element, Some(definition));
-    }
-
-    fn definition_of(&self, element: NodeId) -> Option<Rc<Definition>> {
-        self.elements.borrow().get(&element)?.clone()
-    }
-
-    /// The upgrade that an element is due, if any.
-    fn upgrade_for(&self, dom: &Dom, element: NodeId) -> Option<Reaction> {
-        let tag = dom.tag(element).filter(|_| !dom.is_defined(element) && dom.document_of(element) == Dom::DOCUMENT)?;
-        let definition = self.named(tag).or_else(|| self.named(&dom.attribute_named(element, "is")?.into()))?;
-        (definition.tag == *tag).then_some(Reaction::Upgrade(definition))
+    fn definition_of(&self, element: NodeId, states: &[State]) -> Option<Rc<Definition>> {
+        self.elements.borrow().get(&element).filter(|(state, _)| states.contains(state)).map(|(_, own)| own.clone())
     }
 
     fn enqueue(&self, element: NodeId, reaction: Reaction) -> NodeId {
         self.queues.borrow_mut().entry(element).or_default().push_back(reaction);
         element
+    }
+
+    /// Gives the element if its class has this callback.
+    fn enqueue_call(
+        &self,
+        element: NodeId,
+        definition: &Definition,
+        name: &str,
+        arguments: Vec<Value>,
+    ) -> Option<NodeId> {
+        Some(self.enqueue(element, Reaction::Call(definition.callback(name)?.clone(), arguments)))
     }
 
     fn dequeue(&self, element: NodeId) -> Option<Reaction> {
@@ -97,56 +69,117 @@ impl CustomElements {
     }
 }
 
+pub fn define_host(table: &mut Table) {
+    let mut host = table.on::<Value>();
+    host.method("customElement", |realm, _, element: NodeId| {
+        let definition = realm.custom_definition(element).filter(|definition| definition.tag == definition.name)?;
+        Some(record([
+            ("isFormAssociated", Value::boolean(definition.is_form_associated)),
+            ("disablesInternals", Value::boolean(definition.disables_internals)),
+        ]))
+    });
+    host.method("react", |realm, _, Rest(list): Rest<Value>| match &list[..] {
+        [element, name, arguments @ ..] => realm.react(NodeId::from_js(element)?, &name.to_text()?, arguments.to_vec()),
+        _ => Err(Exception::type_error("Not enough arguments.")),
+    });
+}
+
 impl Realm {
+    /// The definition of an element that is custom, or whose constructor is running.
+    pub fn custom_definition(&self, element: NodeId) -> Option<Rc<Definition>> {
+        self.web.reactions.definition_of(element, &[State::Upgrading, State::Custom])
+    }
+
+    /// The definition that the element's name has in its document's window.
+    pub fn definition_for(&self, element: NodeId) -> Option<Rc<Definition>> {
+        self.in_realm_of(element, |realm| {
+            let dom = realm.dom();
+            let tag = dom.tag(element).filter(|_| dom.document_of(element) == realm.document())?;
+            realm.web.custom_elements.look_up(tag, dom.is_value(element))
+        })
+    }
+
+    /// Calls one of a custom element's callbacks, after those that it is still waiting for.
+    pub fn react(&self, element: NodeId, callback: &str, arguments: Vec<Value>) -> Result<()> {
+        let reactions = &self.web.reactions;
+        let definition = reactions.definition_of(element, &[State::Custom]);
+        self.run_reactions(Vec::from_iter(
+            definition.and_then(|own| reactions.enqueue_call(element, &own, callback, arguments)),
+        ))
+    }
+
     /// Queues what a change means for a custom element, and gives that element.
     #[inline]
-    pub fn queue_reactions(&self, change: &Change) -> Option<NodeId> {
-        let (registry, dom) = (&self.web.custom_elements, self.dom());
-        if registry.by_name.borrow().is_empty() {
+    pub fn queue_reactions(&self, change: &Change) -> Result<Option<NodeId>> {
+        let reactions = &self.web.reactions;
+        let Some(element) = change.element().filter(|_| reactions.are_in_use.get()) else { return Ok(None) };
+        let Some(definition) = reactions.definition_of(element, &[State::Custom]) else {
+            return Ok(matches!(change, Change::Connected(_)).then(|| self.queue_upgrade(element)).flatten());
+        };
+        let call = |name, arguments| reactions.enqueue_call(element, &definition, name, arguments);
+        Ok(match *change {
+            Change::Connected(_) => call("connectedCallback", Vec::new()),
+            Change::Disconnected(_) => call("disconnectedCallback", Vec::new()),
+            Change::Moved(_) => call("connectedMoveCallback", Vec::new())
+                .or_else(|| call("disconnectedCallback", Vec::new()).or(call("connectedCallback", Vec::new()))),
+            Change::Adopted { old, new, .. } => call("adoptedCallback", vec![self.wrap(old)?, self.wrap(new)?]),
+            Change::Attribute { ref name, old, new, .. } => {
+                let dom = self.dom();
+                self.queue_attribute(element, &definition, name, [old, new].map(|own| own.map(|own| dom.resolve(own))))?
+            }
+            _ => None,
+        })
+    }
+
+    fn queue_attribute(
+        &self,
+        element: NodeId,
+        definition: &Definition,
+        name: &QualName,
+        [old, new]: [Option<&str>; 2],
+    ) -> Result<Option<NodeId>> {
+        if !definition.observed.contains(&name.local) {
+            return Ok(None);
+        }
+        let arguments = [Some(&*name.local), old, new, Some(&*name.ns).filter(|ns| !ns.is_empty())];
+        let arguments = arguments.into_iter().map(|argument| argument.into_js(self)).collect::<Result<_>>()?;
+        Ok(self.web.reactions.enqueue_call(element, definition, "attributeChangedCallback", arguments))
+    }
+
+    fn queue_upgrade(&self, element: NodeId) -> Option<NodeId> {
+        let reactions = &self.web.reactions;
+        if self.dom().is_defined(element) || reactions.elements.borrow().contains_key(&element) {
             return None;
         }
-        let (element, reaction) = match *change {
-            Change::Connected(element) => match registry.definition_of(element) {
-                Some(definition) => (element, plain_reaction(&definition.connected)),
-                None => (element, registry.upgrade_for(&dom, element)),
-            },
-            Change::Disconnected(element) => (element, plain_reaction(&registry.definition_of(element)?.disconnected)),
-            Change::Attribute { element, ref name, old, new } => {
-                let [old, new] = [old, new].map(|span| span.map(|span| dom.resolve(span)));
-                (element, registry.definition_of(element)?.attribute_reaction(name, old, new))
-            }
-            Change::Children(_) | Change::Data { .. } => return None,
-        };
-        Some(registry.enqueue(element, reaction?))
+        Some(reactions.enqueue(element, Reaction::Upgrade(self.definition_for(element)?)))
+    }
+
+    /// Gives the elements at and under `root` that [`Realm::run_reactions`] will now upgrade.
+    pub fn queue_upgrades(&self, root: NodeId) -> Vec<NodeId> {
+        if !self.web.reactions.are_in_use.get() {
+            return Vec::new();
+        }
+        let due: Vec<_> =
+            self.dom().subtree_through_shadows(root).filter_map(|node| self.queue_upgrade(node)).collect();
+        if !due.is_empty() {
+            due.iter().chain([&root]).for_each(|&node| self.pin(node));
+        }
+        due
     }
 
     /// Upgrades what can be, at and under `root`.
     pub fn upgrade_subtree(&self, root: NodeId) -> Result<()> {
-        let registry = &self.web.custom_elements;
-        if registry.by_name.borrow().is_empty() {
-            return Ok(());
-        }
-        let mut dom = self.tree.borrow_mut();
-        let enqueue = |node| Some(registry.enqueue(node, registry.upgrade_for(&dom, node)?));
-        let elements: Vec<_> = dom.subtree_through_shadows(root).filter_map(enqueue).collect();
-        if !elements.is_empty() {
-            elements.iter().chain([&root]).for_each(|&node| dom.pin(node));
-        }
-        drop(dom);
-        self.run_reactions(elements)
+        self.run_reactions(self.queue_upgrades(root))
     }
 
     /// <https://html.spec.whatwg.org/#invoke-custom-element-reactions>
     #[inline]
     pub fn run_reactions(&self, elements: Vec<NodeId>) -> Result<()> {
         for element in elements {
-            while let Some(reaction) = self.web.custom_elements.dequeue(element) {
+            while let Some(reaction) = self.web.reactions.dequeue(element) {
                 match reaction {
-                    Reaction::Upgrade(definition) => self.enter(|| self.upgrade(element, definition))?,
-                    Reaction::Call(callback, arguments) => {
-                        let arguments = arguments.into_iter().map(|argument| argument.into_js(self));
-                        self.invoke(&callback, &self.wrap(element)?, &arguments.collect::<Result<Vec<_>>>()?)?
-                    }
+                    Reaction::Upgrade(own) => self.enter_callback(&own.constructor, || self.upgrade(element, &own))?,
+                    Reaction::Call(callback, arguments) => self.invoke(&callback, &self.wrap(element)?, &arguments)?,
                 };
             }
         }
@@ -154,29 +187,46 @@ impl Realm {
     }
 
     /// <https://html.spec.whatwg.org/#concept-upgrade-an-element>
-    fn upgrade(&self, element: NodeId, definition: Rc<Definition>) -> Result<Value> {
-        let registry = &self.web.custom_elements;
-        if registry.elements.borrow().contains_key(&element) {
+    fn upgrade(&self, element: NodeId, definition: &Rc<Definition>) -> Result<Value> {
+        let reactions = &self.web.reactions;
+        if reactions.elements.borrow().contains_key(&element) {
             return Ok(Value::UNDEFINED);
         }
-        registry.elements.borrow_mut().insert(element, None);
-        let dom = self.dom();
-        let attributes =
-            dom.attributes(element).filter_map(|(name, value)| definition.attribute_reaction(name, None, Some(value)));
-        let reactions: Vec<_> =
-            attributes.chain(plain_reaction(&definition.connected).filter(|_| dom.is_connected(element))).collect();
-        drop(dom);
+        reactions.set_state(element, State::Upgrading, definition);
         definition.upgrading.borrow_mut().push(Some(element));
-        let constructed = definition.constructor.construct();
+        let outcome = self.run_constructor(element, definition);
         definition.upgrading.borrow_mut().pop();
-        if !constructed?.is(&self.wrap(element)?) {
+        reactions.set_state(element, if outcome.is_ok() { State::Custom } else { State::Failed }, definition);
+        match outcome {
+            Ok(()) => self.tree.borrow_mut().mark_defined(element),
+            Err(_) => drop(reactions.queues.borrow_mut().remove(&element)),
+        }
+        outcome.map(|()| Value::UNDEFINED)
+    }
+
+    fn run_constructor(&self, element: NodeId, definition: &Definition) -> Result<()> {
+        let dom = self.dom();
+        for (name, value) in dom.attributes(element) {
+            self.queue_attribute(element, definition, name, [None, Some(value)])?;
+        }
+        if dom.is_connected(element) {
+            self.web.reactions.enqueue_call(element, definition, "connectedCallback", Vec::new());
+        }
+        if definition.disables_shadow && dom.shadow_root(element).is_some() {
+            return Err(Exception::dom(
+                c"NotSupportedError",
+                "The element has a shadow root, which its class forbids.",
+            ));
+        }
+        drop(dom);
+        if definition.is_form_associated {
+            self.tree.borrow_mut().control_state_mut(element).is_form_associated = true;
+        }
+        if !definition.constructor.construct()?.is(&self.wrap(element)?) {
             return Err(Exception::type_error(
                 "A custom element's constructor must call super() and return nothing else.",
             ));
         }
-        self.tree.borrow_mut().mark_defined(element);
-        registry.set_custom(element, definition);
-        registry.queues.borrow_mut().entry(element).or_default().extend(reactions);
-        Ok(Value::UNDEFINED)
+        Ok(())
     }
 }
