@@ -14,6 +14,7 @@ use rquickjs::qjs;
 const PRIMORDIALS: &[&str] = &[
     "Array",
     "ArrayBuffer",
+    "BigInt",
     "DOMException",
     "DataView",
     "Date",

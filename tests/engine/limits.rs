@@ -26,6 +26,24 @@ fn a_runaway_script_is_interrupted_and_the_page_kept() {
 }
 
 #[test]
+fn webassembly_keeps_to_the_same_limits() {
+    let gleaner = Gleaner::start(&["--js-timeout", "1s", "--js-memory-limit", "64"]);
+    let read =
+        |script: &str| gleaner.read_full(&around(&format!("{}{script}", include_str!("pages/assemble.js"))).url("/"));
+    // Its start function is `loop br 0 end`.
+    let endless = "assemble({ types: [[0x60, 0, 0]], functions: [[0]], start: 0, code: [[3, 0x40, 0x0c, 0, 0x0b]] })";
+    let reply =
+        read(&format!("for (;;) try {{ new WebAssembly.Instance(new WebAssembly.Module({endless})) }} catch {{}}"));
+    assert_eq!(reply.has("Drawn first").has("Written last").head()["render_budget_hit"], true);
+    let hoard = "let count = 0; try { for (;; count++) new WebAssembly.Memory({ initial: 160 }) } catch (error) {";
+    read(&format!("{hoard} a.append(` ${{count}} and a ${{error.name}}`) }}")).has("3 and a RangeError");
+    // A browser refuses the transfer. Here the memory can no longer move, so its new buffer stays valid.
+    let theft =
+        "const memory = new WebAssembly.Memory({ initial: 1 }); try { memory.buffer.transfer(); memory.grow(9) }";
+    read(&format!("{theft} catch (error) {{ a.append(' and a ' + error.name) }}")).has("and a TypeError");
+}
+
+#[test]
 fn an_error_stops_one_script_and_is_reported() {
     let gleaner = Gleaner::start(&[]);
     for (script, error) in [

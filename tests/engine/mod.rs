@@ -21,6 +21,7 @@ pages!(nodes, elements, events, components, observers, loading, requests, window
 pages!(controls);
 pages!(data, streams);
 pages!(frames, workers, errors);
+pages!(intl, language, wasm, indexeddb);
 
 #[track_caller]
 fn check(page: &str) {

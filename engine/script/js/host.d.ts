@@ -58,6 +58,16 @@ export function digest(algorithm: string, bytes: Uint8Array): ArrayBuffer | null
 
 /** The window of the node's document, if it has one. */
 export function windowOf(node: Node): any;
+/** How many exceptions have been reported so far. */
+export function reportedErrors(): number;
+/** The engine's name for an object's kind, such as "Date". */
+export function classOf(value: unknown): string;
+/** Whether a buffer shows a WebAssembly memory. */
+export function isBorrowed(buffer: object): boolean;
+export function isGlobal(name: string): boolean;
+/** Whether the function that asks was called by the page's code, and not by the library's. */
+export function isCalledByPage(): boolean;
+
 export function isNode(value: unknown): value is Node;
 /** The stops of an event from `target` up, each with the event's targets as they are seen from there. */
 export function eventPath(
@@ -240,3 +250,62 @@ export function size(element: Element): [width: number, height: number];
 /** Text that any number of owners can share. */
 export function sheetText(css: string): object;
 export function setSheets(owner: Node, sheets: object[]): void;
+
+export function timeZone(): string | null;
+export function intlZone(name: string): string | null;
+/** Null for a key that `Intl.supportedValuesOf` does not know. */
+export function intlValues(key: string): string[];
+export function intlCurrencyDigits(code: string): number;
+export function intlSupports(tag: string): boolean;
+export function intlTag(change: "canonicalize" | "maximize" | "minimize", tag: string): string | null;
+export function intlPreferences(tag: string): {
+  calendar: string;
+  numberingSystem: string;
+  hourCycle: string;
+  direction: string;
+  firstDay: number;
+  weekend: number[];
+};
+/** Takes resolved options as JSON. The functions below give text, or with `inParts` a list of parts. */
+export function intlFormatter(kind: string, options: string): object;
+export function intlNumber(format: object, literal: string, inParts: boolean): Input;
+export function intlNumberRange(format: object, start: string, end: string, inParts: boolean): Input;
+export function intlDate(format: object, time: number, inParts: boolean): Input;
+export function intlDateRange(format: object, start: number, end: number, inParts: boolean): Input;
+export function intlDateFields(format: object): Pair[];
+export function intlRelative(format: object, literal: string, unit: string, inParts: boolean): Input;
+export function intlPlural(rules: object, start: string, end?: string): string;
+export function intlPluralCategories(rules: object): string[];
+/** The text before each item, and after the last. */
+export function intlJoints(format: object, count: number, last: string): string[];
+export function intlName(names: object, code: string): string | null;
+export function intlCompare(collator: object, first: string, second: string): number;
+/** Where each segment ends; negative for a word. */
+export function intlSegments(text: string, granularity: string): number[];
+export function intlRecase(text: string, tag: string, isUpper: boolean): string;
+
+type WasmType = "i32" | "i64" | "f32" | "f64" | "v128" | "funcref" | "externref";
+type WasmKind = "function" | "global" | "memory" | "table";
+
+export function wasmValidate(bytes: Uint8Array): boolean;
+export function wasmCompile(bytes: Uint8Array): object;
+/** The type is a function's signature, or a global's type. */
+export function wasmImports(module: object): { module: string; name: string; kind: WasmKind; type: Input }[];
+export function wasmExports(module: object): [name: string, kind: WasmKind][];
+export function wasmSections(module: object, name: string): ArrayBuffer[];
+/** From the ids of the imports to those of the exports. */
+export function wasmInstantiate(module: object, imports: number[]): number[];
+/** These four add an item to the store, and give its id. */
+export function wasmFunction(callback: Function, parameters: WasmType[], results: WasmType[]): number;
+export function wasmGlobal(type: WasmType, isMutable: boolean, value: unknown): number;
+export function wasmMemory(initial: number, maximum: number | null): number;
+export function wasmTable(type: WasmType, initial: number, maximum: number | null, value: unknown): number;
+export function wasmSignature(id: number): [parameters: WasmType[], results: WasmType[]];
+export function wasmCall(id: number, ...list: unknown[]): unknown;
+export function wasmBuffer(id: number): ArrayBuffer;
+export function wasmType(id: number): WasmType;
+export function wasmLength(id: number): number;
+/** A global's value, or with an index a table's element. */
+export function wasmGet(id: number, index?: number): unknown;
+export function wasmSet(id: number, value: unknown, index?: number): void;
+export function wasmGrow(id: number, count: number, value?: unknown): number;

@@ -144,6 +144,7 @@ impl Realm {
     /// Does, while the worker is idle, what every page would otherwise wait for.
     pub fn prepare(&self) -> Result<()> {
         self.declare_globals(|_| true)?;
+        web::set_up_language(self)?;
         web::set_up_window(self)?;
         ["HTMLElement", "Text"].into_iter().try_for_each(|interface| self.global(interface).map(drop))
     }

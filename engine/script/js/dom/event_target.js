@@ -128,10 +128,12 @@ function eraseListeners(target) {
  * https://dom.spec.whatwg.org/#concept-event-dispatch
  * @param {Input} target
  * @param {Event} event
+ * @param {object[]} [ancestors] What the event passes through on its way to a target that is no node.
  */
-function dispatch(target, event, isTrusted = true) {
+function dispatch(target, event, isTrusted = true, ancestors) {
   const state = stateOf(event);
   const path = pathOf(target, state, isTrusted);
+  ancestors?.forEach((ancestor) => path.push([ancestor, target, null, 0]));
   state.isTrusted = isTrusted;
   state.path = path;
   const isTarget = (/** @type {Stop} */ stop) => stop[0] === stop[1] || stop[0] === target;

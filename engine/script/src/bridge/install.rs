@@ -73,6 +73,11 @@ impl Realm {
         }
     }
 
+    /// Whether the engine has a global of this name.
+    pub fn is_global(&self, name: &str) -> bool {
+        ENTRIES.with(|entries| entries.contains_key(name))
+    }
+
     /// The prototype of an interface's instances.
     #[inline]
     pub fn prototype(&self, name: &str) -> Result<Value> {

@@ -55,6 +55,7 @@ enum Fresh {
 
 impl Realm {
     pub(super) fn compile_classic(&self, source: &[u8], encoding: &'static Encoding, url: &str) -> Result<Script> {
+        self.provide_for(source)?;
         let hash = hash(encoding.name(), url, source);
         if let Some(bytecode) = hash.and_then(|hash| self.cached(hash)) {
             return Script::from_bytecode(&bytecode);
@@ -65,6 +66,7 @@ impl Realm {
     }
 
     pub(super) fn compile_module(&self, source: &[u8], name: &str) -> Result<CompiledModule> {
+        self.provide_for(source)?;
         let hash = hash("module", name, source);
         if let Some(module) = hash.and_then(|hash| wire::decode(self.cached(hash)?.get(wire::HEADER_BYTES..)?).ok()) {
             return Ok(module);

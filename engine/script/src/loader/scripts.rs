@@ -230,6 +230,7 @@ impl Realm {
 
     /// Runs source that stands in the document itself.
     pub fn run_inline_script(&self, source: String) -> Result<()> {
+        self.provide_for(source.as_bytes())?;
         self.enter(|| Script::compile(source, self.environment.url().as_str())?.run()).map(drop)
     }
 

@@ -23,6 +23,9 @@ pub struct Budget {
     /// A later deadline, for as long as something is waited for.
     extension: Cell<Option<Instant>>,
     tree_bytes: Cell<usize>,
+    /// The limit of the scripts' heap, and how much of it may still be given to WebAssembly.
+    heap_bytes: Cell<usize>,
+    room_beside_heap: Cell<usize>,
     calls: Cell<u32>,
     exceeded: Cell<Option<Limit>>,
 }
@@ -55,6 +58,19 @@ impl Budget {
         self.extension.update(|extension| extension.min(Some(Instant::now() + Duration::from_millis(250))));
     }
 
+    pub fn room_beside_heap(&self) -> usize {
+        self.room_beside_heap.get()
+    }
+
+    /// Counts memory that scripts hold outside their heap. It must be within [`Budget::room_beside_heap`].
+    pub fn take_from_heap(&self, bytes: usize) {
+        if bytes > 0 {
+            self.room_beside_heap.update(|room| room - bytes);
+            self.heap_bytes.update(|limit| limit - bytes);
+            quickjs::set_heap_limit(self.heap_bytes.get());
+        }
+    }
+
     pub(super) fn note_out_of_memory(&self) {
         self.exceeded.set(Some(Limit::Memory));
     }
@@ -64,6 +80,8 @@ impl Realm {
     pub(super) fn limit_memory(&self, bytes: usize) {
         let tree_bytes = (bytes / 4).min(MOST_TREE_BYTES);
         quickjs::set_heap_limit(bytes - tree_bytes);
+        self.budget.heap_bytes.set(bytes - tree_bytes);
+        self.budget.room_beside_heap.set(bytes / 2);
         self.budget.tree_bytes.set(tree_bytes);
     }
 

@@ -1,6 +1,6 @@
 //! What a page logs and throws, within bounds.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use gleaner_dom::{ConsoleLevel, ConsoleMessage};
@@ -14,6 +14,8 @@ const LONGEST_ERROR: usize = 300;
 
 #[derive(Default)]
 pub struct Console {
+    /// How many exceptions have gone uncaught.
+    pub reported: Cell<usize>,
     messages: RefCell<Vec<ConsoleMessage>>,
     errors: RefCell<Vec<String>>,
     prompts: RefCell<Vec<Prompt>>,

@@ -16,6 +16,7 @@ impl Realm {
     /// <https://html.spec.whatwg.org/#report-an-exception>
     pub fn report(&self, exception: &Exception) {
         if let Some(message) = self.describe(exception) {
+            self.console.reported.update(|count| count + 1);
             let error = exception.0.clone();
             self.raise(Uncaught { message: format!("Uncaught {message}"), frame: own_frame(&error), error });
         }
@@ -105,6 +106,7 @@ fn quickjs_is_starved(thrown: &Value) -> bool {
 fn own_frame(thrown: &Value) -> String {
     let stack = thrown.member::<Option<String>>("stack").ok().flatten().unwrap_or_default();
     let mut frames = stack.lines().map(str::trim).filter(|line| line.starts_with("at "));
+    // A `DOMException` keeps the stack that QuickJS gave it.
     let frame = frames.find(|frame| !frame.contains("(native)") && !frame.contains("gleaner:"));
     frame.map(|frame| format!(" {frame}")).unwrap_or_default()
 }

@@ -7,7 +7,7 @@ use rquickjs::qjs;
 
 use super::context::{close_all, is_open};
 pub(super) use super::context::{context, with_host};
-use super::value::check_status;
+use super::value::{atom_text, check_status};
 use super::{Context, Exception, Host, Result, Value, callbacks};
 
 /// Half of the thread's stack. QuickJS turns its check off above 16 MiB.
@@ -45,6 +45,7 @@ pub fn with_runtime<H: Host, T>(make_host: impl FnOnce() -> H, body: impl FnOnce
         contexts.into_iter().for_each(|context| qjs::JS_FreeContext(context));
         qjs::JS_FreeRuntime(runtime);
     }
+    drop(super::lender::OWNERS.take());
     result
 }
 
@@ -63,6 +64,12 @@ pub fn set_heap_limit(bytes: usize) {
 pub fn collect_sooner() {
     // SAFETY: the runtime is alive.
     unsafe { qjs::JS_SetGCThreshold(runtime(), FIRST_COLLECTION_WHEN_LIVE as _) }
+}
+
+/// The name of the nearest script on the stack, past the first frames and a few of native functions.
+pub fn nearest_script(skipped: i32) -> Option<String> {
+    // SAFETY: the context is alive, and the reference to the atom is ours.
+    (skipped..skipped + 4).find_map(|level| unsafe { atom_text(qjs::JS_GetScriptOrModuleName(context(), level)) })
 }
 
 /// Queues a microtask that calls `function`.

@@ -80,6 +80,11 @@ impl Value {
         Value(if holds { qjs::JS_TRUE } else { qjs::JS_FALSE })
     }
 
+    pub fn big_int(number: i64) -> Result<Value> {
+        // SAFETY: the reference that is returned is ours.
+        unsafe { Value::checked(qjs::JS_NewBigInt64(context(), number)) }
+    }
+
     /// An `ArrayBuffer` with a copy of `bytes`.
     pub fn buffer(bytes: &[u8]) -> Result<Value> {
         // SAFETY: the pointer and length are those of `bytes`, which are copied.
@@ -147,6 +152,25 @@ impl Value {
         Ok(number)
     }
 
+    /// A `BigInt`, modulo 2^64.
+    pub fn to_big_i64(&self) -> Result<i64> {
+        let mut number = 0;
+        // SAFETY: the value is alive, and `number` is writable.
+        check_status(unsafe { qjs::JS_ToBigInt64(context(), &mut number, self.0) })?;
+        Ok(number)
+    }
+
+    /// The engine's name for an object's kind, such as `Date`, whatever its realm or prototype.
+    pub fn class_name(&self) -> Option<String> {
+        // SAFETY: the value is alive, and the reference to the atom is ours.
+        unsafe {
+            if qjs::JS_IsProxy(self.0) {
+                return Some("Proxy".to_owned());
+            }
+            atom_text(qjs::JS_GetClassName(super::runtime::runtime(), qjs::JS_GetClassID(self.0)))
+        }
+    }
+
     /// The value as a string, with U+FFFD for each lone surrogate.
     pub fn to_text(&self) -> Result<String> {
         let mut length = 0;
@@ -174,6 +198,20 @@ impl Value {
             Ok(std::slice::from_raw_parts(start, length as usize).to_vec())
         }
     }
+}
+
+/// `None` for the null atom.
+///
+/// # Safety
+/// The caller owns a reference to `atom`, which this frees.
+pub(super) unsafe fn atom_text(atom: qjs::JSAtom) -> Option<String> {
+    // SAFETY: the caller's promise; the string's reference is ours.
+    let text = (atom != 0).then(|| unsafe {
+        let text = Value::checked(qjs::JS_AtomToString(context(), atom));
+        qjs::JS_FreeAtom(context(), atom);
+        text
+    });
+    text?.ok()?.to_text().ok()
 }
 
 /// QuickJS writes a lone surrogate as three bytes that begin with 0xED, and is otherwise correct.

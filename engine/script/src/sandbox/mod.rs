@@ -10,12 +10,24 @@ mod process;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
+use std::sync::LazyLock;
+
 use gleaner_wire::Ready;
+
+/// The IANA name of the zone that the C library uses, from the path of its file.
+static TIME_ZONE: LazyLock<Option<String>> =
+    LazyLock::new(|| Some(std::fs::read_link("/etc/localtime").ok()?.to_str()?.split_once("zoneinfo/")?.1.to_owned()));
+
+/// The name of the local time zone, if the system has one for it.
+pub fn time_zone() -> Option<&'static str> {
+    TIME_ZONE.as_deref()
+}
 
 /// Seals this process for good, and says which walls the kernel put up. Call it while there is only one thread.
 #[cfg(target_os = "linux")]
 pub fn seal() -> Ready {
     process::load_time_zone();
+    LazyLock::force(&TIME_ZONE);
     process::close_inherited_descriptors();
     process::drop_capabilities();
     process::tie_to_parent();

@@ -6,6 +6,8 @@ mod cssom;
 mod dom;
 mod host;
 mod html;
+mod language;
+mod wasm;
 
 use std::rc::Rc;
 
@@ -14,6 +16,7 @@ pub use dom::{List, fill_with_xml};
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
 pub use html::{ElementSteps, has_named_properties, rendered_text, set_up_window, set_up_worker};
+pub use language::set_up_language;
 
 use crate::bridge::Global;
 use crate::quickjs::{Key, Result, Value};
@@ -24,10 +27,12 @@ use crate::realm::Realm;
 pub struct WebState {
     cascade: cssom::Cascade,
     custom_elements: html::CustomElements,
+    language: language::Language,
     observers: Rc<dom::Observers>,
     reactions: Rc<html::Reactions>,
     selectors: dom::Selectors,
     top_layer: Rc<html::TopLayer>,
+    wasm: wasm::Wasm,
 }
 
 impl WebState {
@@ -58,6 +63,16 @@ const LIBRARY: &[Global] = &[
     Global::Library("file.js", &["Blob", "File", "FileList"]),
     Global::Library("file_reader.js", &["FileReader"]),
     Global::Library("streams/byte_source.js", &["ReadableStreamBYOBRequest"]),
+    Global::Library("html/string_list.js", &["DOMStringList"]),
+    Global::Library("indexeddb/connection.js", &["IDBDatabase"]),
+    Global::Library("indexeddb/cursor.js", &["IDBCursor", "IDBCursorWithValue"]),
+    Global::Library("indexeddb/factory.js", &["IDBFactory", "indexedDB"]),
+    Global::Library("indexeddb/idb_request.js", &["IDBOpenDBRequest", "IDBRequest", "IDBVersionChangeEvent"]),
+    Global::Library("indexeddb/key_range.js", &["IDBKeyRange"]),
+    Global::Library("indexeddb/object_store.js", &["IDBIndex", "IDBObjectStore"]),
+    Global::Library("indexeddb/queries.js", &["IDBRecord"]),
+    Global::Library("indexeddb/transaction.js", &["IDBTransaction"]),
+    Global::Library("intl/intl.js", &["Intl"]),
     Global::Library(
         "streams/codecs.js",
         &["CompressionStream", "DecompressionStream", "TextDecoderStream", "TextEncoderStream"],
@@ -81,6 +96,7 @@ const LIBRARY: &[Global] = &[
     Global::Library("subtle_crypto.js", &["SubtleCrypto"]),
     Global::Library("time.js", &["Date", "Performance", "PerformanceObserver", "performance"]),
     Global::Library("url.js", &["URL", "URLSearchParams", "webkitURL"]),
+    Global::Library("wasm/wasm.js", &["WebAssembly"]),
 ];
 
 /// Every name on the global object that is made on first use.

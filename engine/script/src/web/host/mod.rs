@@ -4,6 +4,7 @@ mod compression;
 mod elements;
 mod forms;
 mod input;
+mod intl;
 mod network;
 mod storage;
 mod text;
@@ -45,6 +46,9 @@ pub fn define(table: &mut Table) {
     input::define(table);
     text::define(table);
     network::define(table);
+    intl::define(table);
+    super::language::define_host(table);
+    super::wasm::define_host(table);
     cssom::define_host(table);
     super::html::define_host(table);
     dom::define_host(table);

@@ -14,7 +14,7 @@ use crate::realm::Realm;
 use crate::web::cssom;
 
 /// Standard globals that the engine lacks. A look for one is counted, so that the next gap is easy to find.
-const MISSING: &[&str] = &["FontFace", "Intl", "Notification", "WebAssembly", "caches", "indexedDB"];
+const MISSING: &[&str] = &["FontFace", "Notification", "caches"];
 
 /// The object in the global's prototype chain that answers for frames, and for elements with an id.
 struct NamedProperties(Context);

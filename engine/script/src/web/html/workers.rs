@@ -22,6 +22,7 @@ pub fn set_up_worker(realm: &Realm) -> Result<()> {
     hidden.extend(["Storage", "localStorage", "sessionStorage"]);
     hidden.retain(|name| !SHARED.split_ascii_whitespace().any(|shared| shared == *name));
     realm.declare_globals(|name| !hidden.contains(name))?;
+    crate::web::set_up_language(realm)?;
     realm.define_members(&Value::global(), "WindowOrWorkerGlobalScope", window::define_shared)
 }
 
