@@ -1,4 +1,4 @@
-// Opening, upgrading and deleting databases, which last as long as the page.
+// Opening, upgrading and deleting databases, which last as long as the page. Its frames and workers share them.
 // https://w3c.github.io/IndexedDB/#factory-interface
 
 const host = require("../host");
@@ -148,4 +148,5 @@ function upgrade(database, request, newVersion) {
 }
 
 expose(IDBFactory);
-module.exports = { IDBFactory, indexedDB: facade(IDBFactory, new Map()) };
+const databases = host.shared(`databases of ${host.origin()}`, () => new Map());
+module.exports = { IDBFactory, indexedDB: facade(IDBFactory, databases) };

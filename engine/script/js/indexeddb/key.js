@@ -77,7 +77,7 @@ function requireKey(value) {
  */
 function fromKey(key) {
   if (typeof key !== "object") return key;
-  if (Array.isArray(key)) return key.map(fromKey);
+  if (Array.isArray(key)) return Array.from(key, fromKey);
   return key.time === undefined ? new Uint8Array(key).buffer : new Date(key.time);
 }
 

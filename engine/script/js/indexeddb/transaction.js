@@ -141,7 +141,7 @@ class Transaction {
     try {
       result = operation();
     } catch (thrown) {
-      error = thrown instanceof DOMException ? thrown : new DOMException(`${thrown}`, "UnknownError");
+      error = host.classOf(thrown) === "DOMException" ? thrown : new DOMException(`${thrown}`, "UnknownError");
     }
     if (request) this.lend(() => (error ? request.fail(error) : request.succeed(result)), error);
     else if (error) this.abort(error);
