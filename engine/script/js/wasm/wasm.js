@@ -1,8 +1,9 @@
 // Modules, instances and the namespace. https://webassembly.github.io/spec/js-api/#webassembly-namespace
 
 const host = require("../host");
+const { bufferSource } = require("../idl_types.js");
 const { namespace } = require("../language/namespace.js");
-const { bytesOf, expose } = require("../webidl.js");
+const { expose } = require("../webidl.js");
 const { CompileError, LinkError, RuntimeError } = require("./wasm_errors.js");
 const { Global, Memory, Table, exportedItem, importedItem } = require("./wasm_items.js");
 const { exportedFunction, importedFunction, isReference, toWasm } = require("./wasm_values.js");
@@ -19,7 +20,7 @@ class Module {
 
   /** @param {Input} source */
   constructor(source) {
-    this.#compiled = host.wasmCompile(toBytes(source));
+    this.#compiled = host.wasmCompile(bufferSource(source));
   }
 
   /** @param {Module} module */
@@ -84,15 +85,8 @@ function resolveImport({ module, name, kind, type }, imports) {
 }
 
 /** @param {Input} source */
-function toBytes(source) {
-  const bytes = bytesOf(source);
-  if (!bytes) throw new TypeError("The argument must be a buffer source.");
-  return bytes;
-}
-
-/** @param {Input} source */
 function validate(source) {
-  return host.wasmValidate(toBytes(source));
+  return host.wasmValidate(bufferSource(source));
 }
 
 /** @param {Input} source */
