@@ -1,5 +1,6 @@
 //! The script engine. Each file in `pages/` asserts for itself, and holds in a browser as well.
 
+mod framing;
 mod limits;
 mod reentrancy;
 mod settling;

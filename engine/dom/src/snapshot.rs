@@ -80,6 +80,9 @@ impl Snapshot {
         let mut pending = Vec::from_iter(dom.first_child(Dom::DOCUMENT).map(|child| (child, 0)));
         while let Some((node, parent)) = pending.pop().filter(|_| writer.snapshot.nodes.len() < MAX_NODES) {
             pending.extend(dom.next_sibling(node).map(|sibling| (sibling, parent)));
+            if dom.is_private_to_frame(node) {
+                continue;
+            }
             let Some(content) = writer.content(dom, node) else { continue };
             writer.snapshot.nodes.push(Record { id: node, parent, content });
             let place = writer.snapshot.nodes.len() as u32;

@@ -28,9 +28,18 @@ const TIMING = `navigationStart fetchStart domainLookupStart domainLookupEnd con
   responseStart responseEnd domLoading domInteractive domContentLoadedEventStart domContentLoadedEventEnd domComplete
   loadEventStart loadEventEnd`;
 
+const NAVIGATION_TIMES = `${TIMING} redirectStart redirectEnd secureConnectionStart unloadEventStart unloadEventEnd workerStart`;
+
+/** The document arrives whole before its clock starts, so every step of its loading is at 0. */
+function navigationEntry() {
+  const times = Object.fromEntries(NAVIGATION_TIMES.split(/\s+/).map((name) => [name, 0]));
+  const facts = { initiatorType: "navigation", redirectCount: 0, serverTiming: [], type: "navigate" };
+  return { ...times, ...facts, name: host.url(), entryType: "navigation", startTime: 0, duration: 0, detail: null };
+}
+
 class Performance extends EventTarget {
   /** @type {Entry[]} */
-  #entries = [];
+  #entries = "document" in globalThis ? [navigationEntry()] : [];
 
   get timeOrigin() {
     return host.timeOrigin();

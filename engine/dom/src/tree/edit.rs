@@ -171,7 +171,7 @@ impl Dom {
             self.set_attribute_span(element, Span::new(end - range.len() - 1..end));
             None
         };
-        if name.local == local_name!("id") {
+        if matches!(name.local, local_name!("id") | local_name!("name")) {
             self.index_id(element);
         }
         self.signal_slot_changes(watch);

@@ -4,7 +4,7 @@
 //! element, which keeps its styles, ids and forms apart and shows it in the element's place.
 
 use html5ever::local_name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
 use super::{Dom, NodeId};
@@ -14,6 +14,7 @@ pub(super) struct Frames {
     documents: FxHashMap<NodeId, NodeId>,
     /// For each document: its element, and what its relative addresses start from unless it has a `base`.
     places: FxHashMap<NodeId, (NodeId, Url)>,
+    error_pages: FxHashSet<NodeId>,
 }
 
 impl Dom {
@@ -39,6 +40,26 @@ impl Dom {
     #[inline]
     pub fn content_document(&self, element: NodeId) -> Option<NodeId> {
         if self.frames.documents.is_empty() { None } else { self.frames.documents.get(&element).copied() }
+    }
+
+    /// Notes that what a frame element now shows came with an error status.
+    pub fn mark_error_page(&mut self, element: NodeId) {
+        self.frames.error_pages.extend(self.content_document(element));
+    }
+
+    /// Whether a snapshot leaves the node out. A frame's error page is not the page's text, nor its metadata the page's.
+    pub(crate) fn is_private_to_frame(&self, node: NodeId) -> bool {
+        let is_metadata = || match self.tag(node) {
+            Some(&local_name!("link")) => !self
+                .attribute(node, &local_name!("rel"))
+                .is_some_and(|rel| rel.to_ascii_lowercase().contains("stylesheet")),
+            tag => matches!(
+                tag,
+                Some(&local_name!("base") | &local_name!("meta") | &local_name!("script") | &local_name!("title"))
+            ),
+        };
+        self.frames.places.contains_key(&self.document_of(node))
+            && (self.frames.error_pages.contains(&node) || is_metadata())
     }
 
     /// The element that a live tab shows this document in.

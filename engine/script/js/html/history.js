@@ -1,11 +1,14 @@
 // The document's address and its session history. https://html.spec.whatwg.org/#nav-traversal-apis
 
 const host = require("../host");
-const { attributes, expose } = require("../webidl.js");
+const { attributes, expose, needs } = require("../webidl.js");
 
 /** @type {{ url: string, state: unknown }[]} */
 const entries = [{ url: host.url(), state: null }];
 let position = 0;
+
+/** As in Chromium, older entries are forgotten. */
+const MOST_ENTRIES = 50;
 
 const withoutFragment = (/** @type {string} */ url) => url.split("#")[0];
 const part = (/** @type {string} */ name) => host.urlPart(host.url(), name);
@@ -18,6 +21,7 @@ const part = (/** @type {string} */ name) => host.urlPart(host.url(), name);
 function record(url, state, replaces) {
   if (replaces) entries[position] = { url, state };
   else entries.splice(++position, Infinity, { url, state });
+  if (entries.length > MOST_ENTRIES && entries.shift()) position--;
   host.setUrl(url);
 }
 
@@ -53,10 +57,12 @@ function goToFragment(url, replaces = false) {
 class Location {
   /** @param {Input} address */
   assign(address) {
+    needs(1, arguments);
     navigate(address);
   }
   /** @param {Input} address */
   replace(address) {
+    needs(1, arguments);
     navigate(address, true);
   }
   reload() {
@@ -70,6 +76,11 @@ class Location {
 // Its attributes are its own, as in browsers, so that copying it works.
 const location = new Location();
 attributes(location, ["origin"], (_, name) => part(name));
+attributes(location, ["ancestorOrigins"], () => {
+  const origins = [];
+  for (let own = /** @type {Input} */ (globalThis); own.frameElement; own = own.parent) origins.push(host.origin());
+  return Object.freeze(origins);
+});
 attributes(location, ["href"], host.url, (_, __, address) => navigate(address));
 attributes(
   location,
@@ -96,8 +107,14 @@ function update(state, address, replaces) {
 }
 
 class History {
-  scrollRestoration = "auto";
+  #scrollRestoration = "auto";
 
+  get scrollRestoration() {
+    return this.#scrollRestoration;
+  }
+  set scrollRestoration(value) {
+    if (value === "auto" || value === "manual") this.#scrollRestoration = value;
+  }
   get length() {
     return entries.length;
   }
@@ -107,10 +124,12 @@ class History {
 
   /** @param {[state: unknown, unused?: unknown, address?: Input]} list */
   pushState(...list) {
+    needs(2, list);
     update(list[0], list[2], false);
   }
   /** @param {[state: unknown, unused?: unknown, address?: Input]} list */
   replaceState(...list) {
+    needs(2, list);
     update(list[0], list[2], true);
   }
   back() {
@@ -154,6 +173,8 @@ const Document = {
   get domain() {
     return host.origin() === "null" ? "" : host.urlPart(host.origin(), "hostname");
   },
+  /** As in Chromium, it has no effect. */
+  set domain(_) {},
 };
 
 expose(History, Location);

@@ -7,6 +7,7 @@ const PERIOD = 50;
 
 /** @param {Function} callback */
 function requestIdleCallback(callback) {
+  if (typeof callback !== "function") throw new TypeError("The callback is not a function.");
   return host.later(() => {
     const end = host.now() + PERIOD;
     callback({ didTimeout: false, timeRemaining: () => Math.max(0, end - host.now()) });

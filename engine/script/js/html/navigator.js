@@ -4,6 +4,10 @@ const host = require("../host");
 const { attributes, expose } = require("../webidl.js");
 
 class Navigator {
+  get locks() {
+    return require("./locks.js").locks;
+  }
+
   javaEnabled() {
     return false;
   }
@@ -30,13 +34,17 @@ const facts = {
   maxTouchPoints: 0,
   mimeTypes: Object.freeze([]),
   onLine: true,
+  pdfViewerEnabled: false,
   platform: "Linux x86_64",
   plugins: Object.freeze([]),
   product: "Gecko",
+  productSub: "20030107",
   userAgent: host.userAgent(),
   vendor: "",
+  vendorSub: "",
 };
 
 attributes(Navigator.prototype, Object.keys(facts), (_, name) => facts[name]);
 expose(Navigator);
-module.exports = { Navigator, navigator: new Navigator() };
+const navigator = new Navigator();
+module.exports = { Navigator, clientInformation: navigator, navigator };

@@ -85,6 +85,10 @@ function setUp(given) {
   for (const Class of [Scope, WorkerGlobalScope, WorkerLocation]) {
     Object.defineProperty(globalThis, Class.name, { value: Class, writable: true, configurable: true });
   }
+  Object.defineProperty(globalThis, "FileReaderSync", {
+    get: () => require("../file_reader.js").FileReaderSync,
+    configurable: true,
+  });
   // Its own members, so that `var onmessage = …` sets the handler.
   defineHandlers({ prototype: globalThis }, link.isShared ? "connect" : "message messageerror");
   defineHandlers({ prototype: globalThis }, "error rejectionhandled unhandledrejection");

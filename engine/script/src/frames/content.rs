@@ -48,6 +48,11 @@ impl Content {
         if header("x-frame-options") == "deny" {
             return Err("X-Frame-Options forbids showing it in a frame".to_owned());
         }
+        let policies = response.headers.iter().filter(|(name, _)| name == "content-security-policy");
+        let mut directives = policies.flat_map(|(_, policy)| policy.split([';', ',']));
+        if directives.any(|directive| directive.split_ascii_whitespace().eq(["frame-ancestors", "'none'"])) {
+            return Err("its Content-Security-Policy forbids showing it in a frame".to_owned());
+        }
         if matches!(response.status, 204 | 205) || header("content-disposition") == "attachment" {
             return Ok(None);
         }

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use gleaner_dom::{DocumentMode, NodeId, ResourceType, local_name};
+use gleaner_dom::{DocumentMode, NodeId, ResourceType, Tree, local_name};
+use gleaner_policy::refresh::Refresh;
 use gleaner_wire::{Credentials, Mode, Navigation, Request};
 use url::{Position, Url};
 
@@ -97,9 +98,15 @@ impl Realm {
                 if !is_latest() {
                     return Ok(());
                 }
+                let is_error_page = outcome.as_ref().is_ok_and(|response| response.status >= 400);
                 match outcome.and_then(|response| Content::of(&response, &url, referrer, parent.environment.encoding()))
                 {
-                    Ok(Some(content)) => return parent.show_content(&own, content),
+                    Ok(Some(content)) => {
+                        parent.show_content(&own, content)?;
+                        if is_error_page {
+                            parent.tree.borrow_mut().mark_error_page(own.element);
+                        }
+                    }
                     Ok(None) => own.stop_being_awaited(),
                     Err(why) => {
                         parent.log_failed_request(&url, &why);
@@ -239,6 +246,21 @@ impl Realm {
     pub fn announce_frame_load(&self) -> Result<()> {
         let Some(frame) = self.frame().filter(|_| !self.is_closed()) else { return Ok(()) };
         frame.stop_being_awaited();
+        self.schedule_refresh();
         frame.parent.enter(|parent| parent.fire(parent.wrap(frame.element)?, "load", false))
+    }
+
+    /// Follows a frame's `<meta http-equiv=refresh>` to another address. One that reloads would only repeat itself.
+    fn schedule_refresh(&self) -> Option<()> {
+        let dom = self.dom();
+        let is_refresh = |&node: &NodeId| {
+            let name = dom.attribute(node, &local_name!("http-equiv")).unwrap_or_default();
+            name.eq_ignore_ascii_case("refresh") && dom.is(node, &local_name!("meta"))
+        };
+        let content = dom.attribute(dom.subtree(self.document()).find(is_refresh)?, &local_name!("content"))?;
+        let Refresh { seconds, url } = Refresh::parse(content, &self.base_url())?;
+        let url = url.filter(|url| *url != self.environment.url() && url.scheme() != "javascript")?;
+        self.timers.set(Handler::Navigate(url), Duration::from_secs(seconds.into()), false);
+        Some(())
     }
 }

@@ -49,7 +49,10 @@ pub(super) fn address_of(dom: &Dom, script: NodeId) -> Option<&str> {
 pub fn is_javascript(essence: &str) -> bool {
     match essence.split_once('/') {
         Some(("text" | "application", "javascript" | "ecmascript" | "x-javascript" | "x-ecmascript")) => true,
-        Some(("text", name)) => matches!(name, "jscript" | "livescript") || name.starts_with("javascript1."),
+        Some(("text", name)) => {
+            matches!(name, "jscript" | "livescript")
+                || matches!(name.strip_prefix("javascript1."), Some("0" | "1" | "2" | "3" | "4" | "5"))
+        }
         _ => false,
     }
 }

@@ -175,9 +175,8 @@ impl Realm {
             "json" if essence.ends_with("+json") || matches!(&*essence, "application/json" | "text/json") => {
                 Value::from_json(text(), url)
             }
-            "css" if essence == "text/css" => {
-                Value::string(&text()).and_then(|css| self.call_library(FILE, "styleSheet", &[css]))
-            }
+            "css" if essence == "text/css" => Value::string(&text().replace('\0', "\u{fffd}"))
+                .and_then(|css| self.call_library(FILE, "styleSheet", &[css])),
             _ => {
                 let wanted = if kind.is_empty() { "JavaScript" } else { kind };
                 return Err(Failure::Network(format!("{url}: the module must be {wanted}, not {essence:?}")));

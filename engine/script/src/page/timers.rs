@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime};
 
 use gleaner_dom::NodeId;
+use gleaner_wire::Navigation;
 use rustc_hash::FxHashMap;
+use url::Url;
 
 use crate::quickjs::{Context, Result, Value};
 use crate::realm::Realm;
@@ -59,6 +61,8 @@ pub enum Handler {
     Frame(Value),
     /// Fires `load` at an element.
     Load(NodeId),
+    /// Sends the window to another address.
+    Navigate(Url),
 }
 
 #[derive(Clone)]
@@ -199,6 +203,7 @@ impl Realm {
                 self.invoke(&callback, &Value::UNDEFINED, &[time]).map(drop)
             }
             Handler::Load(element) => self.fire(self.wrap(element)?, "load", false),
+            Handler::Navigate(url) => self.navigate(&self.choose_target("_self"), Navigation { url, post: None }),
         }
     }
 }

@@ -46,7 +46,7 @@ fn define(table: &mut Table) {
             define_text(table);
             TokenList::reflect(table, "relList", "rel");
         }
-        "HTMLBodyElement" => handlers::define_window(table),
+        "HTMLBodyElement" | "HTMLFrameSetElement" => handlers::define_window(table),
         "HTMLCanvasElement" => table.in_library("html/canvas.js", &[], &["getContext", "toBlob", "toDataURL"]),
         "HTMLDialogElement" => table.in_library(
             "html/top_layer.js",
@@ -95,7 +95,7 @@ fn define_media(table: &mut Table) {
 fn define_text(table: &mut Table) {
     table.on::<NodeId>().attribute(
         "text",
-        |realm, element| realm.dom().text_content(element),
+        |realm, element| realm.dom().child_text(element),
         |realm, element, text: String| realm.edit(|dom| dom.replace_with_text(element, &text)),
     );
 }

@@ -68,7 +68,12 @@ pub const GLOBALS: &[Global] = &[
     Global::Library("html/broadcast.js", &["BroadcastChannel"]),
     Global::Library("html/messaging.js", &["MessageChannel", "MessagePort"]),
     Global::Library("html/worker.js", &["SharedWorker", "Worker"]),
-    Global::Library("html/navigator.js", &["Navigator", "navigator"]),
+    Global::Library("html/navigator.js", &["Navigator", "clientInformation", "navigator"]),
+    Global::Library("html/locks.js", &["Lock", "LockManager"]),
+    Global::Library(
+        "html/bars.js",
+        &["BarProp", "external", "locationbar", "menubar", "personalbar", "scrollbars", "statusbar", "toolbar"],
+    ),
     Global::Library("html/storage.js", &["Storage", "localStorage", "sessionStorage"]),
 ];
 

@@ -12,11 +12,12 @@ use crate::page::Handler;
 use crate::quickjs::{Attributes, Context, Exception, Key, Result, Value};
 use crate::realm::Realm;
 use crate::web::cssom;
+use crate::web::dom::Collection;
 
 /// Standard globals that the engine lacks. A look for one is counted, so that the next gap is easy to find.
 const MISSING: &[&str] = &["FontFace", "Notification", "caches"];
 
-/// The object in the global's prototype chain that answers for frames, and for elements with an id.
+/// The object in the global's prototype chain that answers for frames, and for elements with an id or a name.
 struct NamedProperties(Context);
 
 pub fn set_up_window(realm: &Realm) -> Result<()> {
@@ -54,7 +55,19 @@ fn define(table: &mut Table) {
         target.window()
     });
     for name in [
-        "close", "stop", "focus", "blur", "print", "scroll", "scrollTo", "scrollBy", "moveTo", "moveBy", "resizeTo",
+        "captureEvents",
+        "releaseEvents",
+        "close",
+        "stop",
+        "focus",
+        "blur",
+        "print",
+        "scroll",
+        "scrollTo",
+        "scrollBy",
+        "moveTo",
+        "moveBy",
+        "resizeTo",
         "resizeBy",
     ] {
         window.method(name, |_, _, ()| ());
@@ -135,6 +148,10 @@ fn named_property(realm: &Realm, name: &str) -> Result<Option<Value>> {
     if let Some(api) = MISSING.iter().find(|&&api| api == name) {
         realm.console.note_missing(api);
     }
-    let element = realm.tree.borrow_mut().element_by_id(realm.document(), name);
-    element.map(|element| realm.wrap(element)).transpose()
+    let elements = realm.tree.borrow_mut().elements_named(realm.document(), name);
+    match elements[..] {
+        [] => Ok(None),
+        [only] => realm.wrap(only).map(Some),
+        _ => Collection::fixed(realm, elements).map(Some),
+    }
 }
