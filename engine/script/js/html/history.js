@@ -73,8 +73,10 @@ class Location {
   }
 }
 
-// Its attributes are its own, as in browsers, so that copying it works.
+// Its members are its own, as in browsers, so that copying it works.
 const location = new Location();
+for (const name of ["assign", "reload", "replace", "toString"])
+  Reflect.set(location, name, Reflect.get(location, name));
 attributes(location, ["origin"], (_, name) => part(name));
 attributes(location, ["ancestorOrigins"], () => {
   const origins = [];

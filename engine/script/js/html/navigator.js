@@ -7,6 +7,15 @@ class Navigator {
   get locks() {
     return require("./locks.js").locks;
   }
+  get clipboard() {
+    return require("./permissions.js").clipboard;
+  }
+  get geolocation() {
+    return require("./permissions.js").geolocation;
+  }
+  get permissions() {
+    return require("./permissions.js").permissions;
+  }
 
   javaEnabled() {
     return false;
@@ -21,6 +30,17 @@ class Navigator {
   }
 }
 
+/** There are no plug-ins. */
+class PluginArray extends Array {
+  item() {
+    return null;
+  }
+  namedItem() {
+    return null;
+  }
+  refresh() {}
+}
+
 /** @type {Record<string, unknown>} */
 const facts = {
   appCodeName: "Mozilla",
@@ -32,11 +52,11 @@ const facts = {
   language: host.languages()[0] ?? "en-US",
   languages: Object.freeze(host.languages()),
   maxTouchPoints: 0,
-  mimeTypes: Object.freeze([]),
+  mimeTypes: new PluginArray(),
   onLine: true,
   pdfViewerEnabled: false,
   platform: "Linux x86_64",
-  plugins: Object.freeze([]),
+  plugins: new PluginArray(),
   product: "Gecko",
   productSub: "20030107",
   userAgent: host.userAgent(),

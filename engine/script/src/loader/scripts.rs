@@ -253,6 +253,7 @@ impl Realm {
 
     /// From now on the element's `async` attribute decides.
     pub fn stop_forcing_async(&self, element: NodeId) {
+        self.pin(element);
         self.loader.scripts.not_forced_async.borrow_mut().insert(element);
     }
 

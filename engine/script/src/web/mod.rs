@@ -94,7 +94,21 @@ const LIBRARY: &[Global] = &[
         &["WritableStream", "WritableStreamDefaultController", "WritableStreamDefaultWriter"],
     ),
     Global::Library("subtle_crypto.js", &["SubtleCrypto"]),
-    Global::Library("time.js", &["Date", "Performance", "PerformanceObserver", "performance"]),
+    Global::Library("time.js", &["Date"]),
+    Global::Library("performance.js", &["Performance", "performance"]),
+    Global::Library(
+        "timeline.js",
+        &[
+            "PerformanceEntry",
+            "PerformanceMark",
+            "PerformanceMeasure",
+            "PerformanceNavigation",
+            "PerformanceNavigationTiming",
+            "PerformanceObserver",
+            "PerformanceResourceTiming",
+            "PerformanceTiming",
+        ],
+    ),
     Global::Library("url.js", &["URL", "URLSearchParams", "webkitURL"]),
     Global::Library("wasm/wasm.js", &["WebAssembly"]),
 ];

@@ -138,9 +138,11 @@ fn set_outer_html(realm: &Realm, element: NodeId, NullAsEmpty(markup): NullAsEmp
 pub fn contextual_fragment(realm: &Realm, start: NodeId, markup: &str) -> Result<NodeId> {
     let parent = realm.dom().data(start).and_then(|_| realm.dom().parent(start));
     let fragment = parse_fragment(realm, body_for_root(realm, parent.unwrap_or(start))?, markup)?;
-    realm.edit(|dom| {
-        dom.subtree(fragment).collect::<Vec<_>>().into_iter().for_each(|node| dom.set_started(node, false))
-    })?;
+    let scripts: Vec<_> = realm.dom().subtree(fragment).filter(|&node| realm.dom().is_script(node)).collect();
+    for script in scripts {
+        realm.edit(|dom| dom.set_started(script, false))?;
+        realm.stop_forcing_async(script);
+    }
     realm.upgrade_subtree(fragment).map(|()| fragment)
 }
 

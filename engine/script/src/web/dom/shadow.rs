@@ -36,8 +36,10 @@ pub fn define_document_or_root(table: &mut Table) {
     table.in_library("cssom/sheets.js", &["adoptedStyleSheets", "styleSheets"], &[]);
     table.on::<NodeId>().getter("activeElement", |realm, root| {
         let dom = realm.dom();
-        let focused =
-            dom.focused.map(|focused| retarget(&dom, focused, root)).filter(|&focused| dom.root(focused) == root);
+        // From outside a frame, its element has the focus.
+        let mut holders = std::iter::successors(dom.focused, |&inner| dom.frame_element(dom.document_of(inner)));
+        let focused = holders.find(|&holder| dom.document_of(holder) == dom.document_of(root));
+        let focused = focused.map(|focused| retarget(&dom, focused, root)).filter(|&focused| dom.root(focused) == root);
         focused.or_else(|| dom.body(root))
     });
 }

@@ -101,6 +101,7 @@ fn define_text(table: &mut Table) {
 }
 
 fn define_script(table: &mut Table) {
+    table.static_method("supports", |_, kind: String| matches!(&*kind, "classic" | "importmap" | "module"));
     define_text(table);
     table.on::<NodeId>().attribute("async", Realm::is_async_script, |realm, script, is_async: bool| {
         realm.stop_forcing_async(script);
