@@ -9,7 +9,7 @@ use crate::harness::{Gleaner, LOOPBACK, PROSE, Response, Run, Site, json, page};
 use crate::tabs::Tab;
 
 /// `program` in the project's folder, once its packages are known to be there.
-fn with_packages(program: &str) -> Command {
+pub fn with_packages(program: &str) -> Command {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     assert!(project.join("node_modules").is_dir(), "this test needs `npm ci` first, which scripts/test runs");
     let mut command = Command::new(program);

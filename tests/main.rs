@@ -14,6 +14,7 @@ mod origins;
 mod protocol;
 mod reading;
 mod replies;
+mod sessions;
 mod settings;
 mod site;
 mod tabs;

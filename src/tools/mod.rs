@@ -30,7 +30,7 @@ use crate::reply::Reply;
 use crate::server::Server;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Entry; 15] = [
+static ALL: [Entry; 17] = [
     Entry::of::<read::Read>(),
     Entry::of::<read::ReadMany>(),
     Entry::of::<page::Browse>(),
@@ -43,6 +43,8 @@ static ALL: [Entry; 15] = [
     Entry::of::<page::Requests>(),
     Entry::of::<page::Console>(),
     Entry::of::<page::Site>(),
+    Entry::of::<session::Click>(),
+    Entry::of::<session::SubmitForm>(),
     Entry::of::<interact::Interact>(),
     Entry::of::<session::Manage>(),
     Entry::of::<session::Cookies>(),

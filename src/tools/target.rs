@@ -176,6 +176,11 @@ impl Found {
         server: &Server,
         call: &Call,
     ) -> Result<Found, Error> {
+        // What was asked for may have failed for want of what a note tells of, such as a tab's script state.
+        let outcome = outcome.map_err(|error| {
+            let fix = [&[error.fix()], &session.notes[..]].concat().join(". ");
+            error.with_fix(fix)
+        });
         let mut found = Found::new(outcome, Secrets::from_spellings(session.secrets().to_vec()), server, call).await?;
         found.notes.extend(session.notes.drain(..).map(str::to_owned));
         Ok(found)

@@ -3,6 +3,7 @@
 mod client;
 mod reply;
 mod run;
+mod session;
 mod site;
 
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ pub use client::{Gleaner, LOOPBACK, Pending, command};
 pub use reply::Reply;
 pub use run::Run;
 pub use serde_json::json;
+pub use session::Session;
 pub use site::{Request, Response, Site};
 
 /// How long a test waits for what should happen at once. It is reached only by a test that fails.

@@ -73,7 +73,13 @@ impl SavedProfile {
     /// Reads a file's bytes, or says what is wrong with them. No value is repeated, as any may be a secret.
     pub fn parse(bytes: &[u8]) -> Result<SavedProfile, String> {
         const SHAPE: &str = "it is not an object with \"cookies\" and \"origins\", as Playwright saves them";
-        let (text, _) = charset::decode_text(bytes, None);
+        // JSON starts in ASCII, which gives UTF-16 away even without its byte order mark.
+        let content_type = match bytes {
+            [0, ..] => Some("application/json; charset=utf-16be"),
+            [_, 0, ..] => Some("application/json; charset=utf-16le"),
+            _ => None,
+        };
+        let (text, _) = charset::decode_text(bytes, content_type);
         let saved: SavedProfile = serde_json::from_str(&text).map_err(|error| {
             let fault = match error.classify() {
                 Category::Data => SHAPE,

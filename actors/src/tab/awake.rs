@@ -39,6 +39,12 @@ impl<'a> Awake<'a> {
 
     /// Does what a person would, and lets the page settle. Nothing is ever tried twice.
     pub async fn act(mut self, action: Action) -> Result<Turn, Error> {
+        self.perform(action).await?;
+        Ok(self.finish())
+    }
+
+    /// As [`Awake::act`], for one action of several. False if it cost the tab its worker.
+    pub async fn perform(&mut self, action: Action) -> Result<bool, Error> {
         let entry = match action.entry {
             Some(Entry::Choice(option)) => Some(Entry::Choice(self.live_id(option)?)),
             other => other,
@@ -49,7 +55,12 @@ impl<'a> Awake<'a> {
         if self.live.is_none() {
             self.turn.notes.push(LOST);
         }
-        Ok(self.finish())
+        Ok(self.live.is_some())
+    }
+
+    /// Whether the last action made the page ask for another document.
+    pub fn is_leaving(&self) -> bool {
+        self.turn.navigation.is_some()
     }
 
     /// Lets the tab rest.
@@ -167,9 +178,8 @@ impl<'a> Awake<'a> {
 
     /// The server adds a few nodes of its own, such as those in `<noscript>`.
     fn live_id(&self, node: NodeId) -> Result<NodeId, Error> {
-        let id = self.turn.page.render.as_ref().and_then(|report| report.live_ids.get(node.index()));
-        id.copied()
-            .ok_or_else(|| Error::bad_input("the element is not there while scripts run", "use click or submit_form"))
+        let fix = "use click or submit_form with render=false";
+        self.turn.page.live_id(node).ok_or_else(|| Error::bad_input("the element is not there while scripts run", fix))
     }
 }
 

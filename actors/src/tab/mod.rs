@@ -101,6 +101,11 @@ impl Tab {
         self.0.state.lock().past == Past::Unrun(Scripts::On)
     }
 
+    /// Whether its scripts have run and were left running, even if their worker has gone since.
+    pub fn has_kept_scripts(&self) -> bool {
+        self.0.state.lock().past == Past::Kept
+    }
+
     /// Whether its document came by GET, and so may be asked for again.
     pub fn is_repeatable(&self) -> bool {
         self.0.state.lock().document.is_repeatable

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gleaner_dom::NodeId;
+use gleaner_dom::submission::File;
 use serde::{Deserialize, Serialize};
 
 use crate::{StorageArea, Wait};
@@ -52,6 +53,8 @@ pub enum Entry {
     Choice(NodeId),
     /// A tick, or none.
     Tick(bool),
+    /// These files, in place of those that it holds.
+    Files(Vec<File>),
 }
 
 /// What is done to an element. Keys are named as in `KeyboardEvent.key`, after any modifiers: `Control+a`.

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::page::Survey;
-use super::session::{enter, fill_in, wrong_origin};
+use super::session::{enter, fill_in, guard};
 use super::target::{Found, loading, scripts};
 use super::{Effect, Preset, Tool};
 use crate::reply::Reply;
@@ -67,9 +67,7 @@ impl Tool for Interact {
             return Err(Error::bad_input(format!("value is longer than {MOST_VALUE_BYTES} bytes"), "shorten it"));
         }
         let mut session = enter(server, &self.session, call).await?;
-        let (tab, url) = (session.tab()?, session.last_seen()?.url().clone());
-        let secret = self.value.as_deref().map(|value| fill_in(value, &url, &mut session, server)).transpose()?;
-        let wish = Wish { locator, gesture, value: secret.flatten().or(self.value) };
+        let (tab, wish) = (session.tab()?, Wish { locator, gesture, value: self.value });
 
         let (before, turn) = Box::pin(wish.carry_out(&tab, &mut session, server, call)).await?;
         let Turn { notes, navigation, errors, prompts, .. } = turn;
@@ -143,12 +141,21 @@ impl Wish {
     }
 
     /// The selector meets the page without its secrets, so that it cannot spell one out.
-    async fn plan(self, page: Opened, session: &Session, server: &Server, call: &Call) -> Result<(Found, Plan), Error> {
+    async fn plan(
+        self,
+        page: Opened,
+        session: &mut Session,
+        server: &Server,
+        call: &Call,
+    ) -> Result<(Found, Plan), Error> {
+        // Only now, since a tab that has been reloaded may have been redirected.
+        let secret = self.value.as_deref().map(|value| fill_in(value, page.url(), session, server)).transpose()?;
+        let value = secret.flatten().or(self.value);
         let secrets = Secrets::from_spellings(session.secrets().to_vec());
         let (found, own_call) = (Found::new(Ok(page), secrets, server, call).await?, call.clone());
         let plan = move || {
             let page = found.page()?;
-            let plan = Plan::new(page, &self.locator.matches(page, &own_call)?, self.gesture, self.value)?;
+            let plan = Plan::new(page, &self.locator.matches(page, &own_call)?, self.gesture, value)?;
             Ok((found, plan))
         };
         server.browser.cpu().run(call, plan).await?
@@ -160,14 +167,8 @@ fn with_notes(error: Error, notes: &[&str]) -> Error {
     error.with_fix(fix)
 }
 
-/// Sends a form's POST, unless it would take one of the origin's secrets elsewhere.
+/// Sends a form's POST, unless it would take a secret to an origin that it is not for.
 async fn post(mut step: Step, session: &mut Session, server: &Server, call: &Call) -> Result<Opened, Error> {
-    let (from, mut secrets) = (session.last_seen()?.url().clone(), Secrets::default());
-    secrets.add_listed(&server.settings.secret_env, &from);
-    let holds_secret = |(_, body): &(String, Vec<u8>)| !secrets.find(&String::from_utf8_lossy(body)).is_empty();
-    step.manner.holds_secret = step.navigation.post.as_ref().is_some_and(holds_secret);
-    if step.manner.holds_secret && step.navigation.url.origin() != from.origin() {
-        return Err(wrong_origin());
-    }
+    step.manner.holds_secret = guard(&step.navigation, session, server)?;
     session.go(step, scripts(None, server.settings.tier), &loading(call)).await
 }

@@ -39,7 +39,7 @@ impl Document {
     }
 
     /// Has the text extracted, if it is a PDF and `options` ask for text.
-    async fn extract(&mut self, options: &ReadOptions, server: &Server, call: &Call) -> Result<(), Error> {
+    pub async fn extract(&mut self, options: &ReadOptions, server: &Server, call: &Call) -> Result<(), Error> {
         if let Content::Bytes { kind: Kind::Pdf, body, .. } = &self.found.opened.content
             && options.selector.is_none()
             && options.format != Format::RawHtml

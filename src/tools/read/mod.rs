@@ -31,7 +31,7 @@ pub use shaping::{Tier, pattern};
 use snapshot::Snapshot;
 
 use super::auth::Auth;
-use super::target::{Needs, Target};
+use super::target::{Found, Needs, Target};
 use super::{Effect, Preset, Tool};
 use crate::reply::Reply;
 use crate::server::Server;
@@ -91,6 +91,17 @@ impl Tool for Read {
         let read = move || snapshots.turn_page(reader, Arc::new(Snapshot::take(&document, &plan, &own_call)?), window);
         cpu.run(call, read).await?
     }
+}
+
+/// What `read` answers for a document that the session `id` has come upon. Its cursor works in that session.
+pub async fn first_page(found: Found, id: &str, server: &Server, call: &Call) -> Result<Reply, Error> {
+    let aim = Target { session: Some(id.to_owned()), ..Target::default() }.aim(Needs::default(), server)?;
+    let (shaping, reader, mut document) = (Shaping::default(), Reader::new(&call.tenant, &aim), Document::new(found));
+    let (plan, window) = (shaping.plan(&server.settings)?, shaping.window(&server.settings));
+    document.extract(&plan.options, server, call).await?;
+    let (snapshots, own_call) = (server.snapshots.clone(), call.clone());
+    let read = move || snapshots.turn_page(reader, Arc::new(Snapshot::take(&document, &plan, &own_call)?), window);
+    server.browser.cpu().run(call, read).await?
 }
 
 impl Read {

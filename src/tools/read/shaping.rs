@@ -19,7 +19,7 @@ const MOST_TOKENS: u32 = 200_000;
 /// For a selector, a query or an awaited text.
 const MOST_PATTERN_BYTES: usize = 16 << 10;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct Shaping {
     /// Default article: main content
     mode: Option<Mode>,

@@ -15,6 +15,7 @@ use crate::reply::Reply;
 use crate::secrets::Secrets;
 use crate::server::Server;
 use crate::tools::auth::{Auth, Identity};
+use crate::tools::page::Survey;
 use crate::tools::target::{Found, loading, scripts, web_address};
 use crate::tools::{Effect, Preset, Tool};
 
@@ -151,7 +152,12 @@ async fn retrace(id: &str, direction: Direction, server: &Server, call: &Call) -
     let outcome = Box::pin(session.retrace(direction, scripts(None, server.settings.tier), &loading(call))).await;
     let found = Found::in_session(outcome, &mut session, server, call).await?;
     let (id, state) = (id.to_owned(), state(&session.overview(), server));
-    found.answer(server, call, move |_found| Ok(record(json!({ "id": id, "state": state })))).await
+    let survey = Survey::new(&server.settings);
+    let tell = move |found: &Found| {
+        let Reply { details: current, notes, .. } = survey.summary(found).into_reply();
+        Ok(Reply { notes, ..record(json!({ "id": id, "state": state, "current": current })) })
+    };
+    found.answer(server, call, tell).await
 }
 
 fn state(Overview { id, profile, current, secrets }: &Overview, server: &Server) -> Value {

@@ -1,13 +1,18 @@
 //! The tools that work only in a session: `session` itself, `cookies`, `click` and `submit_form`.
 
+mod click;
 mod cookies;
+mod journey;
 mod manage;
 mod placeholder;
+mod submit;
 
+pub use click::Click;
 pub use cookies::Cookies;
 use gleaner_actors::{Call, Code, Error, IfMissing, Session};
 pub use manage::Manage;
-pub use placeholder::{fill_in, wrong_origin};
+pub use placeholder::{fill_in, guard};
+pub use submit::SubmitForm;
 
 use super::nearest;
 use crate::reply::Reply;

@@ -97,6 +97,19 @@ impl Page {
         &self.base_url
     }
 
+    /// A node's id in the worker that holds the page, if it is there.
+    pub fn live_id(&self, node: NodeId) -> Option<NodeId> {
+        self.render.as_ref()?.live_ids.get(node.index()).copied()
+    }
+
+    /// What a node of an `earlier` snapshot of the same tab is in this one, unless it has been removed.
+    pub fn successor(&self, earlier: &Page, node: NodeId) -> Option<NodeId> {
+        let live = earlier.live_id(node)?;
+        // A worker uses the ids of removed nodes again.
+        let is_same = |&own: &NodeId| self.live_id(own) == Some(live) && self.dom.tag(own) == earlier.dom.tag(node);
+        Some(node).filter(is_same).or_else(|| self.subtree(Dom::DOCUMENT).find(is_same))
+    }
+
     /// The memory that the page takes, for caches.
     pub fn bytes(&self) -> usize {
         self.source.html.len()

@@ -86,25 +86,41 @@ impl Dom {
         Ok(None)
     }
 
-    /// The enabled controls of `form` that have this name, or else this id.
+    /// The enabled controls of `form` that have this name, or else this id. One without a name, which only a script can
+    /// read, also goes by its label or its placeholder.
     pub fn field(&self, form: NodeId, name: &str) -> Result<Vec<NodeId>, FillError> {
-        let sends =
-            |&control: &NodeId| !matches!(self.control_type(control), "reset" | "button" | "fieldset" | "output");
-        let named =
-            || self.form_controls(form).filter(sends).filter(|&it| self.has_attribute(it, &local_name!("name")));
-        let with = |attribute| named().filter(|&it| self.attribute(it, &attribute) == Some(name)).collect::<Vec<_>>();
-        let Some(mut controls) =
-            [local_name!("name"), local_name!("id")].into_iter().map(with).find(|it| !it.is_empty())
-        else {
-            let mut names: Vec<_> = named().filter_map(|it| self.attribute(it, &local_name!("name"))).collect();
-            names.dedup();
-            return Err(FillError::NoField(names.into_iter().map(str::to_owned).collect()));
+        let own = |control, attribute| self.attribute_named(control, attribute).filter(|text| !text.is_empty());
+        let is_field = |&control: &NodeId| match self.control_type(control) {
+            "reset" | "button" | "fieldset" | "output" => false,
+            "submit" | "image" => own(control, "name").is_some(),
+            _ => true,
         };
+        let fields: Vec<_> = self.form_controls(form).filter(is_field).collect();
+        let with = |attribute| fields.iter().copied().filter(|&it| own(it, attribute) == Some(name)).collect();
+        let found = ["name", "id"].into_iter().map(with).find(|controls: &Vec<_>| !controls.is_empty());
+        let by_label = || {
+            let nameless: Vec<_> = fields.iter().copied().filter(|&it| own(it, "name").is_none()).collect();
+            let labelled = |Choice { node, label, .. }| match label.is_empty() {
+                true => (node, collapsed(own(node, "placeholder").or(own(node, "id")).unwrap_or_default())),
+                false => (node, label),
+            };
+            let labelled: Vec<_> = self.choices(&nameless).into_iter().map(labelled).collect();
+            let plain = |label: &str| label.trim_matches([' ', ':', '*']).to_lowercase();
+            let wanted = plain(name);
+            let found = labelled.iter().find(|(_, label)| !label.is_empty() && plain(label) == wanted);
+            found.map(|&(control, _)| vec![control]).ok_or_else(|| {
+                let names = fields.iter().filter_map(|&it| own(it, "name")).map(str::to_owned);
+                let mut names: Vec<_> = names.chain(labelled.iter().map(|(_, label)| label.clone())).collect();
+                names.dedup();
+                FillError::NoField(names)
+            })
+        };
+        let mut controls = found.map_or_else(by_label, Ok)?;
         controls.retain(|&control| !self.is_disabled(control));
         if controls.is_empty() { Err(FillError::Disabled) } else { Ok(controls) }
     }
 
-    /// What each of these options, boxes or buttons sends and shows.
+    /// What each of these options or controls sends and shows.
     pub fn choices(&self, nodes: &[NodeId]) -> Vec<Choice> {
         let elements = nodes.first().into_iter().flat_map(|&first| self.subtree(self.root(first)));
         let labels = elements.filter(|&node| self.is(node, &local_name!("label")));
@@ -113,9 +129,12 @@ impl Dom {
         let choice = |&node: &NodeId| {
             let named = self.attribute(node, &local_name!("id")).and_then(|id| by_id.get(id).copied());
             let around = || self.ancestors(node).find(|&ancestor| self.is(ancestor, &local_name!("label")));
-            let shown = if self.is(node, &local_name!("input")) { named.or_else(around) } else { Some(node) };
+            let is_own_label = self.is(node, &local_name!("option")) || self.is(node, &local_name!("button"));
+            let shown = if is_own_label { Some(node) } else { named.or_else(around) };
+            let is_content = |text: NodeId| !is_own_label && self.ancestors(text).any(|above| above == node);
             let given = ["label", "aria-label", "alt"].into_iter().find_map(|name| self.attribute_named(node, name));
-            let texts = shown.into_iter().flat_map(|shown| self.subtree(shown).take(64)).filter_map(|it| self.text(it));
+            let texts = shown.into_iter().flat_map(|shown| self.subtree(shown).take(64));
+            let texts = texts.filter_map(|it| self.text(it).filter(|_| !is_content(it)));
             let label = Some(collapsed(&texts.collect::<String>())).filter(|text| !text.is_empty());
             Choice { node, value: self.value(node), label: label.or(given.map(collapsed)).unwrap_or_default() }
         };

@@ -9,6 +9,7 @@ pub use entries::{Entry, Value};
 pub use fill::{Choice, FillError};
 use html5ever::local_name;
 pub use sanitize::{example, is_well_formed};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::forms::sanitize;
@@ -28,7 +29,7 @@ pub struct Sender<'a> {
 }
 
 /// A file to upload.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[expect(missing_docs)]
 pub struct File {
     pub name: String,

@@ -4,6 +4,7 @@ const host = require("../host");
 const { fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
 const { endEdit, focus, lineage, moveFocus } = require("../html/focus.js");
+const { announceChange } = require("../html/interaction.js");
 const { choose, isTextField, placeCaret, selectAll, type } = require("./editing.js");
 const { pressKey, releaseKey } = require("./keyboard.js");
 const { hover, press } = require("./pointer.js");
@@ -25,6 +26,17 @@ function advance(steps) {
  */
 function* tick(input, isTicked) {
   if (input.checked !== isTicked) yield* press(input);
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {[name: string, type: string, bytes: ArrayBuffer][]} picked
+ */
+function attach(input, picked) {
+  const { File } = require("../file.js");
+  const files = picked.map(([name, type, bytes]) => new File([bytes], name, { type }));
+  require("../html/forms.js").setFiles(input, files);
+  announceChange(input);
 }
 
 /**
@@ -72,4 +84,4 @@ const gestures = {
   },
 };
 
-module.exports = { advance, choose, selectAll, tick, type, ...gestures };
+module.exports = { advance, attach, choose, selectAll, tick, type, ...gestures };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gleaner_dom::NodeId;
+use gleaner_dom::submission::File;
 use gleaner_wire::{Action, Entry, Gesture};
 
 use super::settle::{Aim, Lines};
@@ -48,6 +49,13 @@ impl Realm {
             }
             Entry::Choice(option) => self.act_out("choose", || Ok([self.wrap(control)?, self.wrap(option)?])),
             Entry::Tick(is_ticked) => self.act_out("tick", || Ok([self.wrap(control)?, Value::boolean(is_ticked)])),
+            Entry::Files(files) => {
+                let parts = |File { name, mime, bytes }: &File| {
+                    Value::array(vec![Value::string(name)?, Value::string(mime)?, Value::buffer(bytes)?])
+                };
+                let picked = || Value::array(files.iter().map(parts).collect::<Result<_>>()?);
+                self.act_out("attach", || Ok([self.wrap(control)?, picked()?]));
+            }
         }
     }
 
