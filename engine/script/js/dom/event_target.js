@@ -127,7 +127,7 @@ function eraseListeners(target) {
 /**
  * https://dom.spec.whatwg.org/#concept-event-dispatch
  * @param {Input} target
- * @param {Event} event
+ * @param {Input} event
  * @param {object[]} [ancestors] What the event passes through on its way to a target that is no node.
  */
 function dispatch(target, event, isTrusted = true, ancestors) {

@@ -57,7 +57,8 @@ function classOf(name) {
 function addLegacyInit(Kind, names) {
   /** @type {Record<string, (value: Input) => unknown>} */
   let converters = {};
-  for (let kind = KINDS[Kind.name]; kind; kind = KINDS[kind.parent]) converters = { ...kind.fields, ...converters };
+  for (let kind = KINDS[Kind.name]; kind; kind = KINDS[kind.parent ?? ""])
+    converters = { ...kind.fields, ...converters };
   const method = `init${Kind.name}`;
   Object.assign(Kind.prototype, {
     /**

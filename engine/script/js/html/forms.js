@@ -150,7 +150,7 @@ const HTMLFormElement = {
 /**
  * Chooses the files of an input, without any event.
  * @param {HTMLInputElement} input
- * @param {File[]} files
+ * @param {Input[]} files
  */
 function setFiles(input, files) {
   input.files = require("../file.js").fileList(files);
