@@ -39,14 +39,14 @@ const LEAVES = {
  * @type {Record<string, ((value: Input, Class: Input) => unknown) | undefined>}
  */
 const SERIALIZABLE = {
-  // Blobs and keys never change, so another realm's can be shared.
-  Blob: (blob, Blob) => (blob instanceof Blob ? new Blob([blob], blob) : blob),
+  Blob: (blob, Blob) => new Blob([blob], blob),
+  // A key never changes, so another realm's can be shared.
   CryptoKey: (key) => key,
   DOMMatrix: (matrix, Class) => Class.fromMatrix(matrix),
   DOMPoint: (point, Class) => Class.fromPoint(point),
   DOMQuad: (quad, Class) => Class.fromQuad(quad),
   DOMRect: (rect, Class) => Class.fromRect(rect),
-  File: (file, File) => (file instanceof File ? new File([file], file.name, file) : file),
+  File: (file, File) => new File([file], file.name, file),
   FileList: (list) => list,
   ImageData: (image, Class) => new Class(image.data.slice(), image.width, image.height),
 };

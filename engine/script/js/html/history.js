@@ -156,7 +156,8 @@ class History {
 const WindowMembers = {
   /** @returns {Input} */
   get location() {
-    return location;
+    // A window that a script kept leads to the document that its frame shows now.
+    return (host.isClosed() && document.location) || location;
   },
   set location(address) {
     navigate(address);
