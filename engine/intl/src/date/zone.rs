@@ -70,13 +70,19 @@ impl Zone {
         named.map_or_else(|| symbols.localize(&written_offset(offset, is_long, data)), str::to_owned)
     }
 
+    /// Whether its clocks change within half a year. If not, its standard name serves as the generic one.
+    fn changes_around(&self, seconds: i64) -> bool {
+        const QUARTER: i64 = 91 * 86_400;
+        (-2..=2).any(|quarters| self.offset(seconds + quarters * QUARTER) != self.offset(seconds))
+    }
+
     fn words(&self, is_generic: bool, is_long: bool, seconds: i64, data: &Data) -> Option<&'static str> {
         let (offsets, metazone) =
             Baked::SINGLETON_TIMEZONE_PERIODS_V1.get(self.id, ZoneNameTimestamp::from_epoch_seconds(seconds))?;
         let offset = self.offset(seconds);
         let is_daylight = offsets.daylight.is_some_and(|daylight| daylight.to_seconds() == offset);
         let variants: &[&str] = match () {
-            _ if is_generic && offsets.daylight.is_some() => &["g", ""],
+            _ if is_generic && self.changes_around(seconds) => &["g", ""],
             _ if is_daylight => &["d"],
             _ if offsets.standard.to_seconds() == offset => &["s", ""],
             _ => &[],

@@ -24,7 +24,7 @@ const LOCALE_METHODS: &[(&str, &str, usize)] = &[
 ];
 
 /// What follows `RegExp` in a script that reads one of its legacy properties.
-const REGEXP_STATICS: &[&str] = &[".$", "[", ".input", ".last", ".left", ".right"];
+const REGEXP_STATICS: &[&str] = &[".$", "[\"$", "['$", ".input", ".last", ".left", ".right"];
 
 thread_local! {
     static LOCALE_NATIVES: Vec<Native> = LOCALE_METHODS.iter().map(locale_method).collect();
