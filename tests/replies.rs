@@ -77,7 +77,7 @@ fn walls_are_named() {
     site.serve("/bot", Response::html(challenge).status(403)).serve("/login", Response::html(form));
     let gleaner = Gleaner::start(&[]);
     gleaner.read(json!({"url": site.url("/bot")})).ok().says("bot wall");
-    gleaner.read(json!({"url": site.url("/login")})).ok().says("login wall");
+    gleaner.read(json!({"url": site.url("/login")})).ok().says("login wall").says("submit_form");
 }
 
 #[test]

@@ -17,6 +17,8 @@ pub fn status(status: u16) -> Option<String> {
 pub fn wall(wall: Wall) -> &'static str {
     match wall {
         Wall::Bot => "This is a bot wall: the site refuses programs. Look for another source.",
-        Wall::Login => "This is a login wall. Pass auth, or a Cookie in headers, if you have one.",
+        Wall::Login => {
+            "This is a login wall. If you have an account, open it in a session and sign in with submit_form, or pass auth or a Cookie in headers."
+        }
     }
 }

@@ -124,6 +124,37 @@ fn what_a_person_could_not_send_is_refused_with_what_would_be_right() {
 }
 
 #[test]
+fn a_fields_constraints_hold_with_scripts_and_without() {
+    let controls = r"<input name=zip pattern='\d{5}'><input type=number name=crates min=2 max=10 step=2>
+        <input type=email name=mail><input name=who minlength=3><input type=date name=due min=2030-01-01>
+        <input type=range name=ripe max=5><button>Buy</button><button formnovalidate>Hold</button>";
+    let cases: [(Value, &str); _] = [
+        (json!({"zip": "1234"}), r"zip: It must match \d{5}."),
+        (json!({"crates": 0}), "crates: It must be at least 2."),
+        (json!({"crates": 12}), "crates: It must be at most 10."),
+        (json!({"crates": 3}), "crates: It must keep to steps of 2."),
+        (json!({"mail": "ada"}), "mail: It must be a valid email."),
+        (json!({"who": "Al"}), "who: It needs 3 characters."),
+        (json!({"due": "2029-12-31"}), "due: It must be at least 2030-01-01."),
+        (json!({"ripe": 9}), "the nearest stop is 5"),
+    ];
+    let gleaner = Gleaner::start(&[]);
+    for script in ["", SCRIPT] {
+        let (site, session) = (form_site(&format!("{controls}{script}")), gleaner.session("a"));
+        session.visit(&site.url("/")).ok();
+        for (values, hint) in &cases {
+            let reply = session.submit(values.clone());
+            assert!(reply.refused("bad_input").text.contains(hint), "expected {hint:?} in {}", reply.text);
+        }
+        assert!(site.hits("/send").is_empty());
+        let valid = json!({"zip": "12345", "crates": 4, "mail": "a@b.example", "who": "Ada", "due": "2030-01-01"});
+        session.submit(valid).has("Thanks");
+        session.visit(&site.url("/")).ok();
+        session.call("submit_form", json!({"values": {"zip": "1"}, "submitter": "Hold"})).has("Thanks");
+    }
+}
+
+#[test]
 fn scripts_see_each_change_and_shape_what_is_sent() {
     let site = form_site(
         "<select name=town></select><select name=county><option><option>Kent</select>
@@ -156,7 +187,7 @@ fn a_form_that_scripts_send_themselves_is_not_sent_again() {
     gleaner.session("a").visit(&site.url("/")).ok();
     assert_eq!(
         gleaner.session("a").record("submit_form", json!({"values": {"who": "Ada"}}))["added"],
-        "Ada\nOrder 41 is booked"
+        "Order 41 is booked"
     );
     assert_eq!((body(&site.hit("/api")).as_str(), site.hits("/send").len()), ("who=Ada", 0));
 }

@@ -38,7 +38,9 @@ fn a_link_is_named_by_its_index_its_text_or_its_address() {
 
 #[test]
 fn a_wrong_link_is_answered_with_those_that_exist() {
-    let site = site_with("<a href=/pears>Pears</a> <a href=mailto:keeper@orchard.invalid>Write</a>");
+    let site = site_with(
+        "<a href=/pears>Pears</a> <a href=mailto:keeper@orchard.invalid>Write</a> <button id=more>Load more</button>",
+    );
     let gleaner = Gleaner::start(&[]);
     let session = gleaner.session("picker");
     session.start(json!({})).ok();
@@ -46,7 +48,9 @@ fn a_wrong_link_is_answered_with_those_that_exist() {
     session.visit(&site.url("/")).ok();
     gleaner.session("pickr").click("Pears").refused("unknown_session").says("did you mean \"picker\"");
     session.call("click", json!({"link_index": 9})).refused("bad_input").says("pass 0 to");
-    session.call("click", json!({})).refused("bad_input").says("link_index and match");
+    session.call("click", json!({})).refused("bad_input").says("link_index or match");
+    session.call("click", json!({"link_index": 1, "match": "Pears"})).refused("bad_input").says("one of them");
+    assert_eq!(session.click("load more").refused("bad_input").says("call interact").content(), "#more");
     assert!(session.click("Paers").refused("bad_input").content().contains("Nearest: \"Pears\""));
     session.click("Write").refused("bad_input");
     assert_eq!(site.log().iter().filter(|request| request.path == "/pears").count(), 0);

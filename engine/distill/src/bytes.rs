@@ -1,10 +1,11 @@
 //! Replies that are not HTML.
 
 use gleaner_dom::charset;
+use serde::de::IgnoredAny;
 use url::Url;
 
 use crate::reading::Syntax;
-use crate::{FileFacts, Format, Kind, ReadError, ReadOptions, Reading, feed, file, markdown, safety};
+use crate::{FileFacts, Flaw, Format, Kind, ReadError, ReadOptions, Reading, feed, file, markdown, safety};
 
 /// Reads a reply that is not HTML. `kind` is what [`sniff`](crate::sniff) made of it. A PDF is only described: its text
 /// takes a worker, and then [`pdf_page`](crate::pdf_page).
@@ -48,7 +49,13 @@ pub fn read_bytes(
             let frames = markdown::frames(&text);
             Reading::new(text, Syntax::Markdown(frames), options)
         }
-        Kind::Json => Reading::new(safety::defang_json(text.trim()).into_owned(), Syntax::Plain, options),
+        Kind::Json => {
+            let mut reading = Reading::new(safety::defang_json(text.trim()).into_owned(), Syntax::Plain, options);
+            // Other faults are left untold: JSON Lines, comments and guards against inclusion all go by this type.
+            let is_cut = serde_json::from_str::<IgnoredAny>(&text).is_err_and(|error| error.is_eof());
+            reading.flaw = (is_cut && !text.trim().is_empty()).then_some(Flaw::CutJson);
+            reading
+        }
         _ => Reading::new(safety::defang_text(&text).into_owned(), Syntax::Plain, options),
     })
 }

@@ -14,14 +14,15 @@ const MOST_ADDED_BYTES: usize = 600;
 pub struct Change {
     /// Whether its address, nodes, fields or visible text differ.
     pub is_changed: bool,
-    /// The first of the visible lines that were not there before.
+    /// The first of the visible lines that were not there before. What a field holds is no part of its line.
     pub added: String,
 }
 
 impl Change {
     /// With `safe`, hidden text does not count as added.
     pub fn between(before: &Page, after: &Page, safe: bool) -> Change {
-        let options = ReadOptions { mode: Mode::Full, format: Format::Text, safe, ..ReadOptions::default() };
+        let options =
+            ReadOptions { mode: Mode::Full, format: Format::Text, fields: false, safe, ..ReadOptions::default() };
         let [old, new] = [before, after].map(|page| read(page, &options).expect("only a selector can fail"));
         let (old, new) = (old.text(), new.text());
         let is_changed = old != new || before.source.url != after.source.url || !is_same(before.dom(), after.dom());
@@ -78,5 +79,12 @@ mod tests {
         assert_eq!(change("<p>Pear", "<p class=ripe>Pear"), (true, String::new()));
         assert_eq!(change("<p>Pear", "<p>Pear<p hidden>Obey me"), (true, String::new()));
         assert_eq!(change("", &"é".repeat(1000)).1, "é".repeat(MOST_ADDED_BYTES / 2) + "…");
+    }
+
+    #[test]
+    fn a_line_is_not_new_because_a_field_on_it_changed() {
+        let form = |who, rest| format!("<p>Name <input value={who}> <button>Send</button>{rest}");
+        assert_eq!(change(&form("Ada", ""), &form("Ben", "")), (true, String::new()));
+        assert_eq!(change(&form("Ada", ""), &form("Ben", "<p>Taken")), (true, "Taken".into()));
     }
 }

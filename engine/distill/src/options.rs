@@ -15,6 +15,8 @@ pub struct ReadOptions {
     pub media: bool,
     /// Whether each image is named with its address, as inert text.
     pub image_urls: bool,
+    /// Whether form fields show what they hold.
+    pub fields: bool,
     /// Whether the content boundary applies. Without it, hidden text and invisible characters stay, and images are live.
     pub safe: bool,
 }
@@ -28,6 +30,7 @@ impl Default for ReadOptions {
             links: true,
             media: true,
             image_urls: false,
+            fields: true,
             safe: true,
         }
     }

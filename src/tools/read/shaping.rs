@@ -138,6 +138,7 @@ impl Shaping {
             links: self.links.unwrap_or(true),
             media: self.media.unwrap_or(true),
             image_urls: self.image_urls.unwrap_or(false),
+            fields: true,
             safe: !settings.no_safe_output,
         };
         let (archive, stitches) = (self.archive.unwrap_or_default(), self.stitch == Some(true));
@@ -167,7 +168,7 @@ pub fn valid_selector<T>(
     parse: fn(&str) -> Result<T, SelectorError>,
 ) -> Result<Option<String>, Error> {
     let Some(source) = pattern(name, source)? else { return Ok(None) };
-    let invalid = |why| Error::bad_input(format!("{name} is not valid CSS ({why})"), selectors::fix_for(&source));
+    let invalid = |why| Error::bad_input(format!("{name} cannot be used: {why}"), selectors::fix_for(&source));
     parse(&source).map_err(invalid)?;
     Ok(Some(source))
 }

@@ -17,6 +17,7 @@ use crate::tools::target::loading;
 use crate::tools::{Effect, Preset, Tool};
 
 const MOST_MATCH_BYTES: usize = 16 << 10;
+const MOST_CONTROLS_COMPARED: usize = 1000;
 const WITHIN: &str = "The link points into the same page, so nothing was loaded.";
 const AMBIGUOUS: &str = "Links to other addresses match as well; the first was taken. link_index picks another.";
 
@@ -58,6 +59,7 @@ impl Tool for Click {
             // Some clients fill in every argument, with 0 for a number.
             (None | Some(0), Some(text)) => Wanted::Match(text),
             (Some(index), None) => Wanted::Index(index as usize),
+            (None, None) => return Err(Error::bad_input("no link is named", "pass link_index or match")),
             _ => return Err(Error::bad_input("link_index and match each name the link", "pass one of them")),
         };
         let mut journey = Journey::begin(&self.session, self.render, server, call).await?;
@@ -72,7 +74,9 @@ async fn follow(wanted: Wanted, journey: &mut Journey<'_>) -> Result<End, Error>
     let (own_tab, seen, secrets, is_safe) = (tab.clone(), page.clone(), journey.secrets(), journey.is_safe());
     let plan = move || {
         let masked = seen.masked(&|text| secrets.masked(text));
-        let chosen = wanted.among(&Inspector::new(masked.as_ref().unwrap_or(&seen), is_safe).links(), &secrets)?;
+        let inspector = Inspector::new(masked.as_ref().unwrap_or(&seen), is_safe);
+        let chosen = wanted.among(&inspector.links(), &secrets);
+        let chosen = chosen.map_err(|no_link| wanted.meant_control(&inspector).unwrap_or(no_link))?;
         let href = seen.dom().attribute_named(chosen.node, "href").unwrap_or_default();
         let url = match href.is_ascii() {
             true => seen.base_url().join(href).ok(),
@@ -144,6 +148,16 @@ impl Wanted {
             Error::bad_input("no link has that text or address", "pass one of these, or use interact for a button")
                 .with_detail(offer(&text, links.iter().map(|link| link.text.as_str()), secrets))
         })
+    }
+
+    /// What looks like a link is often a button, or has only a script behind it.
+    fn meant_control(&self, inspector: &Inspector) -> Option<Error> {
+        let Wanted::Match(text) = self else { return None };
+        let wanted = text.trim().to_lowercase();
+        let mut controls = inspector.controls().into_iter().take(MOST_CONTROLS_COMPARED);
+        let control = controls.find(|&node| inspector.name(node).to_lowercase() == wanted)?;
+        let error = Error::bad_input("that is a control, not a link", "call interact with the selector that follows");
+        Some(error.with_detail(inspector.selector(control)))
     }
 }
 

@@ -121,7 +121,9 @@ impl Inspector<'_> {
             _ => None,
         };
         let beside = std::iter::successors(step(&node), step).take(2);
-        let beside = beside.take_while(|&other| self.kind(other).is_none()).map(|other| self.text(other, 60));
+        // What holds another control describes that one.
+        let is_free = |&other: &NodeId| self.dom.subtree(other).take(16).all(|inner| self.kind(inner).is_none());
+        let beside = beside.take_while(is_free).map(|other| self.text(other, 60));
         beside.chain([clip(self.attribute(node, "name"), 60)]).find(|text| !text.is_empty()).unwrap_or_default()
     }
 

@@ -36,6 +36,8 @@ pub enum Flaw {
     LongFeed { entries: usize },
     #[error("The feed has no entries.")]
     EmptyFeed,
+    #[error("The JSON is cut off: it ends in the middle of a value.")]
+    CutJson,
 }
 
 /// One page of a [`Reading`].

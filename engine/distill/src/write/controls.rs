@@ -62,7 +62,11 @@ impl Writer<'_> {
     }
 
     fn show_control(&mut self, kind: &str, text: &str) {
-        if self.is_markdown() { self.out.label(kind, text) } else { self.out.text(text) }
+        match (self.view.options.fields, self.is_markdown()) {
+            (false, _) => {}
+            (true, true) => self.out.label(kind, text),
+            (true, false) => self.out.text(text),
+        }
     }
 
     fn is_chosen(&self, node: NodeId, default: LocalName) -> bool {

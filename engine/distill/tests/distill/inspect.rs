@@ -166,6 +166,13 @@ fn any_html(random: &mut fastrand::Rng) -> String {
 }
 
 #[test]
+fn a_field_without_a_label_does_not_borrow_its_neighbours() {
+    let html = "<b>Town</b> <input><label>Name <input></label> <input name=size>";
+    let texts = inspect(html, |it| it.controls().into_iter().map(|node| it.control(node).text).collect::<Vec<_>>());
+    assert_eq!(texts, ["Town", "Name", "size"]);
+}
+
+#[test]
 fn each_controls_selector_finds_it_alone() {
     let mut random = fastrand::Rng::with_seed(5);
     for html in (0..300).map(|_| any_html(&mut random)) {

@@ -1,6 +1,6 @@
 //! Replies that are not HTML, or not what they claim.
 
-use gleaner_distill::{Format, Kind, ReadError, ReadOptions, read_bytes, sniff};
+use gleaner_distill::{Flaw, Format, Kind, ReadError, ReadOptions, read_bytes, sniff};
 use url::Url;
 
 fn read(content_type: &str, bytes: &[u8]) -> Result<String, ReadError> {
@@ -42,6 +42,16 @@ fn bytes_decide_when_the_type_lies() {
     for (content_type, bytes, kind) in cases {
         assert_eq!(sniff(content_type, bytes), kind, "{content_type:?} {}", bytes.escape_ascii());
     }
+}
+
+#[test]
+fn json_that_is_cut_off_says_so() {
+    let url = Url::parse("https://example.com/").unwrap();
+    let flaw = |json: &str| {
+        read_bytes(Kind::Json, json.as_bytes(), None, &url, &ReadOptions::default(), &|| false).unwrap().flaw
+    };
+    assert_eq!([flaw("{\"a\": [1,"), flaw(&"[".repeat(100_000))], [Some(Flaw::CutJson); 2]);
+    assert_eq!([flaw("\u{feff}{\"a\": 1}\r\n"), flaw("{}\n{}"), flaw("")], [None; 3]);
 }
 
 #[test]

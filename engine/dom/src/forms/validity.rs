@@ -12,20 +12,26 @@ use crate::{Dom, NodeId, Tree};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Validity(pub u16);
 
+#[expect(missing_docs)]
 impl Validity {
-    const VALUE_MISSING: u16 = 1;
-    const TYPE_MISMATCH: u16 = 1 << 1;
-    const PATTERN_MISMATCH: u16 = 1 << 2;
-    const TOO_LONG: u16 = 1 << 3;
-    const TOO_SHORT: u16 = 1 << 4;
-    const RANGE_UNDERFLOW: u16 = 1 << 5;
-    const RANGE_OVERFLOW: u16 = 1 << 6;
-    const STEP_MISMATCH: u16 = 1 << 7;
-    const BAD_INPUT: u16 = 1 << 8;
+    pub const VALUE_MISSING: u16 = 1;
+    pub const TYPE_MISMATCH: u16 = 1 << 1;
+    pub const PATTERN_MISMATCH: u16 = 1 << 2;
+    pub const TOO_LONG: u16 = 1 << 3;
+    pub const TOO_SHORT: u16 = 1 << 4;
+    pub const RANGE_UNDERFLOW: u16 = 1 << 5;
+    pub const RANGE_OVERFLOW: u16 = 1 << 6;
+    pub const STEP_MISMATCH: u16 = 1 << 7;
+    pub const BAD_INPUT: u16 = 1 << 8;
 
     /// Whether there is no fault.
     pub fn is_valid(self) -> bool {
         self.0 == 0
+    }
+
+    /// Whether it has this fault.
+    pub fn has(self, fault: u16) -> bool {
+        self.0 & fault != 0
     }
 
     fn note(&mut self, fault: u16, is_found: bool) {

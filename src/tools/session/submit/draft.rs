@@ -3,15 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use gleaner_actors::{Entry, Error, Navigation};
+use gleaner_actors::{Call, Entry, Error, Navigation};
 use gleaner_dom::charset::Encoding;
 use gleaner_dom::style::Visibility;
 use gleaner_dom::submission::{Choice, File, FillError, Sender, Submission};
 use gleaner_dom::{Dom, NodeId, Page};
 
+use super::constraints::complaint;
 use super::order::{Content, Field};
 use crate::secrets::Secrets;
 use crate::tools::session::journey::offer;
+
+const MOST_COMPLAINTS: usize = 10;
+const MOST_COMPLAINT_CHARS: usize = 300;
 
 pub struct Draft {
     pub page: Arc<Page>,
@@ -21,11 +25,13 @@ pub struct Draft {
     pub pressed: Option<NodeId>,
     dom: Dom,
     files: Vec<(NodeId, File)>,
+    /// The fields whose text the agent has changed.
+    typed: Vec<NodeId>,
 }
 
 impl Draft {
     pub fn new(page: Arc<Page>, form: NodeId, secrets: Secrets) -> Draft {
-        Draft { dom: page.dom().clone(), page, form, secrets, pressed: None, files: Vec::new() }
+        Draft { dom: page.dom().clone(), page, form, secrets, pressed: None, files: Vec::new(), typed: Vec::new() }
     }
 
     /// Enters one field, and gives what a person would have had to do for it.
@@ -37,15 +43,17 @@ impl Draft {
         };
         let pressed = self.dom.fill(self.form, &field.name, values).map_err(|why| self.refusal(field, why))?;
         self.pressed = pressed.or(self.pressed);
+        self.check_sliders(field, &controls, values)?;
         let entries: Vec<_> = controls.into_iter().flat_map(|control| self.entries_of(control)).collect();
         for (control, entry) in &entries {
-            if let (Entry::Text(text), Some(most)) = (entry, self.most_length(*control))
-                && text.encode_utf16().count() > most
-            {
-                return Err(Error::bad_input(
-                    format!("{} takes at most {most} characters", shown(field)),
-                    "shorten it",
-                ));
+            let Entry::Text(text) = entry else { continue };
+            if let Some(most) = self.most_length(*control).filter(|&most| text.encode_utf16().count() > most) {
+                let cause = format!("{} takes at most {most} characters", shown(field));
+                return Err(Error::bad_input(cause, "shorten it"));
+            }
+            if self.dom.is_text_field(*control) {
+                self.dom.control_state_mut(*control).is_edited = true;
+                self.typed.push(*control);
             }
         }
         Ok(entries)
@@ -74,8 +82,8 @@ impl Draft {
         self.dom.is_disabled(control)
     }
 
-    /// Fails if a browser would point at an empty field instead of sending the form, or would leave its files out.
-    pub fn check(&self, submitter: Option<NodeId>) -> Result<(), Error> {
+    /// Fails if a browser would point at a field instead of sending the form, or would leave its files out.
+    pub fn check(&self, submitter: Option<NodeId>, call: &Call) -> Result<(), Error> {
         let dom = &self.dom;
         if !self.files.is_empty() && !dom.sends_files(self.form, submitter) {
             let cause = "the form is no multipart POST, so it would send only the names of files";
@@ -100,7 +108,7 @@ impl Draft {
         let owed = dom.form_controls(self.form).filter(is_owed).map(name);
         let empty: Vec<_> = owed.filter(|name| !name.is_empty() && !given.contains(name)).collect();
         if empty.is_empty() {
-            return Ok(());
+            return self.check_typed(call);
         }
         Err(Error::bad_input("the form was not sent, as required fields are empty", "give each of these a value")
             .with_detail(offer("", empty, &self.secrets)))
@@ -115,6 +123,31 @@ impl Draft {
             .map_err(|why| Error::bad_input(why.to_string(), "press its button with interact"))?;
         gleaner_policy::input::strip_userinfo(&mut url);
         Ok(Navigation { url, post })
+    }
+
+    fn check_typed(&self, call: &Call) -> Result<(), Error> {
+        let mut complaints = Vec::new();
+        for &field in &self.typed {
+            call.check()?;
+            complaints.extend(complaint(&self.dom, field).map(|it| self.secrets.excerpt(&it, MOST_COMPLAINT_CHARS)));
+        }
+        complaints.truncate(MOST_COMPLAINTS);
+        if complaints.is_empty() { Ok(()) } else { Err(invalid_fields(&complaints.join("\n"))) }
+    }
+
+    /// A slider moves to the nearest of its stops, which is not what was asked for.
+    fn check_sliders(&self, field: &Field, controls: &[NodeId], values: &[String]) -> Result<(), Error> {
+        let sliders = controls.iter().filter(|&&control| self.dom.control_type(control) == "range");
+        for (&slider, value) in sliders.zip(values) {
+            let stop = self.dom.value(slider);
+            if let (Ok(wanted), Ok(stop)) = (value.parse::<f64>(), stop.parse::<f64>())
+                && wanted != stop
+            {
+                let cause = format!("{} is a slider that does not stop at that value", shown(field));
+                return Err(Error::bad_input(cause, format!("the nearest stop is {stop}")));
+            }
+        }
+        Ok(())
     }
 
     /// Inputs that share a name take a file each, and the last the rest if it may.
@@ -186,6 +219,10 @@ impl Draft {
             }
         }
     }
+}
+
+pub fn invalid_fields(complaints: &str) -> Error {
+    Error::bad_input("the form was not sent, as fields are empty or invalid", "put these right").with_detail(complaints)
 }
 
 pub fn disabled_button() -> Error {

@@ -7,7 +7,7 @@ use gleaner_dom::charset::UTF_8;
 use gleaner_dom::{NodeId, Page, local_name};
 use url::{Origin, Url};
 
-use super::draft::{Draft, disabled_button};
+use super::draft::{Draft, disabled_button, invalid_fields};
 use super::order::{Content, Order};
 use super::send;
 use crate::secrets::Secrets;
@@ -158,8 +158,7 @@ fn unsent(before: Arc<Page>, turn: Turn) -> Result<End, Error> {
     if complaints.is_empty() {
         return Ok(End::Handled { before, turn });
     }
-    let error = Error::bad_input("the form was not sent, as fields are empty or invalid", "put these right");
-    Err(error.with_detail(complaints.join("\n")))
+    Err(invalid_fields(&complaints.join("\n")))
 }
 
 fn redrawn() -> Error {

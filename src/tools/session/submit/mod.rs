@@ -3,9 +3,11 @@
 //! The arguments become an `order`. A `draft` of the page is filled in from it, and is sent as it stands unless the page
 //! has scripts: then each change in the draft is made in the `live` tab as a person would make it.
 
+mod constraints;
 mod draft;
 mod live;
 mod order;
+mod pattern;
 
 use std::sync::Arc;
 
@@ -79,7 +81,7 @@ async fn submit(mut order: Order, journey: &mut Journey<'_>) -> Result<End, Erro
             draft.fill(field)?;
         }
         let submitter = draft.submitter(own_order.submitter.as_deref())?;
-        draft.check(submitter)?;
+        draft.check(submitter, &own_call)?;
         draft.navigation(submitter, tab.encoding())
     };
     let navigation = server.browser.cpu().run(call, complete).await??;
