@@ -9,6 +9,7 @@ use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role};
 use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
 use crate::harness::{Gleaner, Reply, Response, Site, command, eventually, json, page};
+use crate::tabs::Tab;
 
 /// A page that can `say` a line, and `watch` a socket, which gives its close event.
 fn probe(script: &str) -> Response {
@@ -179,4 +180,22 @@ fn a_flood_of_messages_ends_at_the_pages_budget() {
     let site = Site::start();
     serve_socket(&site, "/flood", |socket| while socket.send(Message::text("wave")).is_ok() {});
     run(&["--js-max-bytes", "1"], &site, "await watch(new WebSocket('/flood'))").has("closed 1006");
+}
+
+#[test]
+fn a_live_tab_keeps_its_socket_between_calls() {
+    let site = Site::start();
+    serve_socket(&site, "/echo", echo);
+    let script = "
+        const socket = new WebSocket('/echo');
+        let presses = 0;
+        socket.onmessage = ({data}) => say(`echo of ${data}`);
+        document.body.appendChild(document.createElement('button')).onclick = () => socket.send(`press ${++presses}`)";
+    site.serve("/", probe(script));
+    let gleaner = Gleaner::start(&[]);
+    let tab = Tab::open(&gleaner, "a", &site);
+    tab.click("button");
+    tab.click("button");
+    eventually("both echoes", || tab.read().content().matches("echo of press").count() == 2);
+    assert_eq!(site.hits("/echo").len(), 1);
 }

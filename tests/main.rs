@@ -11,6 +11,7 @@ mod engine;
 mod fetch;
 mod navigation;
 mod origins;
+mod policies;
 mod protocol;
 mod reading;
 mod replies;

@@ -193,3 +193,42 @@ fn a_local_page_loads_only_scripts_and_sheets_from_its_folder() {
     assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "# Orchard\n\ninside\n\nfetch refused.");
     assert_eq!(from_web.content(), "# Orchard\n\nWeb");
 }
+
+#[test]
+fn a_reply_can_keep_itself_from_other_origins() {
+    let (home, other) = (Site::start(), Site::start());
+    let script =
+        |text: &str, policy| Response::script(format!("say('{text}')")).header("Cross-Origin-Resource-Policy", policy);
+    other.serve("/own.js", script("alder", "same-origin")).serve("/site.js", script("birch", "same-site"));
+    home.serve("/text.js", Response::text("say('cedar')").header("X-Content-Type-Options", "nosniff"));
+    let tags = [other.url("/own.js"), other.url("/site.js"), home.url("/text.js")]
+        .map(|url| format!("<script src={url}></script>"));
+    home.serve("/", Response::html(probe(&tags.concat())));
+    Gleaner::start(&[]).read_full(&home.url("/")).has("birch").lacks("alder").lacks("cedar");
+}
+
+#[test]
+fn a_preflight_holds_no_longer_than_it_says() {
+    let (home, other) = (Site::start(), Site::start());
+    other.serve("/", open("", "*").header("Access-Control-Allow-Methods", "PUT").header("Access-Control-Max-Age", "0"));
+    let put = format!("await fetch('{}', {{method: 'PUT'}});", other.url("/"));
+    run(&[], &home, &put.repeat(2)).ok();
+    assert_eq!(methods(&other, "/"), ["OPTIONS", "PUT", "OPTIONS", "PUT"]);
+}
+
+#[test]
+fn a_login_given_to_xhr_stays_with_the_pages_origin() {
+    let (site, other) = (Site::start(), Site::start());
+    let script = format!(
+        "for (const url of ['/own', '{}']) {{
+            const request = new XMLHttpRequest();
+            request.open('GET', url, true, 'ann', 'pear');
+            request.send();
+            await new Promise(resolve => request.onloadend = resolve);
+        }}",
+        other.url("/")
+    );
+    run(&[], &site, &script).ok();
+    assert_eq!(site.hit("/own").header("authorization"), Some("Basic YW5uOnBlYXI="));
+    assert_eq!(other.hit("/").header("authorization"), None);
+}

@@ -98,6 +98,10 @@ pub struct RenderConfig {
     pub no_network: bool,
     /// Whether scripts may read other origins' replies without their consent.
     pub allow_cross_origin: bool,
+    /// Whether pages' Content-Security-Policy is ignored.
+    pub no_csp: bool,
+    /// Whether `integrity` is ignored.
+    pub no_sri: bool,
     /// For one render.
     pub timeout: Duration,
     /// Bytes that one render may send and receive. 0 is no cap.
@@ -120,6 +124,8 @@ impl Default for RenderConfig {
             disable_js: false,
             no_network: false,
             allow_cross_origin: false,
+            no_csp: false,
+            no_sri: false,
             timeout: Duration::from_secs(5),
             max_bytes: 64 << 20,
             max_requests: 0,

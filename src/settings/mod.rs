@@ -145,6 +145,12 @@ pub struct Settings {
     /// Let scripts read other origins without CORS
     #[arg(long)]
     pub js_allow_cross_origin: bool,
+    /// Ignore pages' Content-Security-Policy
+    #[arg(long)]
+    pub no_csp: bool,
+    /// Run scripts that do not match their integrity hash
+    #[arg(long)]
+    pub no_sri: bool,
     /// Time for one render; a bare number is seconds
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = units::seconds)]
     pub js_timeout: Duration,
@@ -216,6 +222,8 @@ impl Settings {
             disable_js: !self.runs_scripts(),
             no_network: self.js_no_network,
             allow_cross_origin: self.js_allow_cross_origin,
+            no_csp: self.no_csp,
+            no_sri: self.no_sri,
             timeout: self.js_timeout,
             max_bytes: self.js_max_bytes,
             max_requests: self.js_max_requests,

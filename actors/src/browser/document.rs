@@ -11,7 +11,7 @@ use url::Url;
 
 use super::Content;
 use crate::fetcher::Response;
-use crate::fetcher::header::CONTENT_DISPOSITION;
+use crate::fetcher::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY};
 use crate::renderer::Folder;
 
 #[derive(Clone)]
@@ -29,6 +29,8 @@ pub struct Document {
     pub redirected: bool,
     /// The `Refresh` header.
     pub refresh: Option<String>,
+    /// The `Content-Security-Policy` headers.
+    pub policies: Vec<String>,
     /// The value of `document.referrer`.
     pub referrer: String,
     /// Until when what is made from it may be kept.
@@ -50,11 +52,13 @@ impl Document {
     pub fn fetched(response: Response) -> Document {
         // A site may send a name's bytes as they are, in any encoding.
         let disposition = response.headers.get(CONTENT_DISPOSITION).filter(|_| is_success(response.status));
+        let policies = response.headers.get_all(CONTENT_SECURITY_POLICY).iter();
         Document {
             attachment: disposition.and_then(|value| attachment(&String::from_utf8_lossy(value.as_bytes()))),
             redirected: response.redirected,
             content_type: response.content_type().map(str::to_owned),
             refresh: response.header("refresh").map(str::to_owned),
+            policies: policies.map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned()).collect(),
             url: response.url,
             status: response.status,
             body: response.body,
@@ -80,6 +84,7 @@ impl Document {
             attachment: None,
             redirected: false,
             refresh: None,
+            policies: Vec::new(),
             referrer: String::new(),
             fresh_until: None,
             is_local: true,

@@ -189,6 +189,7 @@ impl Visit<'_> {
             html: decoded.source.html,
             encoding: decoded.encoding,
             referrer: document.referrer.clone(),
+            policies: document.policies.clone(),
             wait: self.wait.clone(),
             stays_live: self.keeps_tab,
         };

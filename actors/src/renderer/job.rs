@@ -24,6 +24,7 @@ pub struct Job {
     pub html: Arc<str>,
     pub encoding: &'static str,
     pub referrer: String,
+    pub policies: Vec<String>,
     pub wait: Option<Wait>,
     /// Whether the page keeps its worker. That worker is a new one, and `binding` tells only whose bytecode it shares.
     pub stays_live: bool,
@@ -40,6 +41,9 @@ impl Job {
             referrer: self.referrer.clone(),
             html: self.html.to_string(),
             encoding: self.encoding.to_owned(),
+            policies: self.policies.clone(),
+            heeds_policies: !config.render.no_csp,
+            checks_integrity: !config.render.no_sri,
             user_agent: config.fetch.user_agent.clone(),
             languages: languages.map(|language| language.trim().to_owned()).collect(),
             storage: self.broker.storage(),

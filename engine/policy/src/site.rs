@@ -44,6 +44,13 @@ pub fn is_trustworthy(url: &Url) -> bool {
         }
 }
 
+/// Makes an address that others could listen in on use TLS. <https://w3c.github.io/webappsec-upgrade-insecure-requests/>
+pub fn upgrade(url: &mut Url) {
+    if matches!(url.scheme(), "http" | "ws") && !is_trustworthy(url) {
+        let _ = url.set_scheme(&format!("{}s", url.scheme()));
+    }
+}
+
 /// Whether `name` means this machine, whatever DNS says (RFC 6761).
 pub fn is_localhost(name: &str) -> bool {
     name.trim_end_matches('.').rsplit('.').next() == Some("localhost")

@@ -44,6 +44,8 @@ export function global(name: string): any;
 export function shared<T>(name: string, make: () => T): T;
 /** Calls the page's code. What it throws is reported, and microtasks follow unless a script is running. */
 export function invoke(callback: Function, receiver: unknown, ...rest: unknown[]): unknown;
+/** Logs and announces that the page's policy has stopped it from turning text into code. */
+export function refuseEval(): void;
 export function queueTask(task: () => void): void;
 /** A timer on the page's clock. */
 export function later(callback: () => void, milliseconds: number): number;

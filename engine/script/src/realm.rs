@@ -9,7 +9,7 @@ use crate::bridge::{Bridge, Native};
 use crate::frames::{Frame, Frames};
 use crate::link::Link;
 use crate::loader::Loader;
-use crate::page::{Budget, Console, Environment, EventLoop, Network, Timers};
+use crate::page::{Budget, Console, Environment, EventLoop, Network, Security, Timers};
 use crate::quickjs::{Context, Exception, Host, Import, Key, Module, ModuleRequest, Result, Value};
 use crate::web::{self, WebState};
 
@@ -38,6 +38,7 @@ pub struct Realm {
     pub frames: Rc<Frames>,
     pub loader: Loader,
     pub network: Rc<Network>,
+    pub security: Security,
     pub timers: Rc<Timers>,
     pub web: WebState,
 }
@@ -81,6 +82,7 @@ impl Realm {
             frames: Rc::default(),
             loader: Loader::default(),
             network: Rc::default(),
+            security: Security::default(),
             timers: Rc::default(),
             web: WebState::default(),
         }
@@ -107,6 +109,7 @@ impl Realm {
             frames: self.frames.clone(),
             loader: self.loader.for_sibling(),
             network: self.network.clone(),
+            security: self.security.for_sibling(),
             timers: self.timers.clone(),
             web: self.web.for_sibling(),
         })

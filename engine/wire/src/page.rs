@@ -20,6 +20,12 @@ pub struct Load {
     pub html: String,
     /// The name of the encoding that it came in, which classic scripts share unless they say otherwise.
     pub encoding: String,
+    /// Its `Content-Security-Policy` headers.
+    pub policies: Vec<String>,
+    /// Whether those apply, and any that its frames and `meta` elements give.
+    pub heeds_policies: bool,
+    /// Whether `integrity` applies.
+    pub checks_integrity: bool,
     /// The value of `navigator.userAgent`.
     pub user_agent: String,
     /// The value of `navigator.languages`.

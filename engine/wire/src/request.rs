@@ -24,6 +24,8 @@ pub struct Request {
     pub redirect: Redirect,
     /// The hashes that the body must have one of, as an `integrity` attribute lists them.
     pub integrity: String,
+    /// The directives of the page's Content-Security-Policy that each of its addresses has to meet.
+    pub limits: Vec<String>,
     pub hides_referrer: bool,
     /// Whether the response may come before the end of its body.
     pub may_stream: bool,

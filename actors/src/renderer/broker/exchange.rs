@@ -1,14 +1,17 @@
 //! One request of a page, from its preflight to the filtered reply. <https://fetch.spec.whatwg.org/#main-fetch>
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytes::Bytes;
 use gleaner_dom::ResourceType;
 use gleaner_policy::cors::{self, Preflight, Taint};
+use gleaner_policy::integrity;
 use gleaner_policy::site::is_trustworthy;
 use gleaner_policy::socket::{self, Handshake};
 use gleaner_wire::{Credentials, Mode, Piece, Redirect, Request, Response, ResponseKind};
 use tokio::sync::OwnedSemaphorePermit;
+use url::Url;
 
 use super::ledger::{Entry, OUT_OF_BYTES};
 use super::relay::{Queued, Relay, Room};
@@ -74,6 +77,7 @@ impl Exchange {
     async fn read_file(&self, folder: &Folder) -> Result<Response, String> {
         let Request { url, resource, .. } = &self.request;
         let (content_type, body) = folder.read(url, *resource).await.map_err(|error| error.to_string())?;
+        self.check_integrity(&body, false).await?;
         let mut ledger = self.broker.ledger.lock();
         ledger.note_status(self.entry, 200);
         ledger.charge_bytes(body.len())?;
@@ -108,6 +112,8 @@ impl Exchange {
             let headers = pairs(&reply.headers);
             if needs_cors {
                 cors::check(&headers, &origin, hop.with_credentials).map_err(|refusal| refusal.to_string())?;
+            } else if is_foreign && !cors::allows_embedder(&headers, &hop.url, &self.broker.url) {
+                return Err("blocked by the reply's Cross-Origin-Resource-Policy".to_owned());
             }
             match redirect {
                 _ if reply.location().is_none() => {}
@@ -115,9 +121,11 @@ impl Exchange {
                 Redirect::Manual => return Ok((self.blank(ResponseKind::OpaqueRedirect), None)),
                 Redirect::Follow => {
                     hop.follow(&reply).map_err(describe)?;
+                    self.check_redirect(&hop.url, is_foreign)?;
                     continue;
                 }
             }
+            self.check_integrity(&reply.body, is_foreign && !needs_cors).await?;
             return match mode {
                 _ if !is_foreign => Ok(self.filtered(ResponseKind::Basic, reply, cors::basic_headers(headers))),
                 Mode::Cors => {
@@ -195,10 +203,34 @@ impl Exchange {
         }
     }
 
+    fn check_redirect(&self, target: &Url, has_left: bool) -> Result<(), String> {
+        let is_foreign = has_left || (target.origin() != self.broker.url.origin() && !self.broker.allows_cross_origin);
+        if is_foreign
+            && self.request.mode == Mode::Cors
+            && (!target.username().is_empty() || target.password().is_some())
+        {
+            return Err("blocked by CORS: a redirect's address holds credentials".to_owned());
+        }
+        self.broker.check_limits(&self.request, target, true)
+    }
+
+    /// A hash could be used to guess at another origin's reply, so checking one needs that origin's consent.
+    async fn check_integrity(&self, body: &Bytes, is_opaque: bool) -> Result<(), &'static str> {
+        if integrity::hashes(&self.request.integrity).next().is_none() {
+            return Ok(());
+        }
+        if is_opaque {
+            return Err("blocked by Subresource Integrity: another origin's reply needs CORS to be checked");
+        }
+        let (metadata, body) = (self.request.integrity.clone(), body.clone());
+        let matches = tokio::task::spawn_blocking(move || integrity::matches(&metadata, &body)).await;
+        if matches.unwrap_or(false) { Ok(()) } else { Err(integrity::REFUSAL) }
+    }
+
     async fn preflight(&self, hop: &fetcher::Request, origin: &str) -> Result<(), String> {
         let Some(preflight) = Preflight::needed(hop.method.as_str(), &pairs(&hop.headers)) else { return Ok(()) };
         let key = (hop.url.clone(), preflight.clone(), origin.to_owned(), hop.with_credentials);
-        if self.broker.passed.lock().contains(&key) {
+        if self.broker.passed.lock().get(&key).is_some_and(|&until| Instant::now() < until) {
             return Ok(());
         }
         let mut question = fetcher::Request::new(hop.url.clone(), Purpose::Data, &self.broker.profile);
@@ -208,9 +240,10 @@ impl Exchange {
             append(&mut question.headers, &name, &value)?;
         }
         let reply = self.send(question).await?;
-        let verdict = preflight.check(reply.status, &pairs(&reply.headers), origin, hop.with_credentials);
+        let headers = pairs(&reply.headers);
+        let verdict = preflight.check(reply.status, &headers, origin, hop.with_credentials);
         verdict.map_err(|refusal| refusal.to_string())?;
-        self.broker.passed.lock().insert(key);
+        self.broker.passed.lock().insert(key, Instant::now() + cors::preflight_lifetime(&headers));
         Ok(())
     }
 

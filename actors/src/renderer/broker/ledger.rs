@@ -81,7 +81,9 @@ impl Ledger {
         self.requests_left -= 1;
         let headers = request.headers.iter().map(|(name, value)| size_of::<[String; 2]>() + name.len() + value.len());
         let body = request.body.as_ref().map_or(0, |body| body.len());
-        self.charge_bytes(request.url.as_str().len() + request.method.len() + headers.sum::<usize>() + body)
+        self.charge_bytes(
+            request.url.as_str().len() + request.method.len() + request.integrity.len() + headers.sum::<usize>() + body,
+        )
     }
 
     /// The charge that does not fit empties the budget, so every later request fails too.

@@ -5,14 +5,15 @@ mod folder;
 mod ledger;
 mod relay;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use exchange::Exchange;
 pub use folder::Folder;
 use gleaner_dom::{RequestRecord, ResourceType};
 use gleaner_policy::cors::Preflight;
+use gleaner_policy::csp;
 use gleaner_wire::{Request, StorageArea};
 use ledger::Ledger;
 use parking_lot::Mutex;
@@ -39,8 +40,8 @@ pub struct Broker {
     ledger: Mutex<Ledger>,
     channels: Arc<Semaphore>,
     streamed_bodies: Arc<Semaphore>,
-    /// The preflights that have passed, with the `Origin` and whether the request had credentials.
-    passed: Mutex<HashSet<(Url, Preflight, String, bool)>>,
+    /// Until when each preflight that has passed holds, by its `Origin` and whether the request had credentials.
+    passed: Mutex<HashMap<(Url, Preflight, String, bool), Instant>>,
 }
 
 impl Broker {
@@ -117,7 +118,7 @@ impl Broker {
                 && scripts.contains(&request.url)
         };
         let verdict = match self.only_scripts.as_ref().is_none_or(is_listed) {
-            true => ledger.charge_request(&request),
+            true => ledger.charge_request(&request).and_then(|()| self.check_limits(&request, &request.url, false)),
             false => Err("requests from scripts are off (--js-no-network)".to_owned()),
         };
         match verdict.and_then(|()| self.leave_to_stay_open(&request)) {
@@ -127,6 +128,14 @@ impl Broker {
                 Err(refusal)
             }
         }
+    }
+
+    /// Holds one address of a request to the page's own Content-Security-Policy.
+    fn check_limits(&self, request: &Request, url: &Url, is_redirected: bool) -> Result<(), String> {
+        if request.limits.iter().map(|limit| limit.len() + 1).sum::<usize>() > 2 * csp::MOST_BYTES {
+            return Err("the page's Content-Security-Policy is too long".to_owned());
+        }
+        csp::check_limits(&request.limits, url, &self.url, is_redirected)
     }
 
     /// A body that gets none comes whole.

@@ -51,15 +51,17 @@ impl Dom {
                 | local_name!("iframe")
                 | local_name!("frame")
                 | local_name!("base")
+                | local_name!("meta")
                 | local_name!("body")
                 | local_name!("frameset")
         );
         let is_control = name.local == local_name!("input")
             || self.attributes[attributes.range()].iter().any(|own| own.name.local == local_name!("autofocus"));
+        let has_nonce = self.attributes[attributes.range()].iter().any(|own| own.name.local == local_name!("nonce"));
         let element = self.allocate(Data::Element { name, attributes }, document);
         let flags = &mut self.node_mut(element).flags;
         flags.set(Flags::UNDEFINED, may_be_custom);
-        flags.set(Flags::REACTIVE, may_be_custom || loads || is_control);
+        flags.set(Flags::REACTIVE, may_be_custom || loads || is_control || has_nonce);
         if let Some(is) = is {
             self.set_is_value(element, is);
         }

@@ -8,8 +8,9 @@ mod safelist;
 mod tests;
 
 use std::fmt;
+use std::time::Duration;
 
-pub use opaque::is_embeddable;
+pub use opaque::{allows_embedder, is_embeddable};
 pub use safelist::{is_allowed_without_cors, is_forbidden_request_header, is_safelisted_method, normalize_method};
 use url::{Origin, Url};
 
@@ -141,6 +142,12 @@ impl Preflight {
             None => Ok(()),
         }
     }
+}
+
+/// How long the reply to a preflight holds.
+pub fn preflight_lifetime(reply: &Headers) -> Duration {
+    let seconds = only(reply, "access-control-max-age").map_or(5, |value| value.parse().unwrap_or(0));
+    Duration::from_secs(seconds).min(Duration::from_hours(2))
 }
 
 /// The headers that a page may see of a reply from its own origin.

@@ -3,7 +3,10 @@
 //! Any page may run another origin's script or use its style sheet. Whatever else it asks for in that way must not
 //! reach its worker, where a broken engine could read it.
 
-use super::{Headers, essence, list, values};
+use url::Url;
+
+use super::{Headers, essence, list, only, values};
+use crate::site::{is_same_origin, is_same_site};
 
 /// This much of a body shows what it is.
 const SNIFFED: usize = 1024;
@@ -29,6 +32,16 @@ pub fn is_embeddable(status: u16, reply: &Headers, body: &[u8]) -> bool {
         "html" | "json" | "xml" => is_call(start),
         "" | "plain" | "octet-stream" | "js" | "x-js" => !matches!(start.first(), Some(b'<' | b'{' | b'[')),
         _ => false,
+    }
+}
+
+/// Whether the reply from `url` lets `page` use it without CORS.
+/// <https://fetch.spec.whatwg.org/#cross-origin-resource-policy-header>
+pub fn allows_embedder(reply: &Headers, url: &Url, page: &Url) -> bool {
+    match only(reply, "cross-origin-resource-policy") {
+        Some("same-origin") => is_same_origin(url, page),
+        Some("same-site") => is_same_site(url, page),
+        _ => true,
     }
 }
 

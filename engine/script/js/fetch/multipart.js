@@ -10,8 +10,6 @@ const { concatenate } = require("../idl_types.js");
 const withCrLf = (text) => text.replace(/\r\n?|\n/g, "\r\n");
 /** @type {(text: string) => string} */
 const quoted = (text) => `"${text.replace(/["\r\n]/g, (sign) => host.encodeQuery(sign))}"`;
-/** @type {(text: string) => string} */
-const unquoted = (text) => text.replace(/%(22|0D|0A)/gi, (_, code) => String.fromCharCode(Number(`0x${code}`)));
 /** @type {(text: string) => Uint8Array} */
 const encoded = (text) => new Uint8Array(host.encode(text));
 
@@ -68,7 +66,7 @@ function decodePart(head, content) {
   const disposition = /^content-disposition:\s*form-data(.*)/im.exec(head)?.[1] ?? "";
   const parameters = new Map();
   for (const [, key, inQuotes, bare] of disposition.matchAll(/;\s*([\w*]+)=(?:"([^"]*)"|([^;\s]*))/g))
-    parameters.set(key.toLowerCase(), unquoted(inQuotes ?? bare));
+    parameters.set(key.toLowerCase(), inQuotes ?? bare);
   if (!parameters.has("name")) throw new TypeError("A part of the body has no name.");
   if (!parameters.has("filename")) return [parameters.get("name"), host.decodeUtf8(content, true)];
   const type = /^content-type:(.*)/im.exec(head)?.[1].trim() ?? "text/plain";

@@ -6,7 +6,8 @@ const { fireKind } = require("../dom/events.js");
 const { INTERNAL, byteString, internalOnly } = require("../idl_types.js");
 const { constants, expose, needs } = require("../webidl.js");
 const { extractBytes } = require("./body.js");
-const { append, checkedPair, combined, guardedList, isToken, normalMethod, suggestType } = require("./headers.js");
+const { append, checkedPair, combined, guardedList, headerValue } = require("./headers.js");
+const { isToken, normalMethod, suggestType } = require("./headers.js");
 const { holdBlob, send, sendAndWait } = require("./transport.js");
 const { Received } = require("./xhr_response.js");
 
@@ -45,6 +46,10 @@ function requestBody(source) {
   return [extractBytes(markup)[0], `${isHtml ? "text/html" : "application/xml"};charset=UTF-8`];
 }
 
+/** @type {(user: Input, password: Input) => string} */
+const basicLogin = (user, password) =>
+  user === "" ? "" : `Basic ${btoa(host.binaryString(extractBytes(`${user}:${password ?? ""}`)[0]))}`;
+
 class XMLHttpRequestEventTarget extends EventTarget {
   /** @param {unknown} [key] */
   constructor(key = undefined) {
@@ -60,6 +65,8 @@ class XMLHttpRequest extends XMLHttpRequestEventTarget {
   /** @type {{ method: string, url: string, held?: HostResponse | null }} */
   #request = { method: "", url: "" };
   #headers = guardedList([], "request");
+  /** The user and password given to `open`. They are sent without a challenge, and so only to the page's origin. */
+  #login = "";
   #isAsync = true;
   #responseType = "";
   #timeout = 0;
@@ -151,6 +158,7 @@ class XMLHttpRequest extends XMLHttpRequestEventTarget {
     this.#land();
     this.#request = { method, url, held: holdBlob(url) };
     [this.#headers, this.#isAsync, this.#received] = [guardedList([], "request"), isAsync, null];
+    this.#login = rest[1] != null && host.urlPart(url, "origin") === host.origin() ? basicLogin(rest[1], rest[2]) : "";
     if (this.#state !== OPENED) this.#advance(OPENED);
   }
 
@@ -189,6 +197,8 @@ class XMLHttpRequest extends XMLHttpRequestEventTarget {
     const [body, type] =
       source === null || /^(GET|HEAD)$/.test(this.#request.method) ? [null, ""] : requestBody(source);
     suggestType(this.#headers, type);
+    if (this.#login && headerValue(this.#headers.pairs, "authorization") === null)
+      append(this.#headers, ["authorization", this.#login]);
     const credentials = this.#withCredentials ? "include" : "same-origin";
     const request = { ...this.#request, headers: combined(this.#headers.pairs), body, resource: "xhr", credentials };
     if (!this.#isAsync) return this.#finishAtOnce(sendAndWait(request));

@@ -109,8 +109,7 @@ class ByteSource extends Source {
   /** @param {Read} read */
   serve(read) {
     if (this.queued > 0) {
-      const bytes = this.queue.shift().subarray(this.#taken);
-      this.#taken = 0;
+      const bytes = this.#takeChunk();
       this.refill();
       return read.chunk(bytes);
     }
@@ -187,6 +186,12 @@ class ByteSource extends Source {
     for (const vessel of this.#vessels) vessel.isOrphan = true;
   }
 
+  #takeChunk() {
+    const bytes = this.queue.shift().subarray(this.#taken);
+    this.#taken = 0;
+    return bytes;
+  }
+
   #endRequest() {
     if (this.#request) this.#request.view = null;
     this.#request = null;
@@ -209,8 +214,7 @@ class ByteSource extends Source {
       const { reads, bringsViews } = this.outlet.lock;
       if (bringsViews && !this.#fill(this.#vessels[0])) return;
       const vessel = /** @type {Vessel} */ (this.#vessels.shift());
-      if (bringsViews) reads.shift().chunk(vessel.pour());
-      else this.serve(reads.shift());
+      reads.shift().chunk(bringsViews ? vessel.pour() : this.#takeChunk());
     }
   }
 

@@ -3,6 +3,7 @@
 use gleaner_dom::DocumentMode;
 use gleaner_dom::charset::{self, Encoding};
 use gleaner_dom::parse::{Parser, Scripting};
+use gleaner_policy::csp::Policies;
 use gleaner_wire::Response;
 use url::Url;
 
@@ -16,6 +17,8 @@ pub(super) struct Content {
     pub address: Address,
     pub markup: Markup,
     pub content_type: String,
+    /// `None` if it has those of the document around it.
+    pub policies: Option<Policies>,
 }
 
 pub(super) enum Markup {
@@ -31,7 +34,7 @@ impl Markup {
 
 impl Content {
     pub fn html(address: Address, html: String) -> Content {
-        Content { address, markup: Markup::Html(html), content_type: "text/html".to_owned() }
+        Content { address, markup: Markup::Html(html), content_type: "text/html".to_owned(), policies: None }
     }
 
     /// `None` for a response that leaves the frame as it was.
@@ -81,7 +84,12 @@ impl Content {
         if url.fragment().is_none() {
             url.set_fragment(asked.fragment());
         }
-        Ok(Some(Content { address: Address { url, base: None, referrer, encoding }, markup, content_type }))
+        Ok(Some(Content {
+            address: Address { url, base: None, referrer, encoding },
+            markup,
+            content_type,
+            policies: None,
+        }))
     }
 }
 

@@ -4,8 +4,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use gleaner_dom::{DocumentMode, NodeId, ResourceType, Tree, local_name};
+use gleaner_policy::csp::{Directive, Subject};
 use gleaner_policy::refresh::Refresh;
-use gleaner_wire::{Credentials, Mode, Navigation, Request};
+use gleaner_wire::{Credentials, Mode, Navigation, Request, Response};
 use url::{Position, Url};
 
 use super::content::Content;
@@ -99,8 +100,7 @@ impl Realm {
                     return Ok(());
                 }
                 let is_error_page = outcome.as_ref().is_ok_and(|response| response.status >= 400);
-                match outcome.and_then(|response| Content::of(&response, &url, referrer, parent.environment.encoding()))
-                {
+                match outcome.and_then(|response| parent.content_of(&response, &url, referrer)) {
                     Ok(Some(content)) => {
                         parent.show_content(&own, content)?;
                         if is_error_page {
@@ -116,6 +116,23 @@ impl Realm {
                 Ok(())
             })
         });
+    }
+
+    /// For the realm of the frame's element.
+    fn content_of(
+        &self,
+        response: &Response,
+        asked: &Url,
+        referrer: String,
+    ) -> std::result::Result<Option<Content>, String> {
+        let policies = self.policies_for(response);
+        let page = &self.environment.load().url;
+        let refuses = |directive: &&Directive| response.url.has_host() && !directive.allows_url(page, page, true);
+        if let Some(directive) = policies.governing(Subject::Ancestor).find(refuses) {
+            return Err(directive.refusal());
+        }
+        let content = Content::of(response, asked, referrer, self.environment.encoding())?;
+        Ok(content.map(|content| Content { policies: Some(policies), ..content }))
     }
 
     /// How many of this realm and those around it show `url`. As in browsers, a page may frame itself once.
@@ -153,7 +170,11 @@ impl Realm {
     }
 
     /// For the realm of the frame's element.
-    fn show_content(&self, frame: &Rc<Frame>, Content { address, markup, content_type }: Content) -> Result<()> {
+    fn show_content(
+        &self,
+        frame: &Rc<Frame>,
+        Content { address, markup, content_type, policies }: Content,
+    ) -> Result<()> {
         let navigations = frame.navigations.get();
         if let Shown::Document(before) = frame.shown.get() {
             before.enter(|realm| {
@@ -168,7 +189,9 @@ impl Realm {
             self.leave_unloaded(frame);
             return Ok(());
         };
+        let policies = policies.unwrap_or_else(|| self.policies().clone());
         context.enter(|realm| {
+            realm.set_policies(policies)?;
             realm.tree.borrow_mut().set_content_type(realm.document(), &content_type);
             realm.load_markup(markup)
         })
@@ -178,7 +201,10 @@ impl Realm {
     pub(super) fn make_initial_document(&self, frame: &Rc<Frame>) {
         let address = self.inherited(about("blank"));
         match self.open_document_in(frame, address, DocumentMode::Quirks, Shown::Initial) {
-            Some(context) => context.enter(Realm::fill_blank_document),
+            Some(context) => context.enter(|realm| {
+                realm.fill_blank_document();
+                realm.set_policies(self.policies().clone()).unwrap_or_else(|_| realm.close());
+            }),
             None => self.show(frame, Shown::Foreign),
         }
     }

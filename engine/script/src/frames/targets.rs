@@ -100,12 +100,13 @@ impl Realm {
 
     /// <https://html.spec.whatwg.org/#navigate-to-a-javascript:-url>
     fn queue_script_url(&self, url: &Url) {
-        let source = percent_encoding::percent_decode_str(&url[Position::BeforeUsername..]).decode_utf8_lossy();
+        let source = percent_encoding::percent_decode_str(&url.as_str()["javascript:".len()..]).decode_utf8_lossy();
         let source = source.into_owned();
         let navigations = self.frame().map(|frame| frame.navigations.get());
         self.queue_task(move |realm| {
+            let may_run = realm.runs_scripts() && realm.may_run_script_url(&source);
             let run = || Script::compile(source, realm.environment.url().as_str())?.run();
-            let result = if realm.runs_scripts() { realm.enter(run)? } else { Value::UNDEFINED };
+            let result = if may_run { realm.enter(run)? } else { Value::UNDEFINED };
             match realm.frame().filter(|frame| Some(frame.navigations.get()) == navigations) {
                 Some(frame) if result.is_string() => realm.show_script_result(frame, result.to_text()?),
                 Some(_) if realm.ready_state() == "complete" => realm.end_blank_load(),

@@ -13,6 +13,7 @@ type Specifiers = BTreeMap<String, Option<Url>>;
 pub(super) struct ImportMap {
     imports: Specifiers,
     scopes: BTreeMap<String, Specifiers>,
+    integrity: BTreeMap<Url, String>,
 }
 
 #[derive(Deserialize)]
@@ -21,6 +22,8 @@ struct Source {
     imports: BTreeMap<String, serde_json::Value>,
     #[serde(default)]
     scopes: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
+    #[serde(default)]
+    integrity: BTreeMap<String, serde_json::Value>,
 }
 
 impl ImportMap {
@@ -33,14 +36,24 @@ impl ImportMap {
                 into.entry(url_like(&key, base).map_or(key, String::from)).or_insert(address);
             }
         };
-        let Source { imports, scopes } = serde_json::from_str(json)?;
+        let Source { imports, scopes, integrity } = serde_json::from_str(json)?;
         merge(&mut self.imports, imports);
         for (scope, rules) in scopes {
             if let Ok(scope) = base.join(&scope) {
                 merge(self.scopes.entry(scope.into()).or_default(), rules);
             }
         }
+        for (address, hashes) in integrity {
+            if let Some((url, hashes)) = url_like(&address, base).zip(hashes.as_str()) {
+                self.integrity.entry(url).or_insert_with(|| hashes.to_owned());
+            }
+        }
         Ok(())
+    }
+
+    /// The hashes that a module must have one of, if any.
+    pub fn integrity(&self, url: &Url) -> String {
+        self.integrity.get(url).cloned().unwrap_or_default()
     }
 
     pub fn resolve(&self, specifier: &str, referrer: &Url) -> Option<Url> {

@@ -70,7 +70,8 @@ pub(super) fn element_request(
         None if !is_module => (Mode::NoCors, Credentials::Include),
         _ => (Mode::Cors, Credentials::SameOrigin),
     };
-    plain_request(url, resource, mode, credentials)
+    let integrity = dom.attribute_named(element, "integrity").unwrap_or_default().to_owned();
+    Request { integrity, ..plain_request(url, resource, mode, credentials) }
 }
 
 pub fn content_type(response: &Response) -> &str {

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gleaner_dom::ResourceType;
-use gleaner_wire::{Credentials, Mode, Response};
+use gleaner_wire::{Credentials, Mode, Request, Response};
 use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
@@ -66,7 +66,8 @@ fn parts(name: &str) -> (&str, &str) {
 /// The fetch of one module and all that it imports.
 struct Graph {
     root: String,
-    credentials: Credentials,
+    /// The terms on which all are fetched. Its hash is only the root's.
+    request: Request,
     seen: RefCell<FxHashSet<String>>,
     outstanding: Cell<usize>,
     callback: Cell<Option<Callback>>,
@@ -87,27 +88,25 @@ impl Realm {
     pub(super) fn obtain_inline_module(
         &self,
         source: String,
+        request: Request,
         then: impl FnOnce(&Realm, Obtained) -> Result<()> + 'static,
     ) {
         let name = format!("{}#module-{}", self.environment.url(), self.loader.modules.states.borrow().len());
         let compiled = self.with_imports(CompiledModule::compile(source, &name), self.base_url(), None);
         self.loader.modules.states.borrow_mut().insert(name.clone(), State::Done(compiled));
-        self.obtain_module(name, Credentials::SameOrigin, then);
+        self.obtain_module(name, request, then);
     }
 
     /// `then` runs in a later task.
     pub(super) fn obtain_module(
         &self,
         root: String,
-        credentials: Credentials,
+        request: Request,
         then: impl FnOnce(&Realm, Obtained) -> Result<()> + 'static,
     ) {
         let callback = Cell::new(Some(Box::new(then) as Callback));
         let seen = RefCell::new(FxHashSet::from_iter([root.clone()]));
-        self.visit(
-            &Rc::new(Graph { root: root.clone(), credentials, seen, outstanding: Cell::new(1), callback }),
-            root,
-        );
+        self.visit(&Rc::new(Graph { root: root.clone(), request, seen, outstanding: Cell::new(1), callback }), root);
     }
 
     /// Takes the graph on from a module that it has counted as outstanding.
@@ -117,7 +116,7 @@ impl Realm {
             match self.loader.modules.states.borrow_mut().entry(name.clone()).or_insert(State::Fetching(Vec::new())) {
                 State::Fetching(waiting) => {
                     if waiting.is_empty() {
-                        self.fetch_module(name, graph.credentials);
+                        self.fetch_module(name, graph);
                     }
                     waiting.push(graph.clone());
                 }
@@ -153,9 +152,11 @@ impl Realm {
         first.cloned()
     }
 
-    fn fetch_module(&self, name: String, credentials: Credentials) {
+    fn fetch_module(&self, name: String, graph: &Graph) {
         let Ok(url) = Url::parse(parts(&name).1) else { return };
-        self.fetch_script(plain_request(url, ResourceType::Script, Mode::Cors, credentials), move |realm, response| {
+        let own = Some(&graph.request.integrity).filter(|own| name == graph.root && !own.is_empty());
+        let integrity = own.cloned().unwrap_or_else(|| self.loader.modules.import_map.borrow().integrity(&url));
+        self.fetch_script(Request { url, integrity, ..graph.request.clone() }, move |realm, response| {
             let compiled = response.and_then(|response| realm.compile_response(&name, response));
             let before = realm.loader.modules.states.borrow_mut().insert(name.clone(), State::Done(compiled));
             if let Some(State::Fetching(waiting)) = before {
@@ -248,7 +249,9 @@ impl Realm {
             Ok(name) => name,
             Err(exception) => return import.finish(Err(exception)),
         };
-        self.obtain_module(name.clone(), Credentials::SameOrigin, move |realm, code| {
+        let limits = self.policies().script_limits(&self.voucher_for_import());
+        let terms = plain_request(self.environment.url(), ResourceType::Script, Mode::Cors, Credentials::SameOrigin);
+        self.obtain_module(name.clone(), Request { limits, ..terms }, move |realm, code| {
             let evaluate = || match code {
                 Ok(_) => Module::evaluate(&name),
                 Err(Failure::Syntax(exception)) => Err(exception),

@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use gleaner_dom::{Dom, ResourceType, Tree, local_name, parse};
-use gleaner_wire::{Credentials, Mode, Request, Response};
+use gleaner_policy::csp::{self, Voucher};
+use gleaner_wire::{Request, Response};
 use rustc_hash::FxHashMap;
 use url::Url;
 
 use super::markup::{Kind, element_request, kind_of};
 use super::scripts::Failure;
-use crate::page::Outcome;
+use crate::page::{Outcome, policy_in};
 use crate::quickjs::Result;
 use crate::realm::Realm;
 
@@ -34,17 +35,30 @@ type Callback = Box<dyn FnOnce(&Realm, Outcome) -> Result<()>>;
 pub(super) struct Preloads(RefCell<FxHashMap<Url, Preload>>);
 
 struct Preload {
-    terms: (Mode, Credentials),
+    request: Request,
     outcome: Option<Outcome>,
     /// Set once an element has asked for it.
     callback: Option<Callback>,
+}
+
+impl Preload {
+    fn can_answer(&self, wanted: &Request) -> bool {
+        let Request { mode, credentials, integrity, limits, .. } = &self.request;
+        self.callback.is_none()
+            && (*mode, *credentials, limits) == (wanted.mode, wanted.credentials, &wanted.limits)
+            && (wanted.integrity.is_empty() || wanted.integrity == *integrity)
+    }
 }
 
 impl Realm {
     pub(super) fn preload_scripts(&self, html: &str) {
         let tags = parse::document(&loading_tags(html), &|| false).dom;
         let base = tags.base_url(&self.environment.fallback_base_url());
+        let mut policies = self.policies().clone();
         for element in tags.subtree(Dom::DOCUMENT) {
+            if let Some(policy) = policy_in(&tags, element).filter(|_| self.heeds_policies()) {
+                policies.add_meta(policy);
+            }
             let is_module_hint = tags.attribute(element, &local_name!("rel")) == Some("modulepreload");
             let (address, is_module) = match tags.attribute(element, &local_name!("src")) {
                 Some(src) => match kind_of(&tags, element) {
@@ -55,17 +69,21 @@ impl Realm {
             };
             if let Some(url) = address.filter(|address| !address.is_empty()).and_then(|address| base.join(address).ok())
             {
-                self.preload(element_request(&tags, element, url, ResourceType::Script, is_module));
+                let request = element_request(&tags, element, url, ResourceType::Script, is_module);
+                let nonce = tags.attribute(element, &local_name!("nonce")).unwrap_or_default().to_owned();
+                let voucher = Voucher { nonce, integrity: request.integrity.clone(), is_dynamic: false };
+                self.preload(Request { limits: policies.script_limits(&voucher), ..request });
             }
         }
     }
 
     fn preload(&self, request: Request) {
         let (preloads, url) = (&self.loader.preloads.0, request.url.clone());
-        if preloads.borrow().len() >= MOST_PRELOADS || preloads.borrow().contains_key(&url) {
+        let is_refused = csp::check_limits(&request.limits, &url, &self.environment.load().url, false).is_err();
+        if is_refused || preloads.borrow().len() >= MOST_PRELOADS || preloads.borrow().contains_key(&url) {
             return;
         }
-        let preload = Preload { terms: (request.mode, request.credentials), outcome: None, callback: None };
+        let preload = Preload { request: request.clone(), outcome: None, callback: None };
         preloads.borrow_mut().insert(url.clone(), preload);
         self.fetch(request, move |realm, outcome| {
             let Some(mut preload) = realm.loader.preloads.0.borrow_mut().remove(&url) else { return Ok(()) };
@@ -93,8 +111,7 @@ impl Realm {
             then(realm, outcome.and_then(is_ok).map_err(|why| Failure::Network(format!("{url}: {why}"))))
         };
         let mut preloads = self.loader.preloads.0.borrow_mut();
-        let is_usable =
-            |preload: &&mut Preload| preload.terms == (request.mode, request.credentials) && preload.callback.is_none();
+        let is_usable = |preload: &&mut Preload| preload.can_answer(&request);
         match preloads.get_mut(&request.url).filter(is_usable) {
             None => drop(self.fetch(request, callback)),
             Some(preload) => match preload.outcome.take() {
@@ -108,7 +125,7 @@ impl Realm {
     }
 }
 
-/// The `script`, `link` and `base` tags of a document and nothing else, found without parsing it.
+/// The tags of a document that bear on which scripts it loads, found without parsing it.
 fn loading_tags(html: &str) -> String {
     let starts_with = |at: usize, text: &str| {
         html.as_bytes().get(at..at + text.len()).is_some_and(|own| own.eq_ignore_ascii_case(text.as_bytes()))
@@ -121,10 +138,15 @@ fn loading_tags(html: &str) -> String {
     let (mut tags, mut next) = (String::new(), find(0, "<"));
     while let Some(start) = next {
         let mut end = start + 1;
-        if ["<script", "<link", "<base"].iter().any(|tag| starts_with(start, tag)) {
+        if ["<script", "<link", "<base", "<meta"].iter().any(|tag| starts_with(start, tag)) {
             end = find(start, ">").map_or(html.len(), |close| close + 1);
             let tag = &html[start..end];
-            if tag.len() <= LONGEST_TAG && (!starts_with(start, "<link") || tag.contains("modulepreload")) {
+            let is_wanted = if starts_with(start, "<meta") {
+                tag.contains("-Policy") || tag.contains("-policy")
+            } else {
+                !starts_with(start, "<link") || tag.contains("modulepreload")
+            };
+            if tag.len() <= LONGEST_TAG && is_wanted {
                 tags.extend([tag, "</script>"]);
             }
         }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use gleaner_dom::charset::{self, Encoding};
 use gleaner_dom::{NodeId, ResourceType, local_name};
-use gleaner_wire::{Response, ResponseKind};
+use gleaner_wire::{Request, Response, ResponseKind};
 use rustc_hash::FxHashSet;
 use url::Url;
 
-use super::markup::{Kind, address_of, content_type, element_request, kind_of};
+use super::markup::{Kind, address_of, content_type, element_request, essence, is_javascript, kind_of};
 use crate::quickjs::{Exception, Result, Script, Value};
 use crate::realm::Realm;
 
@@ -50,6 +50,8 @@ struct Prepared {
     origin: Origin,
     is_module: bool,
     source: Source,
+    /// What the page's policy holds its addresses to, and those of its imports.
+    limits: Vec<String>,
 }
 
 /// A script's element, and what was true of it when it was prepared.
@@ -67,10 +69,25 @@ enum Source {
     External(Url),
 }
 
+/// A classic script may be of any type, unless that is clearly not code or its server insists on it.
+/// <https://fetch.spec.whatwg.org/#should-response-to-request-be-blocked-due-to-mime-type?>
+pub(super) fn classic(response: Response) -> Obtained {
+    let kind = essence(&response);
+    let options = response.headers.iter().find(|(name, _)| name == "x-content-type-options");
+    let insists = options
+        .and_then(|(_, list)| list.split(',').next())
+        .is_some_and(|own| own.trim().eq_ignore_ascii_case("nosniff"));
+    let is_other = ["audio/", "image/", "video/", "text/csv"].iter().any(|start| kind.starts_with(start));
+    if is_other || (insists && !is_javascript(&kind)) {
+        return Err(Failure::Network(format!("{}: its type, {kind:?}, is not that of a script", response.url)));
+    }
+    Ok(Code::Classic(Box::new(response)))
+}
+
 impl Realm {
     /// For a script element whose end tag the parser has just read.
     pub(super) fn prepare_parsed_script(&self, element: NodeId) -> Result<()> {
-        let Some(script) = self.prepare_element(element) else { return Ok(()) };
+        let Some(script) = self.prepare_element(element, false) else { return Ok(()) };
         self.stop_forcing_async(element);
         let has = |name| self.dom().has_attribute(element, &name);
         match script.source {
@@ -91,7 +108,7 @@ impl Realm {
 
     /// For a script element that a script has inserted or changed.
     pub fn prepare_inserted_script(&self, element: NodeId) -> Result<()> {
-        let Some(script) = self.prepare_element(element) else { return Ok(()) };
+        let Some(script) = self.prepare_element(element, true) else { return Ok(()) };
         match script.source {
             Source::Inline(source) if !script.is_module => return self.run_inline(element, source),
             _ if self.is_async_script(element) => self.run_on_arrival(script),
@@ -101,7 +118,7 @@ impl Realm {
     }
 
     /// `None` if the element has nothing to fetch or run, now or ever.
-    fn prepare_element(&self, element: NodeId) -> Option<Prepared> {
+    fn prepare_element(&self, element: NodeId, is_dynamic: bool) -> Option<Prepared> {
         let dom = self.dom();
         if !dom.is_script(element)
             || dom.has_started(element)
@@ -119,6 +136,10 @@ impl Realm {
         drop(dom);
         self.pin(element);
         self.tree.borrow_mut().set_started(element, true);
+        let voucher = self.voucher_of(element, is_dynamic);
+        if src.is_none() && !self.may_run_inline(element, &text, &voucher) {
+            return None;
+        }
         if kind == Kind::ImportMap && src.is_none() {
             self.add_import_map(&text);
             return None;
@@ -131,7 +152,12 @@ impl Realm {
                 return None;
             }
         };
-        Some(Prepared { origin, is_module: kind == Kind::Module, source })
+        Some(Prepared {
+            origin,
+            is_module: kind == Kind::Module,
+            source,
+            limits: self.policies().script_limits(&voucher),
+        })
     }
 
     fn run_on_arrival(&self, script: Prepared) {
@@ -174,17 +200,18 @@ impl Realm {
             then(realm, code)?;
             realm.advance_loading()
         };
-        let url = match script.source {
-            Source::Inline(source) => return self.obtain_inline_module(source, then),
-            Source::External(url) => url,
+        let Prepared { origin, is_module, source, limits } = script;
+        let request = |url| Request {
+            limits,
+            ..element_request(&self.dom(), origin.element, url, ResourceType::Script, is_module)
         };
-        let request = element_request(&self.dom(), script.origin.element, url, ResourceType::Script, script.is_module);
-        if script.is_module {
-            return self.obtain_module(request.url.into(), request.credentials, then);
+        match source {
+            Source::Inline(source) => self.obtain_inline_module(source, request(self.environment.url()), then),
+            Source::External(url) if is_module => self.obtain_module(url.to_string(), request(url), then),
+            Source::External(url) => {
+                self.fetch_script(request(url), |realm, response| then(realm, response.and_then(classic)))
+            }
         }
-        self.fetch_script(request, |realm, response| {
-            then(realm, response.map(|response| Code::Classic(Box::new(response))))
-        });
     }
 
     /// <https://html.spec.whatwg.org/#execute-the-script-element>

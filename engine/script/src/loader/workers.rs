@@ -3,11 +3,12 @@
 
 use encoding_rs::UTF_8;
 use gleaner_dom::{DocumentMode, ResourceType};
-use gleaner_wire::{Credentials, Mode, ResponseKind};
+use gleaner_policy::csp::Subject;
+use gleaner_wire::{Credentials, Mode, Request, ResponseKind};
 use url::Url;
 
 use super::markup::{essence, is_javascript};
-use super::scripts::{Code, Failure, Obtained};
+use super::scripts::{Code, Failure, Obtained, classic};
 use crate::page::{Address, plain_request};
 use crate::quickjs::{Exception, Result, Value};
 use crate::realm::{Place, Realm};
@@ -21,21 +22,28 @@ impl Realm {
         if url.scheme() != "data" && url.scheme() != "blob" && url.origin() != self.environment.origin() {
             return Err(Exception::dom(c"SecurityError", &format!("The worker's script, {url}, has another origin.")));
         }
+        let limits = self.policies().limits(Subject::Worker);
+        let request = |mode| Request {
+            limits,
+            ..plain_request(url.clone(), ResourceType::Script, mode, Credentials::SameOrigin)
+        };
         // Every realm has a document. No script of a worker can reach its own.
         let document = self.tree.borrow_mut().create_document(DocumentMode::Standard);
         self.add_sibling(Place::Worker { owner: self.context, object }, document)?.enter(|worker| {
             let address = Address { url: url.clone(), base: None, referrer: String::new(), encoding: UTF_8 };
             worker.environment.set_address(address);
             web::set_up_worker(worker)?;
+            if !url.has_host() {
+                worker.set_policies(self.policies().clone())?;
+            }
             let controls = worker.call_library(FILE, "setUp", &[link])?;
             if self.is_closed() {
                 worker.close();
             } else if is_module {
-                worker.obtain_module(url.into(), Credentials::SameOrigin, Realm::run_worker);
+                worker.obtain_module(url.to_string(), request(Mode::Cors), Realm::run_worker);
             } else {
-                let request = plain_request(url, ResourceType::Script, Mode::SameOrigin, Credentials::SameOrigin);
-                worker.fetch_script(request, |worker, response| {
-                    worker.run_worker(response.map(|response| Code::Classic(Box::new(response))))
+                worker.fetch_script(request(Mode::SameOrigin), |worker, response| {
+                    worker.run_worker(response.and_then(classic))
                 });
             }
             Ok(controls)
@@ -47,6 +55,7 @@ impl Realm {
         match code {
             Ok(Code::Classic(response)) => {
                 self.environment.set_url(response.url.clone());
+                self.set_policies(self.policies_for(&response))?;
                 self.run_classic(&response, UTF_8)?;
             }
             Ok(Code::Module(name)) => self.run_module(&name)?,
@@ -60,6 +69,7 @@ impl Realm {
     pub fn import_script(&self, url: Url) -> Result<()> {
         let failure = |why: &str| Exception::dom(c"NetworkError", &format!("Failed to import {url}: {why}"));
         let request = plain_request(url.clone(), ResourceType::Script, Mode::NoCors, Credentials::Include);
+        let request = Request { limits: self.policies().script_limits(&self.voucher_for_import()), ..request };
         let response = self.fetch_now(request).map_err(|why| failure(&why))?;
         if !(200..300).contains(&response.status) {
             return Err(failure(&format!("status {}", response.status)));

@@ -22,6 +22,8 @@ struct Followups {
     reacting: Vec<NodeId>,
     /// Frame elements that have entered a document or been given another source.
     frames: Vec<NodeId>,
+    /// Elements that have entered a document with a nonce or a policy.
+    secured: Vec<NodeId>,
     steps: ElementSteps,
     /// Attributes such as `onclick`.
     handlers: Vec<(NodeId, LocalName)>,
@@ -42,7 +44,8 @@ impl Realm {
         if !self.dom().has_effects() {
             return Ok(());
         }
-        let Followups { scripts, reacting, frames, steps, handlers } = self.absorb_effects(author)?;
+        let Followups { scripts, reacting, frames, secured, steps, handlers } = self.absorb_effects(author)?;
+        secured.into_iter().try_for_each(|element| self.in_realm_of(element, |realm| realm.secure_element(element)))?;
         handlers.into_iter().try_for_each(|(element, name)| self.read_handler_attribute(element, &name))?;
         self.run_element_steps(steps)?;
         for script in scripts {
@@ -60,6 +63,7 @@ impl Realm {
             self.queue_mutation_records(change)?;
             followups.reacting.extend(self.queue_reactions(change)?);
             followups.frames.extend(self.note_frame_change(change));
+            followups.secured.extend(self.note_security_change(change));
             self.note_for_elements(change, author, &mut followups.steps);
             self.note_handler_change(change, &mut followups.handlers);
             let script = match change {
@@ -78,6 +82,7 @@ impl Realm {
         }
         let mut dom = self.tree.borrow_mut();
         followups.scripts.iter().chain(&followups.reacting).chain(&followups.frames).for_each(|&node| dom.pin(node));
+        followups.secured.iter().for_each(|&element| dom.pin(element));
         followups.handlers.iter().for_each(|&(element, _)| dom.pin(element));
         for change in &effects {
             if let Change::Children(change) = change {

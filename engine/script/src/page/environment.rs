@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use encoding_rs::EncoderResult;
 use gleaner_dom::charset::Encoding;
+use gleaner_policy::csp::Subject;
 use gleaner_wire::{Load, Navigation, StorageArea, ToServer, ToWorker};
 use url::{Origin, Url};
 
@@ -179,10 +180,15 @@ impl Environment {
 
 impl Realm {
     pub fn base_url(&self) -> Url {
-        let mut cached = self.environment.base_url.borrow_mut();
-        cached
-            .get_or_insert_with(|| self.dom().base_url_of(self.document(), &self.environment.fallback_base_url()))
-            .clone()
+        let find = || {
+            let fallback = self.environment.fallback_base_url();
+            let base = self.dom().base_url_of(self.document(), &fallback);
+            let (policies, page) = (self.policies(), &self.environment.load().url);
+            let is_allowed =
+                policies.governing(Subject::Base).all(|directive| directive.allows_url(&base, page, false));
+            if is_allowed { base } else { fallback }
+        };
+        self.environment.base_url.borrow_mut().get_or_insert_with(find).clone()
     }
 
     /// An address as the document means it.

@@ -11,6 +11,7 @@ mod framework;
 mod local;
 mod network;
 mod rejections;
+mod security;
 mod settle;
 mod timers;
 mod wait;
@@ -24,6 +25,7 @@ use gleaner_dom::NodeId;
 use gleaner_dom::snapshot::Snapshot;
 use gleaner_wire::{Errand, Load, Rendered, Resume};
 pub use network::{Network, OnPiece, Outcome, plain_request};
+pub use security::{Security, policy_in};
 use settle::Aim;
 pub use timers::{Handler, Timers};
 use url::Url;
@@ -39,7 +41,10 @@ pub fn render(realm: &Realm, mut load: Load) -> Rendered {
     realm.budget.start(load.limits.time, wait.as_ref().map(|wait| wait.deadline));
     realm.timers.start_clock();
     realm.environment.adopt(load);
-    realm.run_task(|realm| realm.load_document(&html));
+    realm.run_task(|realm| {
+        realm.set_policies(realm.policies_in(realm.environment.load().policies.iter()))?;
+        realm.load_document(&html)
+    });
     drop(html);
     realm.settle(&Aim::Content, &mut wait);
     conclude(realm, wait, None)

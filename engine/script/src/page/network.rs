@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use url::Url;
 
 use super::local::Blobs;
+use super::security::check_integrity;
 use crate::quickjs::{Context, Result};
 use crate::realm::Realm;
 
@@ -68,6 +69,7 @@ pub fn plain_request(url: Url, resource: ResourceType, mode: Mode, credentials: 
         credentials,
         redirect: Redirect::Follow,
         integrity: String::new(),
+        limits: Vec::new(),
         hides_referrer: false,
         may_stream: false,
     }
@@ -206,12 +208,16 @@ impl Realm {
     fn start_request(&self, mut request: Request) -> (RequestId, Option<Outcome>) {
         request.id = self.link.new_request_id();
         self.network.changes.update(|changes| changes + 1);
+        // The server refuses for itself, so that the request shows in its log.
+        let refusal = self.confine(&mut request);
+        let local = self.network.blobs.answer(&request);
+        let local = local.map(|outcome| check_integrity(&request, refusal.map_or(outcome, Err)?));
         let too_large =
             |request| (!self.link.send(&ToServer::Fetch(request))).then(|| Err("the request is too large".to_owned()));
         let too_many = || {
             (self.network.pending.borrow().len() >= MOST_PENDING).then(|| Err("too many requests at once".to_owned()))
         };
-        (request.id, self.network.blobs.answer(&request).or_else(too_many).or_else(|| too_large(request)))
+        (request.id, local.or_else(too_many).or_else(|| too_large(request)))
     }
 
     fn await_response(&self, (id, known): (RequestId, Option<Outcome>), patience: Duration) -> Outcome {

@@ -197,7 +197,8 @@ impl Realm {
     fn run_handler(&self, handler: Handler) -> Result<()> {
         match handler {
             Handler::Call(callback, arguments) => self.invoke(&callback, &Value::global(), &arguments).map(drop),
-            Handler::Evaluate(source) => self.run_inline_script(source),
+            Handler::Evaluate(source) if self.may_eval() => self.run_inline_script(source),
+            Handler::Evaluate(_) => Ok(()),
             Handler::Frame(callback) => {
                 let time = Value::number(self.timers.now().as_secs_f64() * 1000.0);
                 self.invoke(&callback, &Value::UNDEFINED, &[time]).map(drop)

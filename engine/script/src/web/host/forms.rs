@@ -5,6 +5,7 @@ use gleaner_dom::charset::UTF_8;
 use gleaner_dom::forms::{Layer, RadioGroups, Scale, TextSelection, Validity, leading_float};
 use gleaner_dom::submission::{self, Entry, File, Sender, Submission};
 use gleaner_dom::{NodeId, local_name};
+use gleaner_policy::csp::Subject;
 use gleaner_wire::Navigation;
 
 use crate::bridge::{FromJs, Table};
@@ -119,5 +120,8 @@ fn submit(
     let Ok(Submission { url, post }) = realm.dom().submission_of(form, submitter, sender, &entries) else {
         return Ok(());
     };
+    if !realm.may_use(Subject::Form, &url) {
+        return Ok(());
+    }
     realm.navigate(&realm.choose_target(&target), Navigation { url, post })
 }

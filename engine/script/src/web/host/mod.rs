@@ -63,6 +63,7 @@ fn define_scripting(table: &mut Table) {
         [callback, this, arguments @ ..] => realm.invoke(callback, this, arguments),
         _ => Err(Exception::type_error("Not enough arguments.")),
     });
+    host.method("refuseEval", |realm, _, ()| _ = realm.may_eval());
     host.method("queueTask", |realm, _, task: Value| {
         realm.queue_task(move |_| task.call(&Value::UNDEFINED, &[]).map(drop))
     });

@@ -69,6 +69,7 @@ impl FromJs for Request {
             headers: value.member::<Vec<Value>>("headers")?.into_iter().map(pair).collect::<Result<_>>()?,
             body: value.member("body")?,
             integrity: word("integrity")?,
+            limits: Vec::new(),
             hides_referrer: value.member("hidesReferrer")?,
             may_stream: false,
             resource: match word("resource")?.as_str() {

@@ -101,7 +101,15 @@ fn tab_index(dom: &Dom, element: NodeId) -> i32 {
 pub fn define_foreign(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
     table.include("HTMLOrSVGElement", |table| {
-        reflect_all(table, "nonce autofocus!");
+        reflect_all(table, "autofocus!");
+        table.on::<NodeId>().attribute(
+            "nonce",
+            |realm, element| realm.nonce(element),
+            |realm, element, nonce: String| {
+                realm.set_nonce(element, nonce);
+                Ok(())
+            },
+        );
         table.on::<NodeId>().attribute(
             "tabIndex",
             |realm, element| tab_index(&realm.dom(), element),

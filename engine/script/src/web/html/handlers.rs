@@ -72,6 +72,9 @@ pub fn define_host(table: &mut Table) {
             if !realm.shows(element) || !realm.runs_scripts() {
                 return Value::UNDEFINED;
             }
+            if !realm.may_run_handler(element, &source) {
+                return Value::NULL;
+            }
             let handler = realm.compile_handler(element, &kind, &source);
             handler.inspect_err(|exception| realm.report(exception)).unwrap_or(Value::NULL)
         })
