@@ -78,6 +78,10 @@ export function eventPath(
   related?: unknown,
   reachesWindow?: boolean,
 ): [current: any, target: any, related: any, flags: number][];
+/** Calls it in its own realm, where `window.event` is the event meanwhile unless that is hidden. */
+export function callListener(listener: object, target: object, event: object, isHidden: unknown): void;
+/** Makes `:target` the element that the address names. */
+export function findTarget(): void;
 export function isInShadowTree(value: unknown): boolean;
 /** For a node in a shadow tree, its outermost host. Anything else is itself. */
 export function outsideShadows(value: unknown): unknown;

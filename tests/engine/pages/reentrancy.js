@@ -6,7 +6,8 @@ const below = (bound) => (state = (state * 48271) % 2147483647) % bound;
 const pick = (list) => list[below(list.length)];
 
 const stage = document.body.appendChild(document.createElement("div"));
-const objects = [stage];
+const objects = [stage, new Range(), getSelection()];
+objects[1].selectNodeContents(stage);
 let [depth, calls] = [0, 0];
 
 // Members that would leave the page, or reach outside the stage.
@@ -20,7 +21,10 @@ const MARKUP = [
   "<form><input name=a>",
   "<style>p{display:none}</style>",
   "<svg><g>",
+  "<slot name=a></slot><p slot=a>",
 ];
+const FAVOURED = `innerHTML append replaceWith moveBefore cloneNode firstChild lastChild attachShadow dispatchEvent
+  attributes setEnd extractContents insertNode surroundContents`.split(/\s+/);
 const WORDS = ["", "a", "id", "x-a", "*", "beforeend", "afterend", "class", "poke", ...MARKUP];
 
 function argument() {
@@ -34,7 +38,8 @@ function argument() {
     () => true,
     () => lively,
     () => act,
-    () => ({ mode: "open" }),
+    () => ({ mode: "open", slotAssignment: pick(["named", "manual"]) }),
+    () => new Event("poke", { bubbles: true, composed: true }),
   ])();
 }
 
@@ -45,9 +50,7 @@ function act() {
   const object = pick(objects);
   const names = [];
   for (const name in object) if (!AVOIDED.test(name) && !/^on|^[A-Z]/.test(name)) names.push(name);
-  const name = below(3)
-    ? pick(names)
-    : pick(["innerHTML", "append", "replaceWith", "cloneNode", "firstChild", "lastChild"]);
+  const name = pick(below(3) ? names : FAVOURED);
   try {
     const member = object[name];
     const result =
@@ -71,10 +74,14 @@ customElements.define(
   class extends HTMLElement {
     static observedAttributes = ["id", "class"];
     connectedCallback() {
-      objects.push(this, document.createTreeWalker(this, -1, act));
+      objects.push(this, document.createTreeWalker(this, -1, act), document.createNodeIterator(this, -1, act));
+      this.addEventListener("poke", act);
       act();
     }
     disconnectedCallback() {
+      act();
+    }
+    adoptedCallback() {
       act();
     }
     attributeChangedCallback() {
@@ -83,6 +90,7 @@ customElements.define(
   },
 );
 new MutationObserver(act).observe(stage, { subtree: true, childList: true, attributes: true, characterData: true });
+for (const type of ["poke", "slotchange"]) stage.addEventListener(type, act, true);
 
 (async () => {
   while (calls <= 1500) {
@@ -96,6 +104,9 @@ new MutationObserver(act).observe(stage, { subtree: true, childList: true, attri
         child.parentNode === node && child.previousSibling === (all[index - 1] ?? null) && isWhole(child),
     );
   const verdict = isWhole(document) ? "a whole tree" : "a broken tree";
+  // A range may have taken anything away.
+  document.documentElement?.remove();
+  document.append(document.createElement("html"));
   document.body = document.createElement("body");
   document.body.append(`Seed ${seed} left ${verdict}.`);
 })();

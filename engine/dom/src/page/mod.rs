@@ -48,7 +48,7 @@ impl Page {
     pub fn new(mut source: Source, mut dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
         let base_url = dom.base_url(&source.url);
         streaming::place_segments(&mut dom);
-        dom.target = source.url.fragment().and_then(|id| dom.element_by_id(Dom::DOCUMENT, id));
+        dom.find_target(Dom::DOCUMENT, source.url.fragment().unwrap_or_default());
         let show = |dom: &Dom, noscript| {
             let composed = Composed::new(dom);
             let styles = style::compute(dom, &composed, &base_url, sheets, noscript, should_stop);

@@ -131,7 +131,7 @@ impl Search<'_> {
             State::ReadOnly => !tag.is_empty() && !self.is_editable(element),
             State::ReadWrite => self.is_editable(element),
             State::Required => self.is_required(element),
-            State::Target => dom.target == Some(element),
+            State::Target => dom.is_target(element),
         }
     }
 

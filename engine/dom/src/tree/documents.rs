@@ -1,10 +1,10 @@
 //! What a document knows about itself, and the moving of nodes from one to another.
 
-use html5ever::LocalName;
+use html5ever::{LocalName, local_name};
 use rustc_hash::FxHashMap;
 use url::Url;
 
-use super::{Change, DocumentMode, Dom, Flags, NodeId};
+use super::{Change, DocumentMode, Dom, Flags, NodeId, Tree};
 
 #[derive(Clone, Default)]
 pub(super) struct Documents(FxHashMap<NodeId, Facts>);
@@ -13,6 +13,8 @@ pub(super) struct Documents(FxHashMap<NodeId, Facts>);
 struct Facts {
     content_type: Option<Box<str>>,
     url: Option<Url>,
+    /// The element that the fragment of its address names.
+    target: Option<NodeId>,
     /// The inert document that owns the contents of its templates.
     template_owner: Option<NodeId>,
     /// The autonomous custom elements that its window has defined, and whether each may have a shadow root.
@@ -39,6 +41,24 @@ impl Dom {
     /// See [`Dom::document_url`].
     pub fn set_document_url(&mut self, document: NodeId, url: Url) {
         self.documents.0.entry(document).or_default().url = Some(url);
+    }
+
+    /// Notes which element, if any, a fragment of the document's address names.
+    pub fn find_target(&mut self, document: NodeId, fragment: &str) {
+        let by_id = (!fragment.is_empty()).then(|| self.element_by_id(document, fragment));
+        let is_anchor = |&node: &NodeId| {
+            self.is(node, &local_name!("a")) && self.attribute(node, &local_name!("name")) == Some(fragment)
+        };
+        let target = by_id.and_then(|by_id| by_id.or_else(|| self.subtree(document).find(is_anchor)));
+        target.into_iter().for_each(|target| self.pin(target));
+        let before = std::mem::replace(&mut self.documents.0.entry(document).or_default().target, target);
+        self.version += u64::from(before != target);
+    }
+
+    /// Whether the element matches `:target`.
+    pub fn is_target(&self, element: NodeId) -> bool {
+        let facts = self.documents.0.get(&self.document_of(element));
+        self.is_connected(element) && facts.is_some_and(|facts| facts.target == Some(element))
     }
 
     /// From now on the document's parser pauses to have elements of this name constructed.

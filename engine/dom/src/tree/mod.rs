@@ -72,8 +72,6 @@ pub struct Dom {
     pub focused: Option<NodeId>,
     /// The element that the pointer is over.
     pub hovered: Option<NodeId>,
-    /// The element that the fragment of the address names, for `:target`.
-    pub target: Option<NodeId>,
 }
 
 impl Default for Dom {
@@ -105,7 +103,6 @@ impl Default for Dom {
             may_have_base: false,
             focused: None,
             hovered: None,
-            target: None,
         }
     }
 }

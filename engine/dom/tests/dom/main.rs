@@ -13,3 +13,4 @@ mod snapshot;
 mod submission;
 mod support;
 mod tree;
+mod xml;

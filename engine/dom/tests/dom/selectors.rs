@@ -68,7 +68,8 @@ fn state_is_live() {
         dom.control_state_mut(by_id(&dom, id)).checked = Some(checked);
     }
     dom.mark_defined(by_id(&dom, "k"));
-    (dom.focused, dom.target) = (Some(by_id(&dom, "g")), Some(by_id(&dom, "j")));
+    dom.focused = Some(by_id(&dom, "g"));
+    dom.find_target(Dom::DOCUMENT, "j");
     check(&dom, &[(":checked", "b d"), (":not(:defined)", ""), (":focus, :target", "g j"), (":focus-within", "f g")]);
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gleaner_dom::serialize::{Shadows, outer_html};
-use gleaner_dom::{Change, Dom, MutationError, NodeId, NodeKind, QualName, ShadowInit, Tree, local_name, ns, parse};
+use gleaner_dom::{Change, Dom, Fate, MutationError, NodeId, NodeKind, Point, QualName, Range, ShadowInit, Tree, local_name, ns, parse};
 
 use crate::support::{assert_sound, by_id, dom, random_html};
 
@@ -42,6 +42,39 @@ fn random_mutations_keep_the_tree_sound() {
             assert_sound(&dom);
             let first = dom.subtree(Dom::DOCUMENT).find(|&node| dom.attribute(node, &local_name!("id")) == Some("a"));
             assert_eq!(dom.element_by_id(Dom::DOCUMENT, "a"), first);
+        }
+    }
+}
+
+#[test]
+fn live_ranges_stay_in_order_and_in_bounds() {
+    let mut random = Rng::with_seed(6);
+    for _ in 0..150 {
+        let mut dom = dom(&random_html(&mut random));
+        let nodes: Vec<_> = dom.subtree(Dom::DOCUMENT).collect();
+        let ranges = [(); 4].map(|()| {
+            let mut ends = [(); 2].map(|()| {
+                let node = nodes[random.usize(..nodes.len())];
+                Point { node, offset: random.usize(..=dom.length(node)) }
+            });
+            ends.sort_by(|&first, &second| dom.compare_points(first, second).unwrap());
+            dom.track_range(Range { start: ends[0], end: ends[1] })
+        });
+        for _ in 0..30 {
+            let (range, [node, other]) = (&ranges[random.usize(..4)], [(); 2].map(|()| nodes[random.usize(..nodes.len())]));
+            match random.u8(..8) {
+                0 => _ = dom.take_contents(range, [Fate::Copied, Fate::Moved, Fate::Deleted][random.usize(..3)]),
+                1 => _ = dom.insert_at_start(range, node),
+                2 => _ = dom.move_before(other, node, None),
+                3 if dom.text(node).is_some() => _ = dom.split_text(node, random.usize(..=dom.length(node))),
+                4 => dom.replace_data(node, random.usize(..3)..random.usize(..6), "😀"),
+                _ => mutate(&mut dom, &mut random),
+            }
+            assert_sound(&dom);
+            for Range { start, end } in ranges.iter().map(|range| range.get()) {
+                assert!(dom.compare_points(start, end).is_some_and(|order| order.is_le()), "{start:?} {end:?}");
+                assert!([start, end].iter().all(|point| point.offset <= dom.length(point.node)), "{start:?} {end:?}");
+            }
         }
     }
 }

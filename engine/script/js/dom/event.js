@@ -68,7 +68,7 @@ class Event {
       eventPhase: 0,
       defaultPrevented: false,
       isTrusted: false,
-      timeStamp: Math.floor(host.now() * 10) / 10,
+      timeStamp: host.now(),
       path: null,
       isInitialized: true,
       isStopped: false,

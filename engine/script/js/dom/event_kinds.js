@@ -133,6 +133,7 @@ const KINDS = {
   ErrorEvent: { fields: { colno: unsigned, error: (value) => value, filename: url, lineno: unsigned, message: text } },
   FocusEvent: { parent: "UIEvent", fields: { relatedTarget: object } },
   FormDataEvent: { fields: { formData: required } },
+  GamepadEvent: { fields: { gamepad: object } },
   HashChangeEvent: { fields: { newURL: url, oldURL: url } },
   InputEvent: {
     parent: "UIEvent",

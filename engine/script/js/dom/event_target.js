@@ -26,9 +26,6 @@ const LEGACY_TYPES = new Map([
 /** @type {WeakMap<object, Map<string, Listener[]>>} */
 const listeners = host.shared("listeners", () => new WeakMap());
 
-/** @type {{ event?: Event }} What `window.event` is. */
-const running = host.shared("running", () => ({}));
-
 class EventTarget {
   /**
    * @param {Input} type
@@ -146,17 +143,15 @@ function dispatch(target, event, isTrusted = true, ancestors) {
           event,
         )
       : null;
-  const outerEvent = running.event;
   try {
     for (let index = path.length - 1; index >= 0 && !state.isStopped; index--) {
-      notify(path[index], event, isTarget(path[index]) ? AT_TARGET : CAPTURING, true, outerEvent);
+      notify(path[index], event, isTarget(path[index]) ? AT_TARGET : CAPTURING, true);
     }
     for (let index = 0; index < path.length && !state.isStopped; index++) {
       const phase = isTarget(path[index]) ? AT_TARGET : BUBBLING;
-      if (state.bubbles || phase === AT_TARGET) notify(path[index], event, phase, false, outerEvent);
+      if (state.bubbles || phase === AT_TARGET) notify(path[index], event, phase, false);
     }
   } finally {
-    running.event = outerEvent;
     state.target = isSecret ? null : lastTarget;
     if (path.length > 0) state.relatedTarget = isSecret ? null : lastRelated;
     state.currentTarget = state.path = null;
@@ -185,9 +180,8 @@ function pathOf(target, { type, composed, relatedTarget }, isTrusted) {
  * @param {Event} event
  * @param {number} phase
  * @param {boolean} capture
- * @param {Event} [outerEvent]
  */
-function notify(stop, event, phase, capture, outerEvent) {
+function notify(stop, event, phase, capture) {
   const [state, current] = [stateOf(event), stop[0]];
   const ownType = state.type;
   if (!capture) readHandlerAttribute(current, ownType);
@@ -201,13 +195,12 @@ function notify(stop, event, phase, capture, outerEvent) {
   state.target = stop[1];
   state.relatedTarget = stop[2];
   state.eventPhase = phase;
-  running.event = stop[3] & IS_IN_SHADOW_TREE ? outerEvent : event;
   for (const listener of list.slice()) {
     const { callback } = listener;
     if (listener.isRemoved || listener.capture !== capture) continue;
     if (listener.once) unlisten(current, type, callback, capture);
     state.isPassive = listener.passive;
-    host.invoke(typeof callback === "function" ? callback : () => callback.handleEvent(event), current, event);
+    host.callListener(callback, current, event, stop[3] & IS_IN_SHADOW_TREE);
     state.isPassive = false;
     if (state.isStoppedNow) break;
   }
@@ -232,20 +225,10 @@ function firePageTransition(type) {
   require("./events.js").fireKind(globalThis, "PageTransitionEvent", type, { bubbles: true, cancelable: true });
 }
 
-const WindowMembers = {
-  get event() {
-    return running.event;
-  },
-  set event(value) {
-    Object.defineProperty(globalThis, "event", { value, writable: true });
-  },
-};
-
 expose(EventTarget);
 module.exports = {
   Event,
   EventTarget,
-  WindowMembers,
   defineHandlers,
   dispatch,
   eraseListeners,

@@ -210,10 +210,10 @@ for (const [alias, name] of Object.entries(ALIASES)) Object.defineProperty(Selec
 
 const selection = Object.create(Selection.prototype);
 
-/** @type {Members<Document>} */
-const Document = {
+/** @type {Members<Node>} */
+const DocumentOrShadowRoot = {
   getSelection() {
-    return this === globalThis.document ? selection : null;
+    return (this.ownerDocument ?? this) === globalThis.document ? selection : null;
   },
 };
 
@@ -236,4 +236,4 @@ const RangeMembers = {
 };
 
 expose(Selection);
-module.exports = { Document, Range: RangeMembers, Selection, getSelection: () => selection };
+module.exports = { DocumentOrShadowRoot, Range: RangeMembers, Selection, getSelection: () => selection };

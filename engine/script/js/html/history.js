@@ -32,6 +32,7 @@ function record(url, state, replaces) {
 function announce(oldURL) {
   const { fireKind } = require("../dom/events.js");
   const { url: newURL, state } = entries[position];
+  host.findTarget();
   fireKind(globalThis, "PopStateEvent", "popstate", { state });
   if (oldURL !== newURL && withoutFragment(oldURL) === withoutFragment(newURL)) {
     host.queueTask(() => fireKind(globalThis, "HashChangeEvent", "hashchange", { oldURL, newURL }));

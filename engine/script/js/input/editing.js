@@ -104,4 +104,4 @@ function choose(select, option) {
   announceChange(select);
 }
 
-module.exports = { choose, edit, isEditable, isTextField, placeCaret, propose, selectAll, type };
+module.exports = { choose, edit, editorOf, isEditable, isTextField, placeCaret, propose, selectAll, type };

@@ -213,6 +213,7 @@ impl Realm {
         let parsing = &self.loader.parsing;
         parsing.inputs.take();
         self.run_effects(Author::Parser)?;
+        self.find_target();
         parsing.stage.set(Stage::Deferring);
         self.fire(self.wrap(self.document())?, "readystatechange", false)?;
         self.advance_loading()

@@ -34,7 +34,10 @@ unsafe fn find(context: *mut qjs::JSContext, object: &Value, atom: qjs::JSAtom) 
             if name.tag() == qjs::JS_TAG_SYMBOL || check_status(qjs::JS_HasProperty(context, prototype.raw(), atom))? {
                 return Ok(None);
             }
-            Key::Name(name.to_text()?)
+            // The largest indexes do not fit in an atom.
+            let name = name.to_text()?;
+            let index = name.parse::<u32>().ok().filter(|&index| index < u32::MAX && index.to_string() == name);
+            index.map_or(Key::Name(name), |index| Key::Index(index as usize))
         }
     };
     with_host(|host| host.own_property(object, key))

@@ -7,6 +7,7 @@ mod dom;
 mod host;
 mod html;
 mod language;
+mod svg;
 mod wasm;
 
 use std::rc::Rc;
@@ -26,6 +27,7 @@ use crate::realm::Realm;
 #[derive(Default)]
 pub struct WebState {
     cascade: cssom::Cascade,
+    current_event: dom::CurrentEvent,
     custom_elements: html::CustomElements,
     language: language::Language,
     observers: Rc<dom::Observers>,
@@ -120,6 +122,7 @@ pub fn globals() -> impl Iterator<Item = Global> {
         .flatten()
         .copied()
         .chain(html::element_interfaces())
+        .chain(svg::globals())
 }
 
 /// The interface of a node's wrapper.
@@ -137,8 +140,7 @@ pub fn interface_of(dom: &Dom, node: NodeId) -> &'static str {
         NodeKind::Instruction => "ProcessingInstruction",
         NodeKind::Element => match dom.name(node) {
             Some(name) if name.ns == ns!(html) => html::element_interface(&name.local),
-            Some(name) if name.ns == ns!(svg) && &*name.local == "svg" => "SVGSVGElement",
-            Some(name) if name.ns == ns!(svg) => "SVGGraphicsElement",
+            Some(name) if name.ns == ns!(svg) => svg::element_interface(&name.local),
             Some(name) if name.ns == ns!(mathml) => "MathMLElement",
             _ => "Element",
         },

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use gleaner_dom::{DocumentMode, Dom, NodeId, QualName, Tree, local_name};
 
 use super::all;
-use super::names::{folds_case, has_qualified_name};
+use super::names::has_qualified_name;
 use crate::bridge::Table;
 use crate::quickjs::{Key, Result, Value};
 use crate::realm::Realm;
@@ -25,6 +25,8 @@ pub enum Source {
     ChildNodes,
     Children,
     Tag(String),
+    /// The same in an XML document, where case counts.
+    ExactTag(String),
     Namespaced(String, String),
     Classes(String),
     Name(String),
@@ -61,7 +63,7 @@ impl Collection {
         let dom = realm.dom();
         let version = match self.source {
             Source::Fixed => None,
-            Source::ChildNodes | Source::Children | Source::Tag(_) | Source::Namespaced(..) => {
+            Source::ChildNodes | Source::Children | Source::Tag(_) | Source::ExactTag(_) | Source::Namespaced(..) => {
                 Some(dom.structure_version())
             }
             Source::Classes(_) | Source::Name(_) | Source::AllNamed(_) | Source::Found(_) => Some(dom.version()),
@@ -111,9 +113,10 @@ impl Collection {
             Source::Tag(tag) => {
                 let folded = tag.to_ascii_lowercase();
                 keep(&|node, name| {
-                    tag == "*" || has_qualified_name(name, if folds_case(dom, node) { &folded } else { tag })
+                    tag == "*" || has_qualified_name(name, if dom.tag(node).is_some() { &folded } else { tag })
                 })
             }
+            Source::ExactTag(tag) => keep(&|_, name| tag == "*" || has_qualified_name(name, tag)),
             Source::Namespaced(namespace, local) => keep(&|_, name| {
                 (namespace == "*" || *name.ns == **namespace) && (local == "*" || *name.local == **local)
             }),

@@ -19,7 +19,6 @@ pub fn define(table: &mut Table) {
     table.include("DocumentOrShadowRoot", shadow::define_document_or_root);
     table.include("XPathEvaluatorBase", xpath::define_base);
     table.in_library("dom/events.js", &[], &["createEvent"]);
-    table.in_library("dom/selection.js", &[], &["getSelection"]);
     html::define_document(table);
     parser::define_document(table);
     define_facts(table);

@@ -2,7 +2,7 @@
 
 use gleaner_dom::{Dom, NodeId};
 
-use super::{TokenList, attributes, markup, mixins, names, query, shadow};
+use super::{TokenList, aria, attributes, markup, mixins, names, query, shadow};
 use crate::bridge::Table;
 use crate::web::{cssom, html};
 
@@ -17,10 +17,8 @@ pub fn define(table: &mut Table) {
     markup::define_element(table);
     shadow::define_host(table);
     cssom::define_geometry(table);
-    html::reflect_all(
-        table,
-        "id className slot role? ariaLabel? ariaHidden? ariaExpanded? ariaSelected? ariaDisabled?",
-    );
+    html::reflect_all(table, "id className slot");
+    aria::define(table);
     TokenList::reflect(table, "classList", "class");
     TokenList::reflect(table, "part", "part");
     let mut element = table.on::<NodeId>();

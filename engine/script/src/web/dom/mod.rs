@@ -2,6 +2,7 @@
 
 mod all;
 mod arguments;
+mod aria;
 mod attributes;
 mod character_data;
 mod collection;
@@ -10,6 +11,7 @@ mod element;
 mod event_path;
 mod implementation;
 mod list;
+mod listener;
 mod markup;
 mod mixins;
 mod names;
@@ -27,6 +29,7 @@ mod xpath;
 pub use all::of as document_all;
 pub use collection::{Collection, Source};
 pub use list::List;
+pub use listener::{CurrentEvent, define_window as define_current_event};
 pub use names::{html_name, plain_name};
 pub use observer::Observers;
 pub use parser::fill_with_xml;
@@ -89,6 +92,7 @@ pub const GLOBALS: &[Global] = &[
             "ErrorEvent",
             "FocusEvent",
             "FormDataEvent",
+            "GamepadEvent",
             "HashChangeEvent",
             "InputEvent",
             "KeyboardEvent",
@@ -117,6 +121,7 @@ pub const GLOBALS: &[Global] = &[
 /// The native functions that the library's part of this standard needs.
 pub fn define_host(table: &mut Table) {
     event_path::define_host(table);
+    listener::define_host(table);
     parser::define_host(table);
     range::define_host(table);
     shadow::define_internals(table);

@@ -78,7 +78,7 @@ pub fn check_doctype_name(name: &str) -> Result<()> {
 
 /// <https://dom.spec.whatwg.org/#validate-and-extract>
 pub fn extract(namespace: Option<String>, name: &str, check: fn(&str) -> Result<()>) -> Result<QualName> {
-    let (prefix, local) = name.split_once(':').map_or((None, name), |(prefix, local)| (Some(prefix), local));
+    let (prefix, local) = name.split(':').nth(1).map_or((None, name), |local| (name.split(':').next(), local));
     if prefix.is_some_and(|prefix| prefix.is_empty() || prefix.contains(ends_name)) {
         return Err(invalid(name));
     }

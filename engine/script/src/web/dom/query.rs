@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gleaner_dom::select::Selector;
-use gleaner_dom::{NodeId, Tree};
+use gleaner_dom::{DocumentMode, NodeId, Tree};
 use rustc_hash::FxHashMap;
 
 use super::{Collection, Source};
@@ -59,7 +59,10 @@ pub fn by_id(realm: &Realm, root: NodeId, id: String) -> Option<NodeId> {
 pub fn define_finders(table: &mut Table) {
     let live = |realm: &Realm, root, source| Collection::live(realm, "HTMLCollection", root, source);
     let mut root = table.on::<NodeId>();
-    root.method("getElementsByTagName", move |realm, root, name: String| live(realm, root, Source::Tag(name)));
+    root.method("getElementsByTagName", move |realm, root, name: String| {
+        let is_xml = realm.dom().mode(root) == DocumentMode::Xml;
+        live(realm, root, if is_xml { Source::ExactTag(name) } else { Source::Tag(name) })
+    });
     root.method("getElementsByClassName", move |realm, root, names: String| live(realm, root, Source::Classes(names)));
     root.method("getElementsByTagNameNS", move |realm, root, (namespace, local): (Option<String>, String)| {
         live(realm, root, Source::Namespaced(namespace.unwrap_or_default(), local))

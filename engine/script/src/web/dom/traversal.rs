@@ -155,7 +155,10 @@ impl Walker {
         let function = if filter.is_function() { Ok(filter.clone()) } else { filter.get("acceptNode") };
         let call = || function?.call(&filter, &[node])?.to_i32();
         // A filter that cannot be called is an error of its own realm.
-        let verdict = realm.context_of(&filter).enter(|_| call());
+        let verdict = realm.context_of(&filter).enter(|home| match home.is_closed() {
+            true => Err(Exception::type_error("The filter's window is gone.")),
+            false => call(),
+        });
         self.position.is_filtering.set(false);
         verdict
     }
@@ -182,14 +185,14 @@ impl Walker {
     fn child(&self, realm: &Realm, direction: Direction) -> Result<Option<NodeId>> {
         let current = self.position.current.get();
         let first = direction.0(&realm.dom(), current);
-        self.search(realm, first, current, direction)
+        self.search(realm, first, current, direction, |verdict| verdict == SKIP)
     }
 
     fn sibling(&self, realm: &Realm, direction: Direction) -> Result<Option<NodeId>> {
         let mut node = self.position.current.get();
         while let Some(parent) = self.parent_within_root(realm, node) {
             let first = direction.1(&realm.dom(), node);
-            match self.search(realm, first, parent, direction)? {
+            match self.search(realm, first, parent, direction, |verdict| verdict != REJECT)? {
                 None if self.filter(realm, parent)? != ACCEPT => node = parent,
                 found => return Ok(found),
             }
@@ -199,16 +202,17 @@ impl Walker {
 
     fn next(&self, realm: &Realm) -> Result<Option<NodeId>> {
         let first = realm.dom().following(self.position.current.get(), self.position.root);
-        self.search(realm, first, self.position.root, FORWARD)
+        self.search(realm, first, self.position.root, FORWARD, |verdict| verdict != REJECT)
     }
 
-    /// The first accepted node from `next` on, inside `bound`, that is not under a rejected one.
+    /// The first accepted node from `next` on, inside `bound`, under nodes whose verdicts `looks_inside` allows.
     fn search(
         &self,
         realm: &Realm,
         mut next: Option<NodeId>,
         bound: NodeId,
         Direction(enter, along): Direction,
+        looks_inside: fn(i32) -> bool,
     ) -> Result<Option<NodeId>> {
         while let Some(node) = next {
             let verdict = self.filter(realm, node)?;
@@ -217,8 +221,9 @@ impl Walker {
             }
             let dom = realm.dom();
             let mut inside = dom.lineage(node).take_while(|&node| node != bound && node != self.position.root);
-            next =
-                enter(&dom, node).filter(|_| verdict != REJECT).or_else(|| inside.find_map(|node| along(&dom, node)));
+            next = enter(&dom, node)
+                .filter(|_| looks_inside(verdict))
+                .or_else(|| inside.find_map(|node| along(&dom, node)));
         }
         Ok(next)
     }

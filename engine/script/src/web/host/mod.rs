@@ -71,7 +71,8 @@ fn define_scripting(table: &mut Table) {
         realm.timers.set(Handler::Call(callback, Vec::new()), Duration::from_millis(delay as u64), false)
     });
     host.method("cancelLater", |realm, _, id: i32| realm.timers.clear(id));
-    host.method("now", |realm, _, ()| realm.timers.now().as_secs_f64() * 1000.0);
+    // As coarse as in Chromium.
+    host.method("now", |realm, _, ()| (realm.timers.now().as_micros() / 100) as f64 / 10.0);
     host.method("timeOrigin", |realm, _, ()| realm.timers.origin().as_secs_f64() * 1000.0);
     host.method("log", |realm, _, (level, text): (String, String)| {
         let level = match level.as_str() {
@@ -109,6 +110,7 @@ fn define_nodes(table: &mut Table) {
     host.method("attribute", |realm, _, (node, name): (Value, String)| {
         realm.dom().attribute_named(NodeId::from_index(node.as_handle()?), &name).map(Value::string)
     });
+    host.method("findTarget", |realm, _, ()| realm.find_target());
     host.method("contentVersion", |realm, _, ()| realm.dom().content_version() as f64);
 }
 

@@ -90,7 +90,8 @@ impl Realm {
             None => self.new_custom_element(&definition)?,
         };
         let wrapper = self.wrap(element)?;
-        wrapper.set_prototype(&prototype.map_or_else(|| self.prototype(interface), Ok)?).map(|()| wrapper)
+        let fallback = || self.context_of(new_target).enter(|home| home.prototype(interface));
+        wrapper.set_prototype(&prototype.map_or_else(fallback, Ok)?).map(|()| wrapper)
     }
 
     fn new_custom_element(&self, definition: &Rc<Definition>) -> Result<NodeId> {

@@ -17,8 +17,25 @@ pub fn define(table: &mut Table) {
     Collection::declare(table, "images", |dom, root| tagged(dom, root, local_name!("img")).collect());
     Collection::declare(table, "scripts", |dom, root| tagged(dom, root, local_name!("script")).collect());
     Collection::declare(table, "links", |dom, root| {
-        tagged(dom, root, local_name!("a")).filter(|&link| dom.has_attribute(link, &local_name!("href"))).collect()
+        let may_link = |&node: &NodeId| matches!(dom.tag(node), Some(&local_name!("a") | &local_name!("area")));
+        dom.subtree(root).filter(may_link).filter(|&link| dom.has_attribute(link, &local_name!("href"))).collect()
     });
+    Collection::declare(table, "anchors", |dom, root| {
+        tagged(dom, root, local_name!("a")).filter(|&link| dom.has_attribute(link, &local_name!("name"))).collect()
+    });
+    for name in ["embeds", "plugins"] {
+        Collection::declare(table, name, |dom, root| tagged(dom, root, local_name!("embed")).collect());
+    }
+    Collection::declare(table, "applets", |_, _| Vec::new());
+    let commands = [
+        "execCommand",
+        "queryCommandEnabled",
+        "queryCommandIndeterm",
+        "queryCommandState",
+        "queryCommandSupported",
+        "queryCommandValue",
+    ];
+    table.in_library("input/commands.js", &[], &commands);
     let mut document = table.on::<NodeId>();
     document.getter("all", document_all);
     document.getter("head", |realm, document| realm.dom().head(document));
@@ -28,7 +45,11 @@ pub fn define(table: &mut Table) {
     document.getter("defaultView", |realm, document| {
         (document == realm.document() && !realm.is_closed()).then(Value::global)
     });
-    document.getter("currentScript", |realm, document| realm.current_script().filter(|_| document == realm.document()));
+    document.getter("currentScript", |realm, document| {
+        realm
+            .current_script()
+            .filter(|&script| document == realm.document() && realm.dom().host(realm.dom().root(script)).is_none())
+    });
     document.getter(
         "readyState",
         |realm, document| if document == realm.document() { realm.ready_state() } else { "complete" },
@@ -87,4 +108,13 @@ fn set_title(realm: &Realm, document: NodeId, text: String) -> Result<()> {
         });
         title.into_iter().for_each(|title| dom.replace_with_text(title, &text));
     })
+}
+
+impl Realm {
+    /// <https://html.spec.whatwg.org/#the-indicated-part-of-the-document>
+    pub fn find_target(&self) {
+        let url = self.environment.url();
+        let fragment = percent_encoding::percent_decode_str(url.fragment().unwrap_or_default()).decode_utf8_lossy();
+        self.tree.borrow_mut().find_target(self.document(), &fragment);
+    }
 }

@@ -121,14 +121,6 @@ pub fn define_foreign(table: &mut Table) {
     });
 }
 
-pub fn define_graphics(table: &mut Table) {
-    table.in_library("cssom/geometry.js", &[], &["getBBox"]);
-    table.on::<NodeId>().getter("ownerSVGElement", |realm, element| {
-        let dom = realm.dom();
-        dom.ancestors(element).find(|&above| dom.name(above).is_some_and(|name| name.local == local_name!("svg")))
-    });
-}
-
 /// <https://html.spec.whatwg.org/#the-innertext-idl-attribute>
 fn inner_text(realm: &Realm, element: NodeId) -> String {
     if cssom::is_rendered(realm, element) {

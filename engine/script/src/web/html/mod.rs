@@ -21,6 +21,7 @@ mod workers;
 
 pub use custom_elements::CustomElements;
 pub use document::define as define_document;
+pub use element::define_foreign;
 pub use elements::{element_interface, element_interfaces};
 pub use forms::{labels, members};
 pub use handlers::define as define_handlers;
@@ -39,9 +40,6 @@ pub const GLOBALS: &[Global] = &[
     Global::native("Window", "EventTarget", |_| {}),
     Global::native("HTMLDocument", "Document", |_| {}),
     Global::native("HTMLElement", "Element", element::define),
-    Global::native("SVGElement", "Element", element::define_foreign),
-    Global::native("SVGGraphicsElement", "SVGElement", element::define_graphics),
-    Global::native("SVGSVGElement", "SVGGraphicsElement", |_| {}),
     Global::native("MathMLElement", "Element", element::define_foreign),
     Global::native("CustomElementRegistry", "", custom_elements::define),
     Global::Instance("customElements", "CustomElementRegistry"),

@@ -41,7 +41,7 @@ fn define(table: &mut Table) {
     frames::define_window(table);
     table.include("WindowOrWorkerGlobalScope", define_shared);
     table.in_library("html/history.js", &["location"], &[]);
-    table.in_library("dom/event_target.js", &["event"], &[]);
+    crate::web::dom::define_current_event(table);
     let mut window = table.on::<Value>();
     window.method("alert", |realm, _, message| dismiss(realm, PromptKind::Alert, message, ()));
     window.method("confirm", |realm, _, message| dismiss(realm, PromptKind::Confirm, message, false));
