@@ -92,7 +92,7 @@ fn cookies_cross_in_both_directions() {
 }
 
 #[test]
-fn a_style_sheet_is_fetched_once_and_outlasts_a_change_of_address() {
+fn a_style_sheet_is_not_fetched_again_and_outlasts_a_change_of_address() {
     let markup = "<link rel=stylesheet href=site.css><button id=go>Go</button>";
     let script = "let depth = 0; go.onclick = () => {
         history.pushState(null, '', `row/${++depth}/`);
@@ -101,7 +101,9 @@ fn a_style_sheet_is_fetched_once_and_outlasts_a_change_of_address() {
     let (server, site) = (Gleaner::start(&[]), scripted(markup, script));
     site.serve("/site.css", Response::new("text/css", "i { display: none }").header("Cache-Control", "no-store"));
     let tab = Tab::open(&server, "a", &site);
+    // The worker fetches its own copy when it first measures an element, as a click does.
+    assert_eq!(tab.click("#go")["added"], "Row 1");
     let requests = site.log().len();
-    assert_eq!([&tab.click("#go")["added"], &tab.click("#go")["added"]], ["Row 1", "Row 2"]);
+    assert_eq!([&tab.click("#go")["added"], &tab.click("#go")["added"]], ["Row 2", "Row 3"]);
     assert_eq!(site.log().len(), requests);
 }

@@ -249,10 +249,43 @@ export function setBlob(url: string, contentType?: string, bytes?: Uint8Array): 
 export function mediaMatches(query: string): boolean;
 export function supports(condition: string): boolean;
 export function splitRules(css: string): string[];
-export function splitDeclarations(css: string): [name: string, [value: string, isImportant: boolean]][];
-/** Null for a property that the cascade does not compute. */
-export function computedKeyword(element: Element, property: string): string | null;
-export function size(element: Element): [width: number, height: number];
+/** A style rule's own declarations, and the rules that are nested in it. */
+export function splitBody(css: string): [declarations: string, rules: string[]];
+export function blockText(css: string): string;
+export function blockNames(css: string): string[];
+export function blockGet(css: string, name: string): [value: string, isImportant: boolean] | null;
+/** An empty value removes the property. Null if nothing changes. */
+export function blockSet(css: string, name: string, value: string, isImportant: boolean): string | null;
+/** As `blockSet`, in the element's `style` attribute. */
+export function setStyle(element: Element, name: string, value: string, isImportant: boolean): void;
+/** The properties that a computed style lists. */
+export function longhands(): string[];
+/** `isAfter` picks `::before` or `::after`. Null for an element that no window shows. */
+export function computedValue(element: Element, property: string, isAfter: boolean | null): string | null;
+/** The `a` to `f` of a list of transform functions. */
+export function transformMatrix(value: string): number[] | null;
+/** Of the border box, or of the content box. */
+export function size(element: Element, isInner?: boolean): [width: number, height: number];
+/** From now on a change to the tree is followed by a frame, in which `update` is called. */
+export function onRendering(update: () => void): void;
+export function requestRendering(): void;
+/** Later changes need another frame. */
+export function beginRendering(): void;
+/** From now on transitions and animations are looked for. */
+export function watchMotion(target: Node | null): void;
+/** Those that have started since the last call, and without a timing those that were cancelled. */
+export function takeMotion(): {
+  element: Element;
+  name: string;
+  isTransition: boolean;
+  timing: [delay: number, duration: number, iterations: number] | null;
+}[];
+/** The declarations that finished animations hold on the element. */
+export function setAnimatedStyle(element: Element, css: string | null): void;
+/** Null for a sheet from another origin. */
+export function linkedText(url: string): string | null;
+/** Has `flush` called before a style is next read. */
+export function holdBackSheets(): void;
 /** Text that any number of owners can share. */
 export function sheetText(css: string): object;
 export function setSheets(owner: Node, sheets: object[]): void;

@@ -161,6 +161,12 @@ impl Dom {
         }
     }
 
+    /// The declarations that finished animations hold on the element.
+    #[inline]
+    pub fn animated_style(&self, element: NodeId) -> Option<&str> {
+        self.control_state(element)?.animated_style.as_deref()
+    }
+
     /// How the element stands above the page, if it does.
     pub fn layer(&self, element: NodeId) -> Option<Layer> {
         self.control_state(element)?.layer

@@ -13,12 +13,15 @@ mod survey;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use cascade::linked_urls;
 use cascade::{Cascade, Library, Scopes};
+pub use cascade::{linked_urls, linked_urls_of};
 pub use computed::{Computed, Display, Hidden, Visibility, WhiteSpace};
 pub(crate) use css::opaque_hex;
-pub use css::{DeclarationText, Sheet, media_matches, split_declarations, split_rules, supports};
-pub use live::Live;
+pub use css::{
+    DeclarationText, Declarations, Sheet, longhand_names, media_matches, split_body, split_declarations, split_rules,
+    supports, transform_matrix,
+};
+pub use live::{BoxSize, Live, MotionChange, Run};
 pub(crate) use survey::{Noscript, letters};
 use url::Url;
 
@@ -54,7 +57,7 @@ pub(crate) fn compute(
     should_stop: &dyn Fn() -> bool,
 ) -> Styles {
     let budget = Budget::for_tree(dom, should_stop);
-    let scopes = Scopes::new(dom, base_url, sheets, &mut Library::default(), &budget);
+    let scopes = Scopes::new(dom, Dom::DOCUMENT, base_url, sheets, &mut Library::default(), &budget);
     let cascade = Cascade::new(dom, Some(composed), &scopes, budget);
     reveal::styles(dom, composed, survey::of(dom, composed, cascade, noscript))
 }

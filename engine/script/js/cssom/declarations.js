@@ -1,18 +1,20 @@
 // `element.style` and `getComputedStyle`. https://drafts.csswg.org/cssom/#css-declaration-blocks
 
 const host = require("../host");
-const { expose, perObject, refuseConstruction, withNamedProperties } = require("../webidl.js");
+const { expose, perObject, refuseConstruction } = require("../webidl.js");
 
 /**
  * Where a block's declarations are kept.
  * @typedef {object} Block
- * @property {() => Map<string, [value: string, isImportant: boolean]>} read
+ * @property {() => string} read
  * @property {(text: string) => void} write
- * @property {(name: string) => string} value
+ * @property {(name: string, value: string, isImportant: boolean) => void} set
+ * @property {(name: string) => string} [resolve] For a computed style.
+ * @property {object} [rule]
  */
 
 /** @type {WeakMap<object, Block>} */
-const blocks = new WeakMap();
+const blocks = host.shared("declaration blocks", () => new WeakMap());
 
 /** @param {object} style */
 function blockOf(style) {
@@ -21,33 +23,14 @@ function blockOf(style) {
   return block;
 }
 
-const normalName = (/** @type {string} */ name) => (/^--/.test(name) ? name : `${name}`.toLowerCase());
+/** @type {string[] | undefined} */
+let longhands;
 
-/** @param {ReturnType<Block["read"]>} declarations */
-function serialize(declarations) {
-  return Array.from(
-    declarations,
-    ([name, [value, isImportant]]) => `${name}: ${value}${isImportant ? " !important" : ""};`,
-  ).join(" ");
-}
+const namesIn = (/** @type {Block} */ block) =>
+  block.resolve ? (longhands ??= host.longhands()) : host.blockNames(block.read());
 
-/**
- * @param {Block} block
- * @param {string} name
- * @param {Input} value
- */
-function setProperty(block, name, value, isImportant = false) {
-  const [declarations, text] = [block.read(), `${value ?? ""}`.trim()];
-  if (text === "") {
-    if (!declarations.delete(name)) return;
-  } else {
-    // A value must not end its declaration and begin another.
-    const parsed = /[;!{}]/.test(text) ? host.splitDeclarations(`a:${text}`) : null;
-    if (parsed && (parsed.length !== 1 || parsed[0][1][0] !== text)) return;
-    declarations.set(name, [text, isImportant]);
-  }
-  block.write(serialize(declarations));
-}
+/** @type {(block: Block, name: string) => string} */
+const valueIn = (block, name) => (block.resolve ? block.resolve(name) : (host.blockGet(block.read(), name)?.[0] ?? ""));
 
 class CSSStyleDeclaration {
   constructor() {
@@ -55,148 +38,136 @@ class CSSStyleDeclaration {
   }
 
   get length() {
-    return blockOf(this).read().size;
+    return namesIn(blockOf(this)).length;
+  }
+  get parentRule() {
+    return blockOf(this).rule ?? null;
   }
   get cssText() {
-    return serialize(blockOf(this).read());
+    return host.blockText(blockOf(this).read());
   }
   set cssText(text) {
-    blockOf(this).write(serialize(new Map(host.splitDeclarations(text ?? ""))));
+    blockOf(this).write(host.blockText(`${text ?? ""}`));
   }
 
   /** @param {number} index */
   item(index) {
-    return [...blockOf(this).read().keys()][index] ?? "";
+    return namesIn(blockOf(this))[index] ?? "";
   }
-  /** @param {string} name */
+  /** @param {Input} name */
   getPropertyValue(name) {
-    return blockOf(this).value(normalName(name));
+    return valueIn(blockOf(this), `${name}`);
   }
-  /** @param {string} name */
+  /** @param {Input} name */
   getPropertyPriority(name) {
-    return blockOf(this).read().get(normalName(name))?.[1] ? "important" : "";
+    return host.blockGet(blockOf(this).read(), `${name}`)?.[1] ? "important" : "";
   }
 
   /**
-   * @param {string} name
+   * @param {Input} name
    * @param {Input} value
    */
   setProperty(name, value, priority = "") {
-    setProperty(blockOf(this), normalName(name), value, /^important$/i.test(priority));
+    if (/^(important)?$/i.test(priority ?? "")) blockOf(this).set(`${name}`, `${value ?? ""}`, !!priority);
   }
 
-  /** @param {string} name */
+  /** @param {Input} name */
   removeProperty(name) {
-    const old = this.getPropertyValue(name);
-    setProperty(blockOf(this), normalName(name), "");
+    const old = valueIn(blockOf(this), `${name}`);
+    blockOf(this).set(`${name}`, "", false);
     return old;
   }
 
   [Symbol.iterator]() {
-    return blockOf(this).read().keys();
+    return namesIn(blockOf(this)).values();
   }
 }
 
-/** @type {Map<string, string | null>} */
+/** @type {Map<string | symbol, string | null>} */
 const propertyNames = new Map([
   ["cssFloat", "float"],
-  ["nodeType", null],
-  ["then", null],
-  ["toJSON", null],
+  ...["nodeType", "styleFloat", "then", "toJSON"].map((key) => /** @type {const} */ ([key, null])),
 ]);
 
 /**
  * The CSS name for a key such as `marginTop`, or null if it cannot be a property.
- * @param {string} key
+ * @param {string | symbol} key
  */
 function propertyName(key) {
-  if (!propertyNames.has(key)) {
-    const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`).replace(/^webkit-/, "-webkit-");
-    propertyNames.set(key, /^(-webkit-)?(?!ms-)[a-z][a-z-]*$/.test(name) ? name : null);
-  }
-  return propertyNames.get(key);
+  let name = propertyNames.get(key);
+  if (name !== undefined) return name;
+  if (typeof key === "symbol" || key in CSSStyleDeclaration.prototype) return null;
+  name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`).replace(/^webkit-/, "-webkit-");
+  if (!/^(-webkit-)?(?!(ms|moz|o|khtml)-)[a-z][a-z-]*$/.test(name)) name = null;
+  // The standard names are the ones that the cascade knows.
+  else name = name.replace(/^-webkit-(?=transform|transition|animation)/, "");
+  propertyNames.set(key, name);
+  return name;
 }
 
+const isIndex = (/** @type {string | symbol} */ key) => typeof key === "string" && /^\d+$/.test(key);
+
+/** @type {(target: object, key: string | symbol) => string | undefined} */
+const itemAt = (target, key) =>
+  isIndex(key) ? namesIn(blockOf(target))[Number(key)] : undefined;
+
+/** @type {ProxyHandler<object>} Properties are too many to declare for each page. */
+const PROPERTIES = {
+  get(target, key, receiver) {
+    const name = propertyName(key);
+    return name
+      ? valueIn(blockOf(target), name)
+      : key in target
+        ? Reflect.get(target, key, receiver)
+        : itemAt(target, key);
+  },
+  set(target, key, value, receiver) {
+    const name = propertyName(key);
+    if (!name) return isIndex(key) || Reflect.set(target, key, value, receiver);
+    if (value !== undefined) blockOf(target).set(name, `${value ?? ""}`, false);
+    return true;
+  },
+  has: (target, key) => !!propertyName(key) || key in target || itemAt(target, key) !== undefined,
+  ownKeys: (target) => [...new Set([...Object.keys(namesIn(blockOf(target))), ...Reflect.ownKeys(target)])],
+  getOwnPropertyDescriptor(target, key) {
+    const name = propertyName(key);
+    const value = name ? valueIn(blockOf(target), name) : itemAt(target, key);
+    if (value === undefined) return Reflect.getOwnPropertyDescriptor(target, key);
+    return { value, writable: true, enumerable: true, configurable: true };
+  },
+};
+
 /**
- * A block whose text is kept elsewhere.
- * @param {() => string} getText
- * @param {(text: string) => void} setText
- * @param {(name: string, declared: string | undefined) => string} [resolve]
- * @returns {CSSStyleDeclaration}
+ * @param {Block} block
+ * @returns {globalThis.CSSStyleDeclaration}
  */
-function declarationBlock(getText, setText, resolve = (_, declared) => declared ?? "") {
-  let [parsedText, declarations] = ["", new Map()];
-  /** @type {Block} */
-  const block = {
-    read() {
-      const text = getText();
-      if (text !== parsedText) [parsedText, declarations] = [text, new Map(host.splitDeclarations(text))];
-      return declarations;
-    },
-    write(text) {
-      if (text === serialize(declarations)) parsedText = text;
-      setText(text);
-    },
-    value: (name) => resolve(name, block.read().get(name)?.[0]),
-  };
-  const style = withNamedProperties(Object.create(CSSStyleDeclaration.prototype), {
-    keys: () => Object.keys([...block.read()]),
-    get(key) {
-      const name = propertyName(key);
-      return name ? block.value(name) : [...block.read().keys()][+key];
-    },
-    set(key, value) {
-      const name = propertyName(key);
-      if (name) setProperty(block, name, value);
-    },
-  });
-  blocks.set(style, block);
-  return style;
+function declarationBlock(block) {
+  const target = Object.create(CSSStyleDeclaration.prototype);
+  const style = new Proxy(target, PROPERTIES);
+  blocks.set(target, block).set(style, block);
+  return /** @type {Input} */ (style);
 }
 
 const styleOf = perObject((/** @type {Element} */ element) =>
-  declarationBlock(
-    () => host.attribute(element, "style") ?? "",
-    (text) => element.setAttribute("style", text),
-  ),
+  declarationBlock({
+    read: () => host.attribute(element, "style") ?? "",
+    write: (text) => element.setAttribute("style", text),
+    set: (name, value, isImportant) => host.setStyle(element, name, value, isImportant),
+  }),
 );
 
-/** @type {[RegExp, string][]} What a property is worth when nothing declares it. */
-const INITIAL_VALUES = [
-  [/^(margin|padding|border.*-(width|radius)$|min-|text-indent)/, "0px"],
-  [/^(transition|animation)-(duration|delay)$/, "0s"],
-  [/^(transform|animation-name|float|filter|max-width|max-height|background-image|box-shadow|text-transform)$/, "none"],
-  [/^(top|right|bottom|left|z-index|cursor|pointer-events)$/, "auto"],
-  [/^(line-height|white-space|font-style|letter-spacing|content)$/, "normal"],
-  [/^overflow(-[xy])?$/, "visible"],
-  [/^opacity$/, "1"],
-  [/^font-size$/, "16px"],
-  [/^font-weight$/, "400"],
-  [/^font-family$/, "sans-serif"],
-  [/^color$/, "rgb(0, 0, 0)"],
-  [/^background-color$/, "rgba(0, 0, 0, 0)"],
-  [/^box-sizing$/, "content-box"],
-  [/^direction$/, "ltr"],
-  [/^transition-property$/, "all"],
-];
+function refuseChange() {
+  throw new DOMException("A computed style cannot be changed.", "NoModificationAllowedError");
+}
 
 /** @param {Element} element */
-function getComputedStyle(element) {
-  if (!host.isNode(element)) throw new TypeError("The argument is not an Element.");
-  const refuse = () => {
-    throw new DOMException("A computed style cannot be changed.", "NoModificationAllowedError");
-  };
-  return declarationBlock(
-    () => host.attribute(element, "style") ?? "",
-    refuse,
-    (name, declared) => {
-      require("./sheets.js").flush();
-      if (name === "width" || name === "height") return `${host.size(element)[+(name === "height")]}px`;
-      return (
-        host.computedKeyword(element, name) ?? declared ?? INITIAL_VALUES.find(([names]) => names.test(name))?.[1] ?? ""
-      );
-    },
-  );
+function getComputedStyle(element, pseudoElement = "") {
+  if (!host.isNode(element) || !host.isElement(element)) throw new TypeError("The argument is not an Element.");
+  // Any pseudo-element but these two is taken for the element itself.
+  const side = /^::?(before|after)$/i.exec(pseudoElement)?.[1];
+  const isAfter = side ? side.toLowerCase() === "after" : null;
+  const resolve = (/** @type {string} */ name) => host.computedValue(element, name, isAfter) ?? "";
+  return declarationBlock({ read: () => "", write: refuseChange, set: refuseChange, resolve });
 }
 
 /** @type {Members<Element>} */
@@ -211,4 +182,4 @@ const HTMLOrSVGElement = {
 };
 
 expose(CSSStyleDeclaration);
-module.exports = { CSSStyleDeclaration, HTMLOrSVGElement, declarationBlock, getComputedStyle };
+module.exports = { CSSStyleDeclaration, HTMLOrSVGElement, declarationBlock, getComputedStyle, propertyName };

@@ -3,6 +3,8 @@
 const host = require("../host");
 const { expose, perObject } = require("../webidl.js");
 
+const FRAME = 16;
+
 class DOMRectReadOnly {
   constructor(x = 0, y = 0, width = 0, height = 0) {
     this.x = x;
@@ -37,8 +39,43 @@ class DOMRectReadOnly {
 
 class DOMRect extends DOMRectReadOnly {}
 
-const boxOf = (/** @type {Element} */ element) => new DOMRect(0, 0, ...host.size(element));
-const scrollOf = perObject(() => ({ top: 0, left: 0 }));
+/** @extends {Array<DOMRect>} */
+class DOMRectList extends Array {
+  static [Symbol.species] = Array;
+
+  /** @param {number} index */
+  item(index) {
+    return this[index >>> 0] ?? null;
+  }
+}
+
+const boxOf = (/** @type {Element} */ element, isInner = false) => new DOMRect(0, 0, ...host.size(element, isInner));
+const scrollOf = perObject(() => ({ top: 0, left: 0, isDue: false }));
+
+/**
+ * Nothing moves, but a virtual list hears where it stands.
+ * @param {Element} element
+ * @param {Input} left
+ * @param {Input} top
+ */
+function scroll(element, left, top) {
+  const state = scrollOf(element);
+  const next = { left: Math.max(0, +(left ?? state.left) || 0), top: Math.max(0, +(top ?? state.top) || 0) };
+  if (next.top > 0 && element.isConnected) next.top = Math.min(next.top, element.scrollHeight - element.clientHeight);
+  if (next.left === state.left && next.top === state.top) return;
+  if (!state.isDue) {
+    host.later(() => {
+      const { fire } = require("../dom/event_target.js");
+      const isRoot = element === element.ownerDocument.documentElement;
+      state.isDue = false;
+      for (const type of ["scroll", "scrollend"]) fire(isRoot ? element.ownerDocument : element, type, isRoot);
+    }, FRAME);
+  }
+  Object.assign(state, next, { isDue: true });
+}
+
+/** @type {(list: Input[]) => Input[]} The left and the top, from two numbers or from options. */
+const toPlace = (list) => (list.length > 1 ? list : [list[0]?.left, list[0]?.top]);
 
 /** @type {Members<Element>} */
 const ElementMembers = {
@@ -46,21 +83,32 @@ const ElementMembers = {
     return scrollOf(this).top;
   },
   set scrollTop(top) {
-    scrollOf(this).top = Math.max(0, +top || 0);
+    scroll(this, undefined, top);
   },
   get scrollLeft() {
     return scrollOf(this).left;
   },
   set scrollLeft(left) {
-    scrollOf(this).left = Math.max(0, +left || 0);
+    scroll(this, left, undefined);
+  },
+  /** @param {Input[]} list */
+  scrollTo(...list) {
+    const [left, top] = toPlace(list);
+    scroll(this, left, top);
+  },
+  /** @param {Input[]} list */
+  scrollBy(...list) {
+    const [left = 0, top = 0] = toPlace(list);
+    scroll(this, scrollOf(this).left + +left, scrollOf(this).top + +top);
   },
   getBoundingClientRect() {
     return boxOf(this);
   },
   getClientRects() {
-    return this.checkVisibility() ? [boxOf(this)] : [];
+    return Object.assign(new DOMRectList(), this.checkVisibility() ? [boxOf(this)] : []);
   },
 };
+ElementMembers.scroll = ElementMembers.scrollTo;
 
 /** @type {Members<Element>} */
 const SVGGraphicsElement = {
@@ -69,5 +117,5 @@ const SVGGraphicsElement = {
   },
 };
 
-expose(DOMRect, DOMRectReadOnly);
-module.exports = { DOMRect, DOMRectReadOnly, Element: ElementMembers, SVGGraphicsElement, boxOf };
+expose(DOMRect, DOMRectList, DOMRectReadOnly);
+module.exports = { DOMRect, DOMRectList, DOMRectReadOnly, Element: ElementMembers, SVGGraphicsElement, boxOf };

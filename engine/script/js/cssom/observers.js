@@ -1,11 +1,15 @@
-// Observers of geometry. Each reports an element once, as wholly in view, so that lazy content appears.
+// Observers of geometry. An element is reported once as wholly in view, so that lazy content appears, and whenever its
+// size has changed.
 
 const host = require("../host");
 const { attributes, expose } = require("../webidl.js");
-const { boxOf } = require("./geometry.js");
+const { DOMRect, boxOf } = require("./geometry.js");
 
 /** An endless list observes anew each time it grows. It is told this many times that its end is in view. */
 const MOST_ROUNDS = 12;
+
+/** A box that grows each time it is measured is reported this often. */
+const MOST_RESIZES = 8;
 
 const FRAME = 16;
 
@@ -22,9 +26,10 @@ function takeRound() {
 /** An action may bring a new list. */
 function renewRounds() {
   rounds = 0;
+  for (const targets of resizable.values()) targets.forEach((seen) => (seen.reports = 0));
 }
 
-/** The targets of one observer, each reported in the frame after it is added. */
+/** The targets of one observer of intersections, each reported in the frame after it is added. */
 class Targets {
   #observed = new Set();
   /** @type {Set<Element>} */
@@ -34,14 +39,13 @@ class Targets {
   /**
    * @param {object} observer
    * @param {Input} callback
-   * @param {(targets: Element[]) => object[]} entriesOf
    */
-  constructor(observer, callback, entriesOf) {
+  constructor(observer, callback) {
     if (typeof callback !== "function") throw new TypeError("The callback is not a function.");
     this.#report = () => {
       const targets = [...this.#unreported];
       this.#unreported.clear();
-      if (targets.length > 0) callback.call(observer, entriesOf(targets), observer);
+      if (targets.length > 0) callback.call(observer, intersections(targets), observer);
     };
   }
 
@@ -86,7 +90,7 @@ attributes(
 function intersections(targets) {
   const isIntersecting = takeRound();
   const shared = { time: host.now(), isIntersecting, intersectionRatio: +isIntersecting };
-  const rootBounds = boxOf(globalThis.document.documentElement);
+  const rootBounds = new DOMRect(0, 0, globalThis.innerWidth, globalThis.innerHeight);
   return targets.map((target) => {
     const box = boxOf(target);
     return new IntersectionObserverEntry({
@@ -108,7 +112,7 @@ class IntersectionObserver {
    * @param {Input} [options]
    */
   constructor(callback, options = undefined) {
-    this.#targets = new Targets(this, callback, intersections);
+    this.#targets = new Targets(this, callback);
     this.#options = options;
   }
 
@@ -139,33 +143,71 @@ class IntersectionObserver {
   }
 }
 
-/** @param {Element} target */
-function resize(target) {
-  const contentRect = boxOf(target);
-  const sizes = [{ inlineSize: contentRect.width, blockSize: contentRect.height }];
-  return { target, contentRect, borderBoxSize: sizes, contentBoxSize: sizes, devicePixelContentBoxSize: sizes };
+class ResizeObserverEntry {
+  /** @param {Element} target */
+  constructor(target) {
+    const [contentRect, border] = [boxOf(target, true), boxOf(target)];
+    const [inner, outer] = [contentRect, border].map(({ width, height }) => [{ inlineSize: width, blockSize: height }]);
+    entryFields.set(this, {
+      target,
+      contentRect,
+      borderBoxSize: outer,
+      contentBoxSize: inner,
+      devicePixelContentBoxSize: inner,
+    });
+  }
+}
+
+attributes(
+  ResizeObserverEntry.prototype,
+  "target contentRect borderBoxSize contentBoxSize devicePixelContentBoxSize".split(" "),
+  (entry, name) => entryFields.get(entry)[name],
+);
+
+/** @type {Map<ResizeObserver, Map<Element, { size: string, reports: number }>>} The observers that have targets. */
+const resizable = new Map();
+
+/** @type {WeakMap<ResizeObserver, Function>} */
+const callbacks = new WeakMap();
+
+function reportResizes() {
+  for (const [observer, targets] of [...resizable]) {
+    const entries = [];
+    for (const [target, seen] of targets) {
+      const size = seen.reports < MOST_RESIZES ? `${host.size(target, true)}` : seen.size;
+      if (size === seen.size) continue;
+      Object.assign(seen, { size, reports: seen.reports + 1 });
+      entries.push(new ResizeObserverEntry(target));
+    }
+    if (entries.length > 0) host.invoke(/** @type {Function} */ (callbacks.get(observer)), observer, entries, observer);
+  }
 }
 
 class ResizeObserver {
-  #targets;
-
   /** @param {Input} callback */
   constructor(callback) {
-    this.#targets = new Targets(this, callback, (targets) => targets.map(resize));
+    if (typeof callback !== "function") throw new TypeError("The callback is not a function.");
+    callbacks.set(this, callback);
   }
 
   /** @param {Element} target */
   observe(target) {
-    this.#targets.add(target);
+    if (!host.isNode(target)) throw new TypeError("The argument is not an Element.");
+    if (resizable.get(this)?.has(target)) return;
+    resizable.set(this, (resizable.get(this) ?? new Map()).set(target, { size: "", reports: 0 }));
+    require("./frame.js").steps.add(reportResizes);
+    host.requestRendering();
   }
   /** @param {Element} target */
   unobserve(target) {
-    this.#targets.delete(target);
+    resizable.get(this)?.delete(target);
+    if (resizable.get(this)?.size === 0) resizable.delete(this);
   }
   disconnect() {
-    this.#targets.clear();
+    resizable.get(this)?.clear();
+    resizable.delete(this);
   }
 }
 
-expose(IntersectionObserver, IntersectionObserverEntry, ResizeObserver);
-module.exports = { IntersectionObserver, IntersectionObserverEntry, ResizeObserver, renewRounds };
+expose(IntersectionObserver, IntersectionObserverEntry, ResizeObserver, ResizeObserverEntry);
+module.exports = { IntersectionObserver, IntersectionObserverEntry, ResizeObserver, ResizeObserverEntry, renewRounds };

@@ -1,197 +1,259 @@
-// Style sheets as lists of rule texts. What scripts change goes back to the tree, where it decides what is visible.
-// https://drafts.csswg.org/cssom/#css-style-sheets
+// Style sheets. https://drafts.csswg.org/cssom/#css-style-sheets
 
 const host = require("../host");
-const { expose, perObject } = require("../webidl.js");
+const { expose, needs, perObject, refuseConstruction } = require("../webidl.js");
+const { publish, withdraw } = require("./publishing.js");
 
-/** @type {Map<Node, () => CSSStyleSheet[]>} The owners whose sheets the tree has not heard the last of. */
-const stale = new Map();
+/** The tree gets a sheet in pieces of this many rules, so that adding one does not have all parsed again. */
+const PIECE = 64;
 
 /**
- * Libraries insert rules by the thousand, so the tree is told once, in a microtask.
- * @param {Node} owner
- * @param {() => CSSStyleSheet[]} sheets
+ * @typedef {object} State
+ * @property {Input} element Null for a sheet that a script has constructed.
+ * @property {string | null} href
+ * @property {string | null} source Its text, until its rules are asked for. A linked sheet's is fetched then.
+ * @property {Input} rules
+ * @property {object[]} pieces Those that are still right.
+ * @property {Map<Node, () => object[]>} owners
+ * @property {string} media
+ * @property {boolean} isDisabled
  */
-function publish(owner, sheets) {
-  if (stale.size === 0) Promise.resolve().then(flush);
-  stale.set(owner, sheets);
+
+/** @type {WeakMap<object, State>} */
+const states = host.shared("sheets", () => new WeakMap());
+
+/** @param {object} sheet */
+function stateOf(sheet) {
+  const state = states.get(sheet);
+  if (!state) throw new TypeError("The value is not a CSSStyleSheet.");
+  return state;
 }
 
-/** Tells the tree now. */
-function flush() {
-  for (const [owner, sheets] of stale) host.setSheets(owner, sheets().map(textOf));
-  stale.clear();
-}
+/** @type {(element: Element | null, href: string | null, source: string | null) => State} */
+const newState = (element, href, source) => ({
+  element,
+  href,
+  source,
+  rules: null,
+  pieces: [],
+  owners: new Map(),
+  media: "",
+  isDisabled: false,
+});
 
-class CSSRule {
-  #text;
-  #changed;
-
-  /**
-   * @param {string} text
-   * @param {() => void} changed
-   */
-  constructor(text, changed) {
-    this.#text = text;
-    this.#changed = changed;
-  }
-
-  get cssText() {
-    return this.#text;
-  }
-  get type() {
-    return /^@media/.test(this.#text) ? 4 : /^@/.test(this.#text) ? 0 : 1;
-  }
-  get selectorText() {
-    return this.type === 1 ? this.#text.split("{")[0].trim() : undefined;
-  }
-
-  get style() {
-    if (this.type !== 1) return undefined;
-    return require("./declarations.js").declarationBlock(
-      () => this.#text.slice(this.#text.indexOf("{") + 1, -1),
-      (text) => {
-        this.#text = `${this.selectorText} { ${text} }`;
-        this.#changed();
-      },
+/**
+ * What the tree is given for a sheet.
+ * @param {object} sheet
+ */
+function piecesOf(sheet) {
+  const { rules, source, href, pieces, media, isDisabled } = stateOf(sheet);
+  if (isDisabled || !host.mediaMatches(media)) return [];
+  if (!rules && pieces.length === 0) pieces.push(host.sheetText(source ?? `@import ${JSON.stringify(href)};`));
+  for (let start = pieces.length * PIECE; start < (rules?.length ?? 0); start += PIECE) {
+    pieces.push(
+      host.sheetText(
+        rules
+          .slice(start, start + PIECE)
+          .map(require("./rules.js").textOf)
+          .join("\n"),
+      ),
     );
   }
+  return pieces;
 }
 
+/** @param {object} sheet */
+function changed(sheet, index = 0) {
+  const { pieces, owners } = stateOf(sheet);
+  pieces.length = Math.min(pieces.length, Math.floor(index / PIECE));
+  for (const [owner, texts] of owners) publish(owner, texts);
+}
+
+const ownerFor = perObject((sheet) => ({ sheet, rule: null, changed: changed.bind(null, sheet) }));
+
+/** @param {object} sheet */
+function rulesOf(sheet) {
+  const state = stateOf(sheet);
+  if (state.rules) return state.rules;
+  const source = state.source ?? host.linkedText(state.href ?? "");
+  if (source === null) throw new DOMException("The sheet is from another origin.", "SecurityError");
+  state.pieces = [];
+  return (state.rules = require("./rules.js").listOf(host.splitRules(source), ownerFor(sheet)));
+}
+
+const mediaOf = perObject((sheet) => {
+  const state = stateOf(sheet);
+  const write = (/** @type {string} */ text) => {
+    if (state.element) return state.element.setAttribute("media", text);
+    state.media = text;
+    changed(sheet, Infinity);
+  };
+  return new (require("./rules.js").MediaList)(() => host.attribute(state.element, "media") ?? state.media, write);
+});
+
 class StyleSheet {
+  constructor() {
+    if (new.target === StyleSheet) refuseConstruction();
+  }
+
   get type() {
     return "text/css";
   }
-}
-
-/** @type {(sheet: CSSStyleSheet) => object} */
-let textOf;
-
-/** @type {(sheet: CSSStyleSheet, owner: Node, sheets: () => CSSStyleSheet[]) => void} */
-let addOwner;
-
-/** @type {(element: Element, text: string) => CSSStyleSheet} */
-let sheetFor;
-
-class CSSStyleSheet extends StyleSheet {
-  /** Its text, until a script asks for its rules. */
-  #source = "";
-  /** @type {CSSRule[] | null} */
-  #rules = null;
-  /** @type {object | null} */
-  #text = null;
-  /** @type {Map<Node, () => CSSStyleSheet[]>} */
-  #owners = new Map();
-  /** @type {Element | null} */
-  #element = null;
-  #disabled = false;
-
-  static {
-    textOf = (sheet) => {
-      const css = () => sheet.#rules?.map((rule) => rule.cssText).join("\n") ?? sheet.#source;
-      return (sheet.#text ??= host.sheetText(sheet.#disabled ? "" : css()));
-    };
-    addOwner = (sheet, owner, sheets) => void sheet.#owners.set(owner, sheets);
-    sheetFor = (element, text) => {
-      const sheet = new CSSStyleSheet();
-      [sheet.#element, sheet.#source] = [element, text];
-      // A linked sheet's rules are not known here, so it must not be replaced.
-      if (element.localName === "style") addOwner(sheet, element, () => [sheet]);
-      return sheet;
-    };
-  }
-
-  get ownerNode() {
-    return this.#element;
-  }
   get href() {
-    return Reflect.get(this.#element ?? {}, "href") ?? null;
+    return stateOf(this).href;
   }
-  get rules() {
-    return this.cssRules;
+  get ownerNode() {
+    return stateOf(this).element;
+  }
+  get parentStyleSheet() {
+    return null;
+  }
+  get title() {
+    return host.attribute(stateOf(this).element, "title") || null;
+  }
+  /** @returns {Input} */
+  get media() {
+    return mediaOf(this);
+  }
+  set media(text) {
+    mediaOf(this).mediaText = text;
   }
   get disabled() {
-    return this.#disabled;
+    return stateOf(this).isDisabled;
   }
   set disabled(value) {
-    this.#disabled = !!value;
-    this.#changed();
+    if (stateOf(this).isDisabled === !!value) return;
+    stateOf(this).isDisabled = !!value;
+    changed(this, Infinity);
+  }
+}
+
+class CSSStyleSheet extends StyleSheet {
+  /** @param {Input} [options] */
+  constructor(options = undefined) {
+    super();
+    states.set(this, {
+      ...newState(null, null, ""),
+      media: `${options?.media ?? ""}`,
+      isDisabled: !!options?.disabled,
+    });
   }
 
+  get ownerRule() {
+    return null;
+  }
   get cssRules() {
-    return (this.#rules ??= host.splitRules(this.#source).map((text) => new CSSRule(text, this.#changed)));
+    return rulesOf(this);
+  }
+  get rules() {
+    return rulesOf(this);
   }
 
   /** @param {Input} text */
   insertRule(text, index = 0) {
-    const rules = host.splitRules(text);
-    if (rules.length !== 1) throw new DOMException(`Failed to parse the rule "${text}".`, "SyntaxError");
-    if (index > this.cssRules.length) throw new DOMException("The index is out of range.", "IndexSizeError");
-    this.cssRules.splice(index, 0, new CSSRule(rules[0], this.#changed));
-    this.#changed();
-    return index;
+    needs(1, arguments);
+    return require("./rules.js").insertRule(rulesOf(this), `${text}`, index, ownerFor(this));
   }
-
   /** @param {number} index */
   deleteRule(index) {
-    if (this.cssRules.splice(index, 1).length === 0)
-      throw new DOMException("The index is out of range.", "IndexSizeError");
-    this.#changed();
+    needs(1, arguments);
+    require("./rules.js").deleteRule(rulesOf(this), index);
+  }
+  addRule(selector = "undefined", declarations = "undefined", index = rulesOf(this).length) {
+    this.insertRule(`${selector} { ${declarations} }`, index);
+    return -1;
+  }
+  removeRule(index = 0) {
+    this.deleteRule(index);
   }
 
   /** @param {Input} text */
   replaceSync(text) {
-    [this.#source, this.#rules] = [`${text}`, null];
-    this.#changed();
+    const state = stateOf(this);
+    if (state.element) throw new DOMException("Only a constructed sheet can be replaced.", "NotAllowedError");
+    [state.source, state.rules] = [`${text}`, null];
+    changed(this);
   }
-
   /** @param {Input} text */
   async replace(text) {
     this.replaceSync(text);
     return this;
   }
-
-  #changed = () => {
-    this.#text = null;
-    for (const [owner, sheets] of this.#owners) publish(owner, sheets);
-  };
 }
 
-/** @type {WeakMap<Element, { text: string, sheet: CSSStyleSheet }>} */
+/** @extends {Array<Input>} */
+class StyleSheetList extends Array {
+  static [Symbol.species] = Array;
+
+  /** @param {number} index */
+  item(index) {
+    return this[index >>> 0] ?? null;
+  }
+}
+
+/** @type {WeakMap<Element, { key: string, sheet: CSSStyleSheet }>} Each with the text or address that it was made for. */
 const elementSheets = new WeakMap();
 
-/** @param {Element} element */
+/** @param {Input} element */
 function sheetOf(element) {
-  if (!element.isConnected || !element.matches("style, link[rel~=stylesheet i]")) return null;
-  const text = element.textContent;
-  if (elementSheets.get(element)?.text !== text) elementSheets.set(element, { text, sheet: sheetFor(element, text) });
-  return elementSheets.get(element)?.sheet;
+  const isLink = host.isTag(element, "link");
+  if (!element.isConnected || (isLink && !element.matches("[href][rel~=stylesheet i]:not([disabled])"))) return null;
+  const [key, known] = [isLink ? element.href : element.textContent, elementSheets.get(element)];
+  if (known && known.key === key) return known.sheet;
+  if (known) stateOf(known.sheet).owners.clear();
+  withdraw(element);
+  const sheet = new CSSStyleSheet();
+  states.set(sheet, isLink ? newState(element, key, null) : newState(element, null, key));
+  stateOf(sheet).owners.set(element, () => piecesOf(sheet));
+  elementSheets.set(element, { key, sheet });
+  return sheet;
 }
 
 const adoptedBy = perObject((/** @type {Node} */ root) => {
   /** @type {CSSStyleSheet[]} */
   const sheets = [];
-  const current = () => sheets;
+  const texts = () => sheets.flatMap(piecesOf);
   return new Proxy(sheets, {
     set(_, key, value) {
-      if (key !== "length") addOwner(value, root, current);
-      publish(root, current);
+      if (key !== "length") {
+        if (stateOf(value).element)
+          throw new DOMException("Only a constructed sheet can be adopted.", "NotAllowedError");
+        stateOf(value).owners.set(root, texts);
+      }
+      publish(root, texts);
       return Reflect.set(sheets, key, value);
     },
   });
 });
 
 /** @type {Members<Element>} */
-const SheetOwner = {
+const HTMLLinkElement = {
   get sheet() {
     return sheetOf(this);
+  },
+};
+
+/** @type {Members<Element>} */
+const HTMLStyleElement = {
+  get sheet() {
+    return sheetOf(this);
+  },
+  get disabled() {
+    return sheetOf(this)?.disabled ?? false;
+  },
+  set disabled(value) {
+    const sheet = sheetOf(this);
+    if (sheet) sheet.disabled = value;
   },
 };
 
 /** @type {Members<Document>} */
 const DocumentOrShadowRoot = {
   get styleSheets() {
-    return Array.from(this.querySelectorAll("style, link"), sheetOf).filter(Boolean);
+    return Object.assign(
+      new StyleSheetList(),
+      Array.from(this.querySelectorAll("style, link"), sheetOf).filter(Boolean),
+    );
   },
   get adoptedStyleSheets() {
     return adoptedBy(this);
@@ -201,13 +263,5 @@ const DocumentOrShadowRoot = {
   },
 };
 
-expose(CSSRule, CSSStyleSheet, StyleSheet);
-module.exports = {
-  CSSRule,
-  CSSStyleSheet,
-  DocumentOrShadowRoot,
-  HTMLLinkElement: SheetOwner,
-  HTMLStyleElement: SheetOwner,
-  StyleSheet,
-  flush,
-};
+expose(CSSStyleSheet, StyleSheet, StyleSheetList);
+module.exports = { CSSStyleSheet, DocumentOrShadowRoot, HTMLLinkElement, HTMLStyleElement, StyleSheet, StyleSheetList };

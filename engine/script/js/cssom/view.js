@@ -40,6 +40,8 @@ const SCREEN = {
   height: 720,
   availWidth: 1280,
   availHeight: 720,
+  availLeft: 0,
+  availTop: 0,
   colorDepth: 24,
   pixelDepth: 24,
   orientation: Object.assign(new EventTarget(), { type: "landscape-primary", angle: 0 }),
@@ -61,39 +63,13 @@ const CSS = {
     }),
 };
 
-/** No font is ever loaded, so every one is as ready as it will be. */
-class FontFaceSet extends EventTarget {
-  get status() {
-    return "loaded";
-  }
-  get size() {
-    return 0;
-  }
-  get ready() {
-    return Promise.resolve(this);
-  }
+class VisualViewport extends EventTarget {}
 
-  add() {
-    return this;
-  }
-  check() {
-    return true;
-  }
-  forEach() {}
-  /** @returns {Promise<never[]>} */
-  async load() {
-    return [];
-  }
-  *[Symbol.iterator]() {}
-}
-
-const fonts = new FontFaceSet();
+/** @type {Record<string, number>} */
+const VIEWPORT = { width: 1280, height: 720, offsetLeft: 0, offsetTop: 0, pageLeft: 0, pageTop: 0, scale: 1 };
 
 /** @type {Members<Document>} */
 const Document = {
-  get fonts() {
-    return fonts;
-  },
   elementFromPoint() {
     return this.body;
   },
@@ -103,6 +79,17 @@ const Document = {
 };
 
 attributes(Screen.prototype, Object.keys(SCREEN), (_, name) => SCREEN[name]);
+attributes(VisualViewport.prototype, Object.keys(VIEWPORT), (_, name) => VIEWPORT[name]);
+defineHandlers(VisualViewport, "resize scroll");
 defineHandlers(MediaQueryList, "change");
-expose(FontFaceSet, MediaQueryList, Screen);
-module.exports = { CSS, Document, MediaQueryList, Screen, matchMedia, screen: new Screen() };
+expose(MediaQueryList, Screen, VisualViewport);
+module.exports = {
+  CSS,
+  Document,
+  MediaQueryList,
+  Screen,
+  VisualViewport,
+  matchMedia,
+  screen: new Screen(),
+  visualViewport: new VisualViewport(),
+};

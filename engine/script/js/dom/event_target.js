@@ -10,6 +10,9 @@ const { Event, IS_IN_SHADOW_TREE, stateOf } = require("./event.js");
  * @typedef {[current: Input, target: Input, relatedTarget: Input, flags: number]} Stop
  */
 
+/** Transitions and animations are only looked for once a page listens for them. */
+const MOTION = /^(webkit)?(animation|transition)(start|end|run|cancel)$/i;
+
 const [NONE, CAPTURING, AT_TARGET, BUBBLING] = [0, 1, 2, 3];
 
 /** Listeners for these are passive by default, on the window and the top of a document. */
@@ -94,6 +97,7 @@ function listen(target, type, callback, options) {
   listener.passive = passive === undefined ? SCROLLING.has(type) && isTopmost(target) : !!passive;
   const abortion = signal === undefined ? null : require("./abort.js").abortionOf(signal);
   if (!callback || abortion?.reason !== undefined) return;
+  if (MOTION.test(type)) require("../cssom/frame.js").watchMotion(target);
   let byType = listeners.get(target);
   if (!byType) listeners.set(target, (byType = new Map()));
   const list = byType.get(type);

@@ -103,12 +103,12 @@ class CanvasRenderingContext2D {
   }
 
   /**
-   * Each letter is half as wide as the font is high, as for elements.
+   * Letters are as wide as they are taken to be in elements.
    * @param {Input} text
    */
   measureText(text) {
     const size = +(/([\d.]+)px/.exec(penOf(this).font)?.[1] ?? 10);
-    const [width, ascent, descent] = [(`${text}`.length * size) / 2, size * 0.8, size * 0.2];
+    const [width, ascent, descent] = [`${text}`.length * size * 0.4, size * 0.8, size * 0.2];
     return Object.assign(new TextMetrics(), {
       width,
       actualBoundingBoxLeft: 0,

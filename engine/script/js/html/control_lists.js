@@ -36,7 +36,7 @@ function liveList({ prototype }, owner, items, setItem) {
   const list = new Proxy(target, {
     get: (_, key, receiver) => find(key) ?? Reflect.get(target, key, receiver),
     has: (_, key) => key in target || find(key) !== undefined,
-    ownKeys: () => [...Array.from(items(), (_, index) => `${index}`), ...Reflect.ownKeys(target)],
+    ownKeys: () => [...new Set([...Array.from(items(), (_, index) => `${index}`), ...Reflect.ownKeys(target)])],
     set(_, key, value, receiver) {
       if (!isIndex(key)) return Reflect.set(target, key, value, receiver);
       setItem?.(Number(key), value);

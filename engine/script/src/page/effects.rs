@@ -64,6 +64,7 @@ impl Realm {
             followups.reacting.extend(self.queue_reactions(change)?);
             followups.frames.extend(self.note_frame_change(change));
             followups.secured.extend(self.note_security_change(change));
+            self.note_for_rendering(change);
             self.note_for_elements(change, author, &mut followups.steps);
             self.note_handler_change(change, &mut followups.handlers);
             let script = match change {

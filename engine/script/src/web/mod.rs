@@ -32,6 +32,7 @@ pub struct WebState {
     language: language::Language,
     observers: Rc<dom::Observers>,
     reactions: Rc<html::Reactions>,
+    rendering: cssom::Rendering,
     selectors: dom::Selectors,
     top_layer: Rc<html::TopLayer>,
     wasm: wasm::Wasm,

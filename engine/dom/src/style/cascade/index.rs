@@ -19,7 +19,10 @@ const MOST_FILED: usize = 2 << 20;
 
 /// Parsed sheets by their text.
 #[derive(Default)]
-pub struct Library(HashMap<Box<str>, Arc<Sheet>>);
+pub struct Library {
+    sheets: HashMap<Box<str>, Arc<Sheet>>,
+    is_whole: bool,
+}
 
 /// The rules of the document and of each shadow tree.
 #[derive(Default)]
@@ -29,17 +32,27 @@ pub struct Scopes {
     pub animations: HashMap<u32, Motion>,
     /// Whether a linked or imported sheet could not be had.
     pub lacks_sheets: bool,
+    pub has_motion: bool,
+    /// See [`Sheet::parse_whole`].
+    pub is_whole: bool,
     filed: usize,
 }
 
 impl Scopes {
     /// Afterwards `library` holds just the sheets that are in use.
-    pub fn new(dom: &Dom, base_url: &Url, linked: &LinkedSheets, library: &mut Library, budget: &Budget) -> Scopes {
-        let mut scopes = Scopes::default();
-        let mut earlier = std::mem::take(library);
+    pub fn new(
+        dom: &Dom,
+        document: NodeId,
+        base_url: &Url,
+        linked: &LinkedSheets,
+        library: &mut Library,
+        budget: &Budget,
+    ) -> Scopes {
+        let mut scopes = Scopes { is_whole: library.is_whole, ..Scopes::default() };
+        let mut earlier = Library { sheets: std::mem::take(&mut library.sheets), is_whole: library.is_whole };
         let mut by_address = FxHashMap::default();
         let mut lists: FxHashMap<NodeId, Vec<Arc<Sheet>>> = FxHashMap::default();
-        let sources = sources(dom, base_url);
+        let sources = sources(dom, document, base_url);
         for (root, source) in sources.iter().take_while(|_| budget.spend(1)) {
             let sheet = match source {
                 Source::Link(url) => linked.get(url).cloned(),
@@ -75,15 +88,19 @@ impl Scopes {
 }
 
 impl Library {
+    pub fn of_whole_sheets() -> Library {
+        Library { is_whole: true, ..Library::default() }
+    }
+
     fn sheet(&mut self, css: &str, base_url: &Url, earlier: &mut Library, budget: &Budget) -> Arc<Sheet> {
-        if let Some(sheet) = self.0.get(css) {
+        if let Some(sheet) = self.sheets.get(css) {
             return sheet.clone();
         }
-        let (text, sheet) = earlier.0.remove_entry(css).unwrap_or_else(|| {
+        let (text, sheet) = earlier.sheets.remove_entry(css).unwrap_or_else(|| {
             budget.spend(css.len() / 4);
-            (css.into(), Arc::new(Sheet::parse(css, base_url)))
+            (css.into(), Arc::new(if self.is_whole { Sheet::parse_whole } else { Sheet::parse }(css, base_url)))
         });
-        self.0.insert(text, sheet.clone());
+        self.sheets.insert(text, sheet.clone());
         sheet
     }
 }
@@ -183,6 +200,7 @@ impl<'a> Builder<'a> {
         let file = |&entry: &Entry| Filed { entry, sheet: place, layer: layer_of(&layers, entry.layer), next: None };
         self.index.filed.extend(sheet.entries.iter().map(file));
         self.index.sheets.push(sheet.clone());
+        self.scopes.has_motion |= sheet.has_motion;
         self.scopes.animations.extend(sheet.animations.iter().copied());
     }
 

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::iter::successors;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cssparser::Parser;
 use html5ever::{QualName, local_name, ns};
@@ -17,7 +17,8 @@ use index::Index;
 pub use index::{Library, Scopes};
 use rustc_hash::{FxHashMap, FxHashSet};
 use selectors::bloom::BloomFilter;
-pub use sources::linked_urls;
+pub use sources::{linked_urls, linked_urls_of};
+pub use variables::substitute;
 use variables::{Unresolved, Variables};
 
 use super::css::{Block, Declaration, Property, Value, keys};
@@ -32,6 +33,7 @@ const KEPT_INLINE_STYLES: usize = 4096;
 const HINTS: i32 = i32::MIN;
 const OWN_SHADOW_TREE: i32 = HINTS + 1;
 const OWN_TREE: i32 = 0;
+const ANIMATIONS: i32 = i32::MAX;
 
 const _: () = assert!(Property::COUNT <= u64::BITS as usize);
 
@@ -47,7 +49,7 @@ pub struct Cascade<'a> {
     roots_of_hosts: FxHashMap<NodeId, NodeId>,
     /// The element under the pointer, and those around it.
     hovered: FxHashSet<NodeId>,
-    inline_styles: HashMap<&'a str, Rc<Block>>,
+    inline_styles: HashMap<&'a str, Arc<Block>>,
     variables: Variables<'a>,
     /// The rest is about the element that was entered last.
     matches: Vec<Match<'a>>,
@@ -67,6 +69,7 @@ struct Open<'a> {
 struct Match<'a> {
     block: BlockRef<'a>,
     precedence: Precedence,
+    is_after: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,8 +83,8 @@ struct Precedence {
 
 #[derive(Clone)]
 enum BlockRef<'a> {
-    Rule(&'a Block),
-    Attribute(Rc<Block>),
+    Rule(&'a Arc<Block>),
+    Attribute(Arc<Block>),
 }
 
 impl Deref for BlockRef<'_> {
@@ -143,6 +146,35 @@ impl<'a> Cascade<'a> {
         self.pick_winners();
     }
 
+    /// Enters an element whose [`Cascade::rules`] are known, only to reach what is inside it.
+    pub fn pass(&mut self, element: NodeId, rules: &[(Arc<Block>, bool)]) {
+        let open = self.locate(element);
+        self.open.push(open);
+        if let Some(name) = self.dom.name(element).filter(|_| !self.scopes.is_empty()) {
+            self.push_keys(element, name);
+            self.keys[open.first_key..].iter().for_each(|&key| self.filter.insert_hash(key));
+        }
+        self.variables.push_rules(rules, self.open.len());
+    }
+
+    /// The blocks of the element that was entered last, from weak to strong, each with the importance that it has there.
+    pub fn rules(&self) -> impl Iterator<Item = (Arc<Block>, bool)> {
+        let places = (0..self.matches.len()).map(|place| (place, false));
+        places.chain(self.important_matches().into_iter().map(|place| (place, true))).map(|(place, is_important)| {
+            let (&BlockRef::Rule(block) | BlockRef::Attribute(block)) = &self.matches[place].block;
+            (block.clone(), is_important)
+        })
+    }
+
+    /// As [`Cascade::rules`], for the `::before` or `::after` of the innermost open element.
+    pub fn generated_rules(&mut self, is_after: bool) -> Vec<(Arc<Block>, bool)> {
+        self.matches.clear();
+        self.open.len().checked_sub(1).into_iter().for_each(|depth| self.match_generated(depth));
+        self.matches.retain(|own| own.is_after == is_after);
+        self.matches.sort_unstable_by_key(|own| own.precedence);
+        self.rules().collect()
+    }
+
     #[inline]
     pub fn leave(&mut self) {
         self.variables.leave(self.open.len());
@@ -196,13 +228,8 @@ impl<'a> Cascade<'a> {
 
     /// Whether a rule gives a background to the `::before` or `::after` of the open element at this depth.
     pub fn has_generated_background(&mut self, depth: usize) -> bool {
-        let open = self.open[depth];
-        let Some(index) = open.index else { return false };
-        let lookup = Lookup { index, root: open.root, tree: OWN_TREE, subject: Subject::Generated };
-        let end = self.open.get(depth + 1).map_or(self.keys.len(), |inner| inner.first_key);
         let own_matches = self.matches.len();
-        self.match_key(lookup, open.element, keys::generated(keys::ANY));
-        (open.first_key..end).for_each(|key| self.match_key(lookup, open.element, keys::generated(self.keys[key])));
+        self.match_generated(depth);
         let paints = |declaration: &Declaration| match (declaration.property, declaration.value) {
             (Property::BackgroundColor, Value::Color(color)) => color.alpha > 0.0,
             (Property::BackgroundColor | Property::HasBackgroundImage, value) => {
@@ -214,6 +241,15 @@ impl<'a> Cascade<'a> {
         self.matches
             .drain(own_matches..)
             .any(|own| own.block.declarations.iter().any(|own| budget.spend(1) && paints(own)))
+    }
+
+    fn match_generated(&mut self, depth: usize) {
+        let open = self.open[depth];
+        let Some(index) = open.index else { return };
+        let lookup = Lookup { index, root: open.root, tree: OWN_TREE, subject: Subject::Generated };
+        let end = self.open.get(depth + 1).map_or(self.keys.len(), |inner| inner.first_key);
+        self.match_key(lookup, open.element, keys::generated(keys::ANY));
+        (open.first_key..end).for_each(|key| self.match_key(lookup, open.element, keys::generated(self.keys[key])));
     }
 
     fn locate(&mut self, element: NodeId) -> Open<'a> {
@@ -293,7 +329,11 @@ impl<'a> Cascade<'a> {
             if self.matcher.matches(selector, element, subject) {
                 let (layer, specificity) = (index.layer_rank(filed), selector.specificity());
                 let precedence = Precedence { tree, is_inline: false, layer, specificity, order };
-                self.matches.push(Match { block: BlockRef::Rule(sheet.block(entry)), precedence });
+                self.matches.push(Match {
+                    block: BlockRef::Rule(sheet.block(entry)),
+                    precedence,
+                    is_after: entry.is_after,
+                });
             }
         }
     }
@@ -301,7 +341,7 @@ impl<'a> Cascade<'a> {
     fn match_attributes(&mut self, element: NodeId, name: &QualName) {
         if let Some(hints) = defaults::hints(self.dom, element, name) {
             let precedence = Precedence { tree: HINTS, ..Precedence::default() };
-            self.matches.push(Match { block: BlockRef::Attribute(Rc::new(hints)), precedence });
+            self.matches.push(Match { block: BlockRef::Attribute(Arc::new(hints)), precedence, is_after: false });
         }
         let takes_style = matches!(name.ns, ns!(html) | ns!(svg) | ns!(mathml));
         if let Some(css) = self.dom.attribute(element, &local_name!("style")).filter(|_| takes_style) {
@@ -309,9 +349,18 @@ impl<'a> Cascade<'a> {
                 self.inline_styles.clear();
             }
             self.budget().spend(css.len() / 16);
-            let block = self.inline_styles.entry(css).or_insert_with(|| Rc::new(Block::parse(css))).clone();
+            let block = self
+                .inline_styles
+                .entry(css)
+                .or_insert_with(|| Arc::new(Block::parse(css, self.scopes.is_whole)))
+                .clone();
             let precedence = Precedence { tree: OWN_TREE, is_inline: true, ..Precedence::default() };
-            self.matches.push(Match { block: BlockRef::Attribute(block), precedence });
+            self.matches.push(Match { block: BlockRef::Attribute(block), precedence, is_after: false });
+        }
+        if let Some(css) = self.dom.animated_style(element).filter(|css| self.budget().spend(css.len() / 16)) {
+            let precedence = Precedence { tree: ANIMATIONS, ..Precedence::default() };
+            let block = BlockRef::Attribute(Arc::new(Block::parse(css, self.scopes.is_whole)));
+            self.matches.push(Match { block, precedence, is_after: false });
         }
     }
 
@@ -325,13 +374,18 @@ impl<'a> Cascade<'a> {
                 self.variables.push(block.clone(), self.open.len());
             }
         }
-        // Among important declarations, the order of trees and of layers is reversed.
+        self.important_matches().into_iter().for_each(|place| self.apply(place, true));
+    }
+
+    /// Among important declarations, the order of trees and of layers is reversed.
+    #[inline]
+    fn important_matches(&self) -> Vec<usize> {
         let mut important = Vec::from_iter((0..self.matches.len()).filter(|&at| self.matches[at].block.has_important));
         important.sort_by_key(|&place| {
             let Precedence { tree, is_inline, layer, .. } = self.matches[place].precedence;
             (Reverse(tree), is_inline, Reverse(layer))
         });
-        important.into_iter().for_each(|place| self.apply(place, true));
+        important
     }
 
     fn apply(&mut self, place: usize, importance: bool) {

@@ -19,9 +19,14 @@ pub enum Source<'a> {
 
 /// The addresses of the sheets that the document links to or imports, and that would apply on a screen.
 pub fn linked_urls(dom: &Dom, base_url: &Url) -> Vec<Url> {
+    linked_urls_of(dom, Dom::DOCUMENT, base_url)
+}
+
+/// As [`linked_urls`], for the document of a frame.
+pub fn linked_urls_of(dom: &Dom, document: NodeId, base_url: &Url) -> Vec<Url> {
     let mut urls = Vec::new();
     let mut seen_texts = HashSet::new();
-    for (_, source) in &sources(dom, base_url) {
+    for (_, source) in &sources(dom, document, base_url) {
         match source {
             Source::Link(url) => urls.push(url.clone()),
             Source::Text(css) if seen_texts.insert(css.as_ptr()) => {
@@ -42,19 +47,19 @@ fn up_to_last_import(css: &str) -> &str {
 }
 
 /// Each sheet that applies, with the root of its tree. Those of one tree are in the order of the cascade.
-pub fn sources<'a>(dom: &'a Dom, base_url: &Url) -> Vec<(NodeId, Source<'a>)> {
+pub fn sources<'a>(dom: &'a Dom, document: NodeId, base_url: &Url) -> Vec<(NodeId, Source<'a>)> {
     let (mut own, mut adopted) = (Vec::new(), Vec::new());
     let mut preferred_title = None;
     let scripted = |owner, root| {
         dom.scripted_sheets(owner).map(|sheets| sheets.iter().map(move |css| (root, Source::Text(Cow::Borrowed(css)))))
     };
-    for node in dom.subtree_through_shadows(Dom::DOCUMENT) {
-        if node == Dom::DOCUMENT || dom.host(node).is_some() {
+    for node in dom.subtree_through_shadows(document) {
+        if node == document || dom.host(node).is_some() {
             adopted.extend(scripted(node, node).into_iter().flatten());
         } else if owns_sheet(dom, node) {
             let root = dom.root(node);
             let title = dom.attribute(node, &local_name!("title")).filter(|title| !title.is_empty());
-            if root == Dom::DOCUMENT && title.is_some_and(|title| *preferred_title.get_or_insert(title) != title) {
+            if root == document && title.is_some_and(|title| *preferred_title.get_or_insert(title) != title) {
                 continue;
             }
             match scripted(node, root) {

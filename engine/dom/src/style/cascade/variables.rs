@@ -1,9 +1,12 @@
 //! Custom properties. They are looked up only when a property that matters uses one.
 
+use std::sync::Arc;
+
 use cssparser::{ParseError, ParseErrorKind, Parser, Token};
 
 use super::BlockRef;
 use crate::select::Budget;
+use crate::style::css::Block;
 
 /// References and nested blocks, together. A cycle ends here too.
 const DEEPEST: usize = 64;
@@ -33,6 +36,12 @@ impl<'a> Variables<'a> {
         self.0.push(Definitions { block, depth });
     }
 
+    /// Adds what [`Cascade::rules`](super::Cascade::rules) gave.
+    pub fn push_rules(&mut self, rules: &[(Arc<Block>, bool)], depth: usize) {
+        let defining = rules.iter().filter(|(block, is_important)| !is_important && !block.variables.is_empty());
+        defining.for_each(|(block, _)| self.push(BlockRef::Attribute(block.clone()), depth));
+    }
+
     #[inline]
     pub fn leave(&mut self, depth: usize) {
         while self.0.pop_if(|definitions| definitions.depth >= depth).is_some() {}
@@ -44,6 +53,17 @@ impl<'a> Variables<'a> {
         substitution.copy(&mut Parser::new(text), &self.0, 0).map_err(|error| cause(&error))?;
         Ok(substitution.output)
     }
+}
+
+/// `text` with each `var()` replaced, given the rules of each element from the root down.
+pub fn substitute<'r>(
+    levels: impl Iterator<Item = &'r [(Arc<Block>, bool)]>,
+    text: &str,
+    budget: &Budget,
+) -> Option<String> {
+    let mut variables = Variables::default();
+    levels.enumerate().for_each(|(depth, rules)| variables.push_rules(rules, depth));
+    variables.substitute(text, budget).ok()
 }
 
 fn cause(error: &ParseError<Unresolved>) -> Unresolved {
@@ -71,7 +91,18 @@ impl Substitution<'_> {
                 Token::Function(name) if name.eq_ignore_ascii_case("var") => {
                     input.parse_nested_block(|input| self.reference(input, visible, depth + 1))?;
                     // So that it does not run into the next token.
-                    self.output.push(' ');
+                    let state = input.state();
+                    let is_apart =
+                        matches!(input.next_including_whitespace(), Err(_) | Ok(Token::WhiteSpace(_) | Token::Comma));
+                    input.reset(&state);
+                    self.output.extend((!is_apart).then_some(' '));
+                }
+                Token::CurlyBracketBlock | Token::SquareBracketBlock => {
+                    input.parse_nested_block(|input| -> Copied {
+                        while input.next().is_ok() {}
+                        Ok(())
+                    })?;
+                    self.output.push_str(input.slice_from(start));
                 }
                 Token::Function(_) | Token::ParenthesisBlock => {
                     self.output.push_str(input.slice_from(start));
@@ -96,6 +127,7 @@ impl Substitution<'_> {
         };
         if has_fallback && copied.as_ref().is_err_and(|error| cause(error) == Unresolved::Undefined) {
             self.output.truncate(start);
+            input.skip_whitespace();
             return self.copy(input, visible, depth);
         }
         while input.next().is_ok() {}

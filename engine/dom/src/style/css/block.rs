@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cssparser::Parser;
 
 use super::split::for_each_declaration;
-use super::{Grammar, Property, Value};
+use super::{Grammar, Property, Shorthand, Value, declarations, physical};
 
 #[derive(Default)]
 pub struct Block {
@@ -15,6 +15,17 @@ pub struct Block {
     pub pending: Vec<(Grammar, Box<str>)>,
     /// Custom properties: their text, and whether it is important.
     pub variables: BTreeMap<Box<str>, (Box<str>, bool)>,
+    /// Every longhand, in a block that was parsed whole.
+    pub written: Vec<Written>,
+}
+
+/// A longhand as text.
+pub struct Written {
+    pub name: Box<str>,
+    pub text: Box<str>,
+    /// For text that has a `var()`: the property that all of it was declared for, which may be a shorthand.
+    pub pending: Option<Box<str>>,
+    pub is_important: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -25,10 +36,33 @@ pub struct Declaration {
 }
 
 impl Block {
-    pub fn parse(css: &str) -> Block {
+    pub fn parse(css: &str, is_whole: bool) -> Block {
         let mut block = Block::default();
-        for_each_declaration(css, |name, value, is_important| block.declare(name, value, is_important));
+        for_each_declaration(css, |name, value, is_important| {
+            block.declare(name, value, is_important);
+            if is_whole && !name.starts_with("--") && declarations::is_valid(name, value) {
+                block.write(&physical(&name.to_ascii_lowercase()), value, is_important);
+            }
+        });
         block
+    }
+
+    fn write(&mut self, name: &str, text: &str, is_important: bool) {
+        self.has_important |= is_important;
+        let pending = has_variable(text).then(|| Box::from(name));
+        let written = |name: &str, text: &str| Written {
+            name: name.into(),
+            text: text.into(),
+            pending: pending.clone(),
+            is_important,
+        };
+        match Shorthand::named(name) {
+            None => self.written.push(written(name, text)),
+            Some(shorthand) if pending.is_some() => {
+                self.written.extend(shorthand.longhands().map(|name| written(name, text)))
+            }
+            Some(shorthand) => self.written.extend(shorthand.expand(text).map(|(name, part)| written(name, &part))),
+        }
     }
 
     pub fn declare(&mut self, name: &str, text: &str, is_important: bool) {
@@ -55,7 +89,7 @@ impl Block {
     }
 }
 
-fn has_variable(text: &str) -> bool {
+pub(super) fn has_variable(text: &str) -> bool {
     if !text.contains('(') {
         return false;
     }

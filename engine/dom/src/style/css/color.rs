@@ -1,5 +1,7 @@
 //! Colours, as far as it takes to tell text from what lies behind it.
 
+use std::fmt;
+
 use cssparser::color::{parse_hash_color, parse_named_color};
 use cssparser::{Parser, Token};
 
@@ -33,7 +35,7 @@ impl Color {
     }
 
     /// Red, green and blue from 0 to 255.
-    pub fn bytes(self) -> [u8; 3] {
+    fn bytes(self) -> [u8; 3] {
         self.channels.map(|channel| (channel * 255.0).round() as u8)
     }
 
@@ -46,6 +48,11 @@ impl Color {
     pub fn from_attribute(text: &str) -> Value {
         let text = text.trim_ascii();
         Color::named(text).or_else(|| Color::hex(text.trim_start_matches('#'))).map_or(Value::Other, Value::Color)
+    }
+
+    /// Reads a colour that stands alone, if it can be worked out.
+    pub fn from_text(text: &str) -> Option<Color> {
+        if let Ok(Value::Color(color)) = Parser::new(text).parse_entirely(Color::parse) { Some(color) } else { None }
     }
 
     /// A valid colour that is not worked out is [`Value::Other`].
@@ -111,10 +118,19 @@ impl Color {
     }
 }
 
+impl fmt::Display for Color {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [red, green, blue] = self.bytes();
+        match (self.alpha * 1000.0).round() / 1000.0 {
+            1.0 => write!(out, "rgb({red}, {green}, {blue})"),
+            alpha => write!(out, "rgba({red}, {green}, {blue}, {alpha})"),
+        }
+    }
+}
+
 /// A colour as `<input type=color>` keeps it.
 pub fn opaque_hex(text: &str) -> Option<String> {
-    let Ok(Value::Color(color)) = Parser::new(text).parse_entirely(Color::parse) else { return None };
-    let [red, green, blue] = color.bytes();
+    let [red, green, blue] = Color::from_text(text)?.bytes();
     Some(format!("#{red:02x}{green:02x}{blue:02x}"))
 }
 

@@ -159,7 +159,10 @@ pub fn transition(input: &mut Parser) -> Parsed<(bool, bool)> {
 }
 
 /// Visits a list of functions by their names in lower case. `none` is the empty list.
-fn for_each_function(input: &mut Parser, mut visit: impl FnMut(&str, &mut Parser) -> Parsed<()>) -> Parsed<()> {
+pub(super) fn for_each_function(
+    input: &mut Parser,
+    mut visit: impl FnMut(&str, &mut Parser) -> Parsed<()>,
+) -> Parsed<()> {
     if input.try_parse(|input| keyword(input, "none")).is_ok() {
         return Ok(());
     }

@@ -62,6 +62,7 @@ pub struct Keys {
     /// It needs a pressed button or a history, or is for a pseudo-element that says nothing about text.
     pub never_matches: bool,
     pub is_for_generated: bool,
+    pub is_after: bool,
 }
 
 impl Keys {
@@ -138,7 +139,8 @@ pub fn scan(input: &mut Parser, parent: &[Keys]) -> KeyList {
                 });
             }
             (colons, Token::Ident(name)) => match_ignore_ascii_case! { name,
-                "before" | "after" => keys.is_for_generated = true,
+                "before" => keys.is_for_generated = true,
+                "after" => (keys.is_for_generated, keys.is_after) = (true, true),
                 "root" => keys.need(tag("html"), 1),
                 "host" => keys.need(HOST, 5),
                 "hover" => keys.need(hovered(), 4),

@@ -41,6 +41,11 @@ impl Length {
         self.resolve(16.0, 16.0, SCREEN_WIDTH)
     }
 
+    /// Reads a length or a percentage that stands alone.
+    pub fn from_text(text: &str) -> Option<Length> {
+        Parser::new(text).parse_entirely(Length::parse).ok()
+    }
+
     pub(super) fn parse(input: &mut Parser) -> Parsed<Length> {
         match Amount::parse(input)? {
             Amount::Length(length) => Ok(length),

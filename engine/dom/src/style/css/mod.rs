@@ -3,22 +3,30 @@
 mod block;
 mod color;
 mod condition;
+mod declarations;
 mod effects;
 pub mod keys;
 mod length;
+mod longhands;
+mod matrix;
 mod property;
 mod rules;
 mod sheet;
+mod shorthands;
 mod split;
 
-pub use block::{Block, Declaration};
+pub use block::{Block, Declaration, Written};
 pub use color::{Color, opaque_hex};
 pub use condition::{media_matches, supports};
 use cssparser::{ParseError, Parser};
+pub use declarations::Declarations;
 pub use length::{Length, SCREEN_HEIGHT, SCREEN_WIDTH};
+pub use longhands::{Longhand, longhand_names, physical};
+pub use matrix::transform_matrix;
 pub use property::{Grammar, Property, Value};
 pub use sheet::{Entry, Layer, Motion, Sheet};
-pub use split::{DeclarationText, split_declarations, split_rules};
+pub use shorthands::{Shorthand, list_items, seconds};
+pub use split::{DeclarationText, split_body, split_declarations, split_rules};
 
 type Parsed<T> = Result<T, ParseError<()>>;
 

@@ -16,9 +16,9 @@ use super::{Block, Entry, Grammar, Layer, Motion, Parsed, Property, Sheet, Value
 const MOST_IMPORTS: usize = 256;
 const MOST_NAMESPACES: usize = 16;
 
-pub fn read(css: &str, url: &Url) -> Sheet {
+pub fn read(css: &str, url: &Url, is_whole: bool) -> Sheet {
     let mut reader = Reader {
-        sheet: Sheet::default(),
+        sheet: Sheet { is_whole, ..Sheet::default() },
         url,
         entries_left: css.len(),
         style: None,
@@ -87,7 +87,7 @@ impl Reader<'_> {
     fn end_run(&mut self) {
         self.is_begun = true;
         let (Some(style), sheet) = (&self.style, &mut self.sheet) else { return };
-        let (start, paints) = (self.run_start.take(), std::mem::take(&mut self.run_paints));
+        let (start, paints) = (self.run_start.take(), std::mem::take(&mut self.run_paints) || sheet.is_whole);
         let Some(start) = start else { return };
         let (rule, layer, before) = (sheet.rules.len() as u32, self.layer, sheet.entries.len());
         if let Some(left) = self.entries_left.checked_sub(style.keys.len()) {
@@ -96,7 +96,7 @@ impl Reader<'_> {
             let matters = |keys: &Keys| !keys.never_matches && (paints || !keys.is_for_generated);
             for (keys, place_in_list) in style.keys.iter().zip(0..).filter(|(keys, _)| matters(keys)) {
                 let (subject, ancestors) = (keys.subject(), keys.ancestors);
-                sheet.entries.push(Entry { subject, ancestors, rule, layer, place_in_list });
+                sheet.entries.push(Entry { subject, ancestors, rule, layer, place_in_list, is_after: keys.is_after });
             }
         } else {
             sheet.is_cut = true;
@@ -174,8 +174,9 @@ impl<'i> DeclarationParser<'i> for Reader<'_> {
                 return invalid();
             }
         }
-        if is_custom || Grammar::of(&name).is_some() {
+        if is_custom || self.sheet.is_whole || Grammar::of(&name).is_some() {
             self.run_start.get_or_insert(self.sheet.text.len());
+            self.sheet.has_motion |= self.sheet.is_whole && (name.contains("transition") || name.contains("animation"));
             self.run_paints |= name.starts_with("background");
             self.sheet.text.extend([input.slice_from(start.position()), ";"]);
         }
@@ -276,7 +277,7 @@ fn keyframes(input: &mut Parser) -> Motion {
             Token::Ident(name) => is_later |= name.eq_ignore_ascii_case("to"),
             Token::Percentage { unit_value, .. } => is_later |= *unit_value > 0.0,
             Token::CurlyBracketBlock if std::mem::take(&mut is_later) => {
-                let frame = input.parse_nested_block(|input| Parsed::Ok(Block::parse(rest(input))));
+                let frame = input.parse_nested_block(|input| Parsed::Ok(Block::parse(rest(input), false)));
                 for declaration in frame.unwrap_or_default().declarations {
                     match (declaration.property, declaration.value) {
                         (Property::Opacity, Value::Number(..=0.0)) => {}

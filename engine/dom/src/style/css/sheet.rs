@@ -1,7 +1,7 @@
 //! A style sheet: the text of the rules that matter, each parsed when an element first might match it.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use html5ever::Namespace;
 use selectors::parser::ParseRelative;
@@ -29,6 +29,9 @@ pub struct Sheet {
     pub(crate) animations: Vec<(u32, Motion)>,
     /// Whether rules were left out at a limit.
     pub(crate) is_cut: bool,
+    pub(super) is_whole: bool,
+    /// Whether it declares a transition or an animation.
+    pub(crate) has_motion: bool,
 }
 
 /// The selectors of a style rule.
@@ -43,7 +46,7 @@ pub(super) struct Prelude {
 pub(super) struct Rule {
     pub prelude: u32,
     pub text: Range<usize>,
-    pub parsed: OnceLock<Box<Block>>,
+    pub parsed: OnceLock<Arc<Block>>,
 }
 
 /// One selector of one rule.
@@ -54,6 +57,8 @@ pub struct Entry {
     pub rule: u32,
     pub layer: Option<u32>,
     pub(super) place_in_list: u32,
+    /// For a generated box: whether it is `::after`.
+    pub is_after: bool,
 }
 
 /// One mention of a cascade layer.
@@ -74,7 +79,12 @@ pub struct Motion {
 impl Sheet {
     /// Parses the sheet at `url`.
     pub fn parse(css: &str, url: &Url) -> Sheet {
-        rules::read(css, url)
+        rules::read(css, url, false)
+    }
+
+    /// As [`Sheet::parse`], and keeps the properties that have no say in what is visible, for scripts to read.
+    pub fn parse_whole(css: &str, url: &Url) -> Sheet {
+        rules::read(css, url, true)
     }
 
     /// The sheets that this one imports.
@@ -98,9 +108,9 @@ impl Sheet {
         self.list(self.rules[entry.rule as usize].prelude, budget)?.slice().get(entry.place_in_list as usize)
     }
 
-    pub(crate) fn block(&self, entry: &Entry) -> &Block {
+    pub(crate) fn block(&self, entry: &Entry) -> &Arc<Block> {
         let rule = &self.rules[entry.rule as usize];
-        rule.parsed.get_or_init(|| Box::new(Block::parse(&self.text[rule.text.clone()])))
+        rule.parsed.get_or_init(|| Arc::new(Block::parse(&self.text[rule.text.clone()], self.is_whole)))
     }
 
     // The recursion ends at cssparser's limit on nested blocks.

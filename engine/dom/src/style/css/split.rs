@@ -53,6 +53,27 @@ pub fn split_rules(css: &str) -> Vec<&str> {
     }
 }
 
+/// The body of a style rule: the text of its own declarations, and that of each rule nested in it.
+pub fn split_body(css: &str) -> (String, Vec<&str>) {
+    let (mut input, mut declarations, mut rules) = (Parser::new(css), String::new(), Vec::new());
+    while !input.is_exhausted() {
+        input.skip_whitespace();
+        let start = input.position();
+        let is_custom = css[start.byte_index()..].starts_with("--");
+        loop {
+            match input.next() {
+                Ok(Token::CurlyBracketBlock) if !is_custom => {
+                    let _: Parsed<_> = input.parse_nested_block(|input| Ok(rest(input)));
+                    break rules.push(input.slice_from(start));
+                }
+                Ok(Token::Semicolon) | Err(_) => break declarations.push_str(input.slice_from(start)),
+                Ok(_) => {}
+            }
+        }
+    }
+    (declarations, rules)
+}
+
 /// Visits each declaration's name, value and importance.
 pub(super) fn for_each_declaration<'i>(css: &'i str, mut visit: impl FnMut(&str, &'i str, bool)) {
     let mut input = Parser::new(css);

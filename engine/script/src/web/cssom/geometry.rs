@@ -1,26 +1,21 @@
 //! Sizes without layout: plausible, steady, and zero only for what is not rendered.
 
-use gleaner_dom::{NodeId, Tree, local_name, style};
+use gleaner_dom::style::BoxSize;
+use gleaner_dom::{DocumentMode, NodeId, local_name};
 
-use super::is_rendered;
+use super::cascade::{current_style, with_style};
 use crate::bridge::Table;
-use crate::quickjs::Value;
+use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
 
-const VIEWPORT: (f64, f64) = (1280.0, 720.0);
-
-/// A box that holds only text is one line high, so that loops which trim text until it fits end at once.
-const LINE: (f64, f64) = (320.0, 20.0);
-
-/// Any other is large enough for a grid or a virtual list to fill.
-const CONTAINER: (f64, f64) = (1024.0, 600.0);
+const VIEWPORT: [f64; 2] = [1280.0, 720.0];
 
 pub fn window_geometry() -> impl Iterator<Item = (&'static str, Value)> {
     let sizes = [
-        ("innerWidth", VIEWPORT.0),
-        ("innerHeight", VIEWPORT.1),
-        ("outerWidth", VIEWPORT.0),
-        ("outerHeight", VIEWPORT.1),
+        ("innerWidth", VIEWPORT[0]),
+        ("innerHeight", VIEWPORT[1]),
+        ("outerWidth", VIEWPORT[0]),
+        ("outerHeight", VIEWPORT[1]),
         ("devicePixelRatio", 1.0),
     ];
     let offsets = ["scrollX", "scrollY", "pageXOffset", "pageYOffset", "screenX", "screenY", "screenLeft", "screenTop"];
@@ -28,50 +23,88 @@ pub fn window_geometry() -> impl Iterator<Item = (&'static str, Value)> {
 }
 
 pub fn define_geometry(table: &mut Table) {
-    table.in_library("cssom/geometry.js", &["scrollTop", "scrollLeft"], &["getBoundingClientRect", "getClientRects"]);
-    define_box(table, ["clientWidth", "scrollWidth"], ["clientHeight", "scrollHeight"], ["clientTop", "clientLeft"]);
+    table.in_library(
+        "cssom/geometry.js",
+        &["scrollTop", "scrollLeft"],
+        &["getBoundingClientRect", "getClientRects", "scroll", "scrollBy", "scrollTo"],
+    );
+    table.in_library("cssom/animations.js", &[], &["animate", "getAnimations"]);
     let mut element = table.on::<NodeId>();
-    element.method("checkVisibility", |realm, element, ()| is_rendered(realm, element));
-    for name in ["scroll", "scrollTo", "scrollBy", "scrollIntoView"] {
+    for (name, axis) in [("clientWidth", 0), ("scrollWidth", 0), ("clientHeight", 1)] {
+        element.getter(name, move |realm, element| match is_viewport(realm, element) {
+            true => Ok(VIEWPORT[axis]),
+            false => size(realm, element).map(|size| whole(size.padding_box[axis])),
+        });
+    }
+    element.getter("scrollHeight", |realm, element| {
+        let least = if is_viewport(realm, element) { VIEWPORT[1] } else { 0.0 };
+        current_style(realm, element, |live, dom| whole(live.scroll_height(dom, element)))
+            .map(|height| height.unwrap_or(0.0).max(least))
+    });
+    for (name, property) in [("clientTop", "border-top-width"), ("clientLeft", "border-left-width")] {
+        element.getter(name, move |realm, element| {
+            let width = current_style(realm, element, |live, dom| live.value(dom, element, None, property));
+            width.map(|width| whole(width.and_then(|width| width.strip_suffix("px")?.parse().ok()).unwrap_or(0.0)))
+        });
+    }
+    element.method("checkVisibility", check_visibility);
+    for name in ["scrollIntoView", "scrollIntoViewIfNeeded"] {
         element.method(name, |_, _, ()| ());
     }
 }
 
 pub fn define_offsets(table: &mut Table) {
-    define_box(table, ["offsetWidth"], ["offsetHeight"], ["offsetTop", "offsetLeft"]);
-    table.on::<NodeId>().getter("offsetParent", |realm, element| {
-        let dom = realm.dom();
-        let body =
-            dom.body(dom.document_of(element)).filter(|&body| body != element && dom.parent(body) != Some(element));
-        body.filter(|_| is_rendered(realm, element))
-    });
-}
-
-fn define_box<const N: usize>(
-    table: &mut Table,
-    widths: [&'static str; N],
-    heights: [&'static str; N],
-    edges: [&'static str; 2],
-) {
     let mut element = table.on::<NodeId>();
-    widths.into_iter().for_each(|name| element.getter(name, |realm, element| size(realm, element).0));
-    heights.into_iter().for_each(|name| element.getter(name, |realm, element| size(realm, element).1));
-    edges.into_iter().for_each(|name| element.getter(name, |_, _| 0));
+    for (name, axis) in [("offsetWidth", 0), ("offsetHeight", 1)] {
+        element.getter(name, move |realm, element| size(realm, element).map(|size| whole(size.border_box[axis])));
+    }
+    ["offsetTop", "offsetLeft"].into_iter().for_each(|name| element.getter(name, |_, _| 0));
+    element.getter("offsetParent", |realm, element| offset_parent(realm, element));
 }
 
-/// An element's width and height: what its `style` attribute says in pixels, or a guess from what it holds.
-pub(super) fn size(realm: &Realm, element: NodeId) -> (f64, f64) {
-    if !is_rendered(realm, element) {
-        return (0.0, 0.0);
-    }
-    let dom = realm.dom();
-    let (width, height) = match dom.tag(element) {
-        Some(&local_name!("html") | &local_name!("body")) => VIEWPORT,
-        _ if dom.first_child(element).is_some() && dom.child_elements(element).next().is_none() => LINE,
-        _ => CONTAINER,
-    };
-    let declared = style::split_declarations(dom.attribute(element, &local_name!("style")).unwrap_or_default());
-    let pixels =
-        |name: &str| declared.iter().rfind(|own| own.name == name)?.value.strip_suffix("px")?.parse::<f64>().ok();
-    (pixels("width").unwrap_or(width).round(), pixels("height").unwrap_or(height).round())
+pub(super) fn size(realm: &Realm, element: NodeId) -> Result<BoxSize> {
+    Ok(current_style(realm, element, |live, dom| live.size(dom, element))?.unwrap_or_default())
+}
+
+fn whole(length: f32) -> f64 {
+    length.round().into()
+}
+
+/// Whether the element answers for the window.
+fn is_viewport(realm: &Realm, element: NodeId) -> bool {
+    let (dom, document) = (realm.dom(), realm.document());
+    dom.document_element(document) == Some(element)
+        || dom.mode(document) == DocumentMode::Quirks && dom.body(document) == Some(element)
+}
+
+/// <https://drafts.csswg.org/cssom-view/#dom-htmlelement-offsetparent>
+fn offset_parent(realm: &Realm, element: NodeId) -> Option<NodeId> {
+    with_style(realm, element, |live, dom| {
+        let is_root = matches!(dom.tag(element), Some(&local_name!("html") | &local_name!("body")));
+        if is_root || !live.is_rendered(dom, element) || live.position(dom, element) == "fixed" {
+            return None;
+        }
+        let ancestors = std::iter::successors(dom.parent_or_host(element), |&node| dom.parent_or_host(node));
+        ancestors.filter(|&node| dom.is_element(node)).find(|&above| {
+            let is_table_part =
+                matches!(dom.tag(above), Some(&local_name!("td") | &local_name!("th") | &local_name!("table")));
+            live.position(dom, above) != "static"
+                || dom.is(above, &local_name!("body"))
+                || is_table_part && live.position(dom, element) == "static"
+        })
+    })?
+}
+
+/// <https://drafts.csswg.org/cssom-view/#dom-element-checkvisibility>
+fn check_visibility(realm: &Realm, element: NodeId, options: Value) -> Result<bool> {
+    let asks = |names: [&str; 2]| -> Result<bool> { Ok(options.member(names[0])? || options.member(names[1])?) };
+    let (by_visibility, by_opacity) =
+        (asks(["checkVisibilityCSS", "visibilityProperty"])?, asks(["checkOpacity", "opacityProperty"])?);
+    let is_visible = current_style(realm, element, |live, dom| {
+        let mut upwards = std::iter::successors(Some(element), |&node| dom.parent_or_host(node));
+        live.is_rendered(dom, element)
+            && (!by_visibility || live.visibility(dom, element) == "visible")
+            && !(by_opacity && upwards.any(|above| live.value(dom, above, None, "opacity") == "0"))
+    });
+    Ok(is_visible? == Some(true))
 }

@@ -35,6 +35,7 @@ pub fn define_root(table: &mut Table) {
 pub fn define_document_or_root(table: &mut Table) {
     table.in_library("cssom/sheets.js", &["adoptedStyleSheets", "styleSheets"], &[]);
     table.in_library("dom/selection.js", &[], &["getSelection"]);
+    table.in_library("cssom/animations.js", &[], &["getAnimations"]);
     table.on::<NodeId>().getter("activeElement", |realm, root| {
         let dom = realm.dom();
         // From outside a frame, its element has the focus.

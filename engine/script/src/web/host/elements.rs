@@ -13,7 +13,7 @@ pub fn define(table: &mut Table) {
         realm.dom().tag(node).is_some_and(|own| **own == tag)
     });
     host.method("isConnected", |realm, _, node: NodeId| realm.dom().is_connected(node));
-    host.method("isVisible", |realm, _, node: NodeId| realm.in_realm_of(node, |realm| cssom::is_visible(realm, node)));
+    host.method("isVisible", |realm, _, node: NodeId| cssom::is_visible(realm, node));
     host.method("isDisabledControl", |realm, _, node: NodeId| {
         let dom = realm.dom();
         let is_control = !matches!(dom.control_type(node), "" | "fieldset" | "output") || dom.is_form_associated(node);

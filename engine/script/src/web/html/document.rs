@@ -12,7 +12,9 @@ pub fn define(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
     handlers::define(table, "onreadystatechange onvisibilitychange");
     table.in_library("html/history.js", &["location", "domain"], &[]);
-    table.in_library("cssom/view.js", &["fonts"], &["elementFromPoint", "elementsFromPoint"]);
+    table.in_library("cssom/view.js", &[], &["elementFromPoint", "elementsFromPoint"]);
+    table.in_library("cssom/fonts.js", &["fonts"], &[]);
+    table.in_library("cssom/effects.js", &["timeline"], &[]);
     Collection::declare(table, "forms", |dom, root| tagged(dom, root, local_name!("form")).collect());
     Collection::declare(table, "images", |dom, root| tagged(dom, root, local_name!("img")).collect());
     Collection::declare(table, "scripts", |dom, root| tagged(dom, root, local_name!("script")).collect());
@@ -55,6 +57,13 @@ pub fn define(table: &mut Table) {
         |realm, document| if document == realm.document() { realm.ready_state() } else { "complete" },
     );
     document.getter("referrer", |realm, _| realm.environment.referrer());
+    // There are no editing commands, and a page is told so.
+    for name in
+        ["execCommand", "queryCommandEnabled", "queryCommandIndeterm", "queryCommandState", "queryCommandSupported"]
+    {
+        document.method(name, |_, _, _: String| false);
+    }
+    document.method("queryCommandValue", |_, _, _: String| "");
     document.attribute(
         "designMode",
         |realm, document| if realm.dom().is_content_editable(document) { "on" } else { "off" },

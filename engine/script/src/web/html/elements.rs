@@ -69,7 +69,7 @@ fn define(table: &mut Table) {
         "HTMLMediaElement" => define_media(table),
         "HTMLScriptElement" => define_script(table),
         "HTMLSlotElement" => define_slot(table),
-        "HTMLStyleElement" => table.in_library("cssom/sheets.js", &["sheet"], &[]),
+        "HTMLStyleElement" => table.in_library("cssom/sheets.js", &["disabled", "sheet"], &[]),
         "HTMLTemplateElement" => {
             table.on::<NodeId>().getter("content", |realm, template| realm.dom().template_contents(template))
         }

@@ -100,6 +100,7 @@ impl Realm {
         elements.retain(|&own| own != element);
         elements.extend(layer.map(|_| element));
         drop(elements);
+        self.note_restyled(element);
         self.edit(|dom| dom.control_state_mut(element).layer = layer)
     }
 

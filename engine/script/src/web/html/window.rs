@@ -15,7 +15,7 @@ use crate::web::cssom;
 use crate::web::dom::Collection;
 
 /// Standard globals that the engine lacks. A look for one is counted, so that the next gap is easy to find.
-const MISSING: &[&str] = &["FontFace", "Notification", "caches"];
+const MISSING: &[&str] = &["Notification", "caches"];
 
 /// The object in the global's prototype chain that answers for frames, and for elements with an id or a name.
 struct NamedProperties(Context);
