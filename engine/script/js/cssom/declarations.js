@@ -108,8 +108,7 @@ function propertyName(key) {
 const isIndex = (/** @type {string | symbol} */ key) => typeof key === "string" && /^\d+$/.test(key);
 
 /** @type {(target: object, key: string | symbol) => string | undefined} */
-const itemAt = (target, key) =>
-  isIndex(key) ? namesIn(blockOf(target))[Number(key)] : undefined;
+const itemAt = (target, key) => (isIndex(key) ? namesIn(blockOf(target))[Number(key)] : undefined);
 
 /** @type {ProxyHandler<object>} Properties are too many to declare for each page. */
 const PROPERTIES = {

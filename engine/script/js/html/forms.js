@@ -42,6 +42,7 @@ function checkSubmitter(form, submitter) {
  */
 function entriesOfControl(control, form) {
   const [type, name] = [host.controlType(control), host.attribute(control, "name") ?? ""];
+  if (type === "") return require("./internals.js").entriesOf(control, name);
   if (type !== "file") return host.entriesOf(control, form);
   const { File } = require("../file.js");
   const files =
@@ -125,7 +126,8 @@ function reset(form) {
     if (!fire(form, "reset", true, true)) return;
     host.resetForm(form);
     for (const control of host.listedElements(form)) {
-      if (host.attribute(control, "pattern") !== null) require("./validity.js").checkPattern(control);
+      if (host.controlType(control) === "") host.react(control, "formResetCallback");
+      else if (host.attribute(control, "pattern") !== null) require("./validity.js").checkPattern(control);
     }
   });
 }

@@ -25,6 +25,8 @@ struct Followups {
     /// Elements that have entered a document with a nonce or a policy.
     secured: Vec<NodeId>,
     steps: ElementSteps,
+    /// Form-associated custom elements, which are pinned by their wrappers.
+    associated: Vec<NodeId>,
     /// Attributes such as `onclick`.
     handlers: Vec<(NodeId, LocalName)>,
 }
@@ -44,7 +46,7 @@ impl Realm {
         if !self.dom().has_effects() {
             return Ok(());
         }
-        let Followups { scripts, reacting, frames, secured, steps, handlers } = self.absorb_effects(author)?;
+        let Followups { scripts, reacting, frames, secured, steps, associated, handlers } = self.absorb_effects(author)?;
         secured.into_iter().try_for_each(|element| self.in_realm_of(element, |realm| realm.secure_element(element)))?;
         handlers.into_iter().try_for_each(|(element, name)| self.read_handler_attribute(element, &name))?;
         self.run_element_steps(steps)?;
@@ -52,7 +54,8 @@ impl Realm {
             self.in_realm_of(script, |realm| realm.prepare_inserted_script(script))?;
         }
         frames.into_iter().try_for_each(|element| self.in_realm_of(element, |realm| realm.load_frame(element)))?;
-        self.run_reactions(reacting)
+        self.run_reactions(reacting)?;
+        associated.into_iter().try_for_each(|element| self.update_association(element))
     }
 
     /// Runs none of the page's code, so the spans and ids in the effects stay valid throughout.
@@ -65,6 +68,7 @@ impl Realm {
             followups.frames.extend(self.note_frame_change(change));
             followups.secured.extend(self.note_security_change(change));
             self.note_for_rendering(change);
+            self.note_for_associations(change, &mut followups.associated);
             self.note_for_elements(change, author, &mut followups.steps);
             self.note_handler_change(change, &mut followups.handlers);
             let script = match change {

@@ -26,6 +26,7 @@ use crate::realm::Realm;
 /// What the native APIs remember, for one realm.
 #[derive(Default)]
 pub struct WebState {
+    associations: Rc<html::Associations>,
     cascade: cssom::Cascade,
     current_event: dom::CurrentEvent,
     custom_elements: html::CustomElements,
@@ -42,6 +43,7 @@ impl WebState {
     /// For another realm of the same tab.
     pub fn for_sibling(&self) -> WebState {
         WebState {
+            associations: self.associations.clone(),
             observers: self.observers.clone(),
             reactions: self.reactions.clone(),
             top_layer: self.top_layer.clone(),

@@ -43,8 +43,9 @@ impl Realm {
 
 pub(super) fn live(realm: &Realm) -> RefMut<'_, Live> {
     let cascade = &realm.web.cascade;
-    let mut live =
-        RefMut::map(cascade.live.borrow_mut(), |live| live.get_or_insert_with(|| Live::new(realm.environment.load().url.clone())));
+    let mut live = RefMut::map(cascade.live.borrow_mut(), |live| {
+        live.get_or_insert_with(|| Live::new(realm.environment.load().url.clone()))
+    });
     for url in cascade.unparsed.take() {
         if let Some(Some((css, address))) = cascade.fetched.borrow().get(&url) {
             let sheet = Sheet::parse_whole(css, address);

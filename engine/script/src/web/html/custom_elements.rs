@@ -64,6 +64,7 @@ impl Definition {
         let disabled = read_names(realm, &constructor, "disabledFeatures")?;
         let is_form_associated = constructor.member("formAssociated")?;
         if is_form_associated {
+            realm.web.associations.are_in_use.set(true);
             callbacks.extend(read_callbacks(&prototype, &FORM_CALLBACKS)?);
         }
         Ok(Definition {

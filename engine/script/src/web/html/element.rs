@@ -21,6 +21,7 @@ pub fn define(table: &mut Table) {
     );
     define_editing(table);
     define_hidden(table);
+    table.in_library("html/internals.js", &[], &["attachInternals"]);
     table.in_library("html/top_layer.js", &["popover"], &["hidePopover", "showPopover", "togglePopover"]);
     table.in_library("html/interaction.js", &[], &["click"]);
     let mut element = table.on::<NodeId>();

@@ -1,5 +1,6 @@
 //! <https://html.spec.whatwg.org/>
 
+mod association;
 mod construction;
 mod custom_elements;
 mod document;
@@ -19,6 +20,7 @@ mod tables;
 mod window;
 mod workers;
 
+pub use association::Associations;
 pub use custom_elements::CustomElements;
 pub use document::define as define_document;
 pub use element::define_foreign;
@@ -57,6 +59,7 @@ pub const GLOBALS: &[Global] = &[
     ),
     Global::Library("html/control_lists.js", &["HTMLFormControlsCollection", "HTMLOptionsCollection", "RadioNodeList"]),
     Global::Library("html/files.js", &["DataTransfer", "DataTransferItem", "DataTransferItemList"]),
+    Global::Library("html/internals.js", &["CustomStateSet", "ElementInternals"]),
     Global::Library("html/media.js", &["TextTrack", "TextTrackList", "TimeRanges", "VTTCue"]),
     Global::Library("html/validity.js", &["ValidityState"]),
     Global::Library("html/clone.js", &["structuredClone"]),

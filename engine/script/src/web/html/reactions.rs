@@ -178,9 +178,14 @@ impl Realm {
         for element in elements {
             while let Some(reaction) = self.web.reactions.dequeue(element) {
                 match reaction {
-                    Reaction::Upgrade(own) => self.enter_callback(&own.constructor, || self.upgrade(element, &own))?,
-                    Reaction::Call(callback, arguments) => self.invoke(&callback, &self.wrap(element)?, &arguments)?,
-                };
+                    Reaction::Upgrade(own) => {
+                        self.enter_callback(&own.constructor, || self.upgrade(element, &own))?;
+                        self.update_association(element)?;
+                    }
+                    Reaction::Call(callback, arguments) => {
+                        drop(self.invoke(&callback, &self.wrap(element)?, &arguments)?)
+                    }
+                }
             }
         }
         Ok(())
