@@ -2,6 +2,7 @@
 
 mod cascade;
 mod charset;
+mod forms;
 mod hiding;
 mod limits;
 mod live;

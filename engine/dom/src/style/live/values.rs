@@ -160,12 +160,13 @@ impl Live {
         if let Some(&size) = style.font_size.get() {
             return size;
         }
-        let path: Vec<_> = self.lineage(style).collect();
-        let mut root = None;
-        path.into_iter().rev().fold(MEDIUM, |above, style| {
-            let size = *style.font_size.get_or_init(|| match self.declared(dom, style, "font-size").as_deref() {
+        let unknown: Vec<_> = self.lineage(style).take_while(|style| style.font_size.get().is_none()).collect();
+        let known = unknown.last().and_then(|outermost| self.parent(outermost)?.font_size.get().copied());
+        unknown.into_iter().rev().fold(known.unwrap_or(MEDIUM), |above, style| {
+            let size = match self.declared(dom, style, "font-size").as_deref() {
                 Some(text) if let Some(length) = Length::from_text(text) => {
-                    length.resolve(above, root.unwrap_or(MEDIUM), above)
+                    let is_relative_to_root = length.rem != 0.0 && style.parent.is_some();
+                    length.resolve(above, if is_relative_to_root { self.root_font_size(dom, style) } else { MEDIUM }, above)
                 }
                 Some("smaller") => above / 1.2,
                 Some("larger") => above * 1.2,
@@ -177,14 +178,14 @@ impl Live {
                 Some("x-large") => 24.0,
                 Some("xx-large") => 32.0,
                 _ => above,
-            });
-            root.get_or_insert(size);
-            size
+            };
+            *style.font_size.get_or_init(|| size)
         })
     }
 
     pub(super) fn root_font_size(&self, dom: &Dom, style: &Style) -> f32 {
-        self.font_size(dom, self.lineage(style).last().unwrap_or(style))
+        let root = dom.document_element(dom.document_of(style.element)).and_then(|root| self.styles.get(&root));
+        root.map_or(MEDIUM, |root| self.font_size(dom, root))
     }
 }
 
