@@ -4,6 +4,7 @@ use gleaner_dom::select::Path;
 use gleaner_dom::serialize::{self, Shadows};
 use gleaner_dom::{Dom, Edge, NodeId, Page, Tree};
 
+use crate::extract::Model;
 use crate::reading::Syntax;
 use crate::title::Title;
 use crate::view::View;
@@ -17,7 +18,7 @@ pub fn read(page: &Page, options: &ReadOptions) -> Result<Reading, ReadError> {
         (Some(selector), ..) => return selected(view, selector),
         (None, Format::RawHtml, _) => Reading::new(raw_html(page), Syntax::Plain, options),
         (None, _, Mode::Full) => whole(view),
-        (None, _, Mode::Article) => article(view),
+        (None, _, Mode::Article) => article(view, &Model::BUILT_IN),
     };
     reading.wall = wall::recognise(view);
     Ok(reading)
@@ -48,9 +49,9 @@ fn whole(view: View) -> Reading {
     finish(view, writer)
 }
 
-fn article(view: View) -> Reading {
+pub fn article(view: View, model: &Model) -> Reading {
     let title = Title::of(view);
-    let content = extract::main_content(view, title.headline);
+    let content = extract::main_content_by(model, view, title.headline);
     let mut writer = Writer::new(view);
     match title.headline {
         Some(headline) => {

@@ -27,6 +27,7 @@ mod write;
 
 pub use bytes::read_bytes;
 pub use change::Change;
+pub use extract::training;
 pub use file::FileFacts;
 pub use html::{read, read_pdf};
 pub use options::{Format, Mode, ReadOptions};

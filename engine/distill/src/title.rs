@@ -24,6 +24,7 @@ impl Title {
         let separator =
             [" - ", " | ", " – ", " — ", " · "].iter().filter_map(|separator| declared.rfind(separator)).max();
         let names = [&declared, &declared[..separator.unwrap_or(0)], shared_title(view)].map(letters);
+        let site = letters(&declared[separator.unwrap_or(declared.len())..]);
         let (mut best, mut candidates, mut walk) = (None, 0, view.page.walk(Dom::DOCUMENT));
         while let Some(edge) = walk.next().filter(|_| candidates < MOST_CANDIDATES) {
             let Edge::Open(node) = edge else { continue };
@@ -31,7 +32,7 @@ impl Title {
                 walk.skip_node();
             } else if let Some(level @ 1..=3) = view.heading_level(node) {
                 candidates += usize::from(level == 1 || best.is_some());
-                let merit = merit(view, node, level, &names);
+                let merit = merit(view, node, level, &names, &site);
                 if merit > best.map_or(0.0, |(_, merit)| merit) {
                     best = Some((node, merit));
                 }
@@ -48,7 +49,7 @@ impl Title {
 }
 
 /// Above zero for any `h1` that is not a logo, and for a lesser heading that is most of a declared title.
-fn merit(view: View, heading: NodeId, level: usize, names: &[String]) -> f32 {
+fn merit(view: View, heading: NodeId, level: usize, names: &[String], site: &str) -> f32 {
     let text = letters(&view.short_text(heading, LONGEST).unwrap_or_default());
     if text.is_empty() {
         return 0.0;
@@ -66,6 +67,8 @@ fn merit(view: View, heading: NodeId, level: usize, names: &[String]) -> f32 {
     });
     match level {
         1 if is_logo => 0.0,
+        // The end of a declared title is more often the site's name than the page's.
+        1 if text == site => 0.3,
         1 => 0.6 + agreement,
         _ if agreement >= 0.5 => agreement * 0.59,
         _ => 0.0,

@@ -16,8 +16,10 @@ pub enum Hint {
     Body,
     /// The top of something: of the site, if it comes before the title.
     Header,
-    /// Who wrote something and when: content in a thread, and not beside a story.
+    /// When something was written, and the like.
     Byline,
+    /// Who wrote it.
+    Author,
     /// Tags, buttons and the like, in or near the content.
     Trimming,
     /// Comments and replies: furniture under a story, and the content of a thread.
@@ -33,7 +35,8 @@ pub enum Hint {
 }
 
 impl Hint {
-    pub fn of(view: View, node: NodeId, tag: &LocalName) -> Hint {
+    /// `by_classes` is from [`Hint::of_classes`].
+    pub fn of(view: View, node: NodeId, tag: &LocalName, by_classes: Hint) -> Hint {
         let mut hint = match *tag {
             local_name!("html") | local_name!("body") => return Hint::None,
             local_name!("main") => return Hint::Main,
@@ -58,14 +61,22 @@ impl Hint {
                     "note" | "doc-footnote" | "doc-endnotes" => return Hint::None,
                     _ => by_role(value),
                 },
-                local_name!("class") => value.split_ascii_whitespace().map(by_name).max().unwrap_or_default(),
-                // An id made from a heading's words says nothing of its section.
-                local_name!("id") if !names_section(view, node, tag) => by_name(value),
+                local_name!("class") => by_classes,
+                local_name!("id") if Hint::is_named_by_id(view, node) => by_name(value),
                 local_name!("itemprop") if value == "articleBody" => return Hint::Body,
                 _ => Hint::None,
             });
         }
         hint
+    }
+
+    pub fn of_classes(classes: &str) -> Hint {
+        classes.split_ascii_whitespace().map(by_name).max().unwrap_or_default()
+    }
+
+    /// An id made from a heading's words says nothing of its section.
+    pub fn is_named_by_id(view: View, node: NodeId) -> bool {
+        view.dom.tag(node).is_some_and(|tag| !names_section(view, node, tag))
     }
 }
 
@@ -147,39 +158,15 @@ fn by_word(word: &[u8]) -> Hint {
             Hint::Furniture
         }
         b"comment" | b"comments" | b"commentlist" | b"respond" | b"reviews" => Hint::Discussion,
-        b"tags" | b"bio" | b"signature" | b"actions" | b"credit" | b"tooltip" | b"cta" | b"buttons" | b"categories"
+        b"tags" | b"bio" | b"actions" | b"credit" | b"tooltip" | b"cta" | b"buttons" | b"categories"
         | b"disclaimer" | b"avatar" | b"votes" | b"feedback" | b"popover" | b"reactions" | b"editsection" | b"logo"
         | b"form" => Hint::Trimming,
         _ if word == b"navheader" || word.ends_with(b"footer") => Hint::Chrome,
         _ if word.ends_with(b"sidebar") => Hint::Furniture,
-        b"byline" | b"date" | b"timestamp" | b"dateline" | b"published" | b"author" | b"meta" => Hint::Byline,
+        b"byline" | b"date" | b"timestamp" | b"dateline" | b"published" | b"meta" => Hint::Byline,
+        b"author" | b"username" | b"creator" => Hint::Author,
         b"header" => Hint::Header,
         b"article" | b"entry" | b"story" | b"prose" | b"markdown" => Hint::Body,
         _ => Hint::None,
     }
-}
-
-/// Whether the page says that it is a discussion, in its path or in the vocabulary of schema.org.
-pub fn claims_thread(view: View) -> bool {
-    let url = &view.page.source.url;
-    let is_forum_word = |word: &str| {
-        matches!(
-            word,
-            "forum"
-                | "forums"
-                | "thread"
-                | "threads"
-                | "showthread"
-                | "viewtopic"
-                | "comments"
-                | "questions"
-                | "discussion"
-                | "discussions"
-                | "issues"
-                | "pull"
-        )
-    };
-    let html = view.page.source.html.as_bytes();
-    url.path().split(['/', '.']).any(is_forum_word)
-        || ["DiscussionForumPosting", "QAPage"].iter().any(|kind| memchr::memmem::find(html, kind.as_bytes()).is_some())
 }

@@ -3,9 +3,11 @@
 //! All text comes from one [`Transcript`] of what a person can see or open, so hidden text reaches no record, and the
 //! text of an element costs the same however deeply elements nest.
 
+mod byline;
 mod collections;
 mod controls;
 mod data;
+mod dates;
 mod find;
 mod forms;
 mod links;

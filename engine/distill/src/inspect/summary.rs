@@ -114,12 +114,13 @@ impl Inspector<'_> {
             controls: landmarks.tally(self.controls().into_iter(), |region| &mut region.controls),
         };
         let in_content = self.marks_of(&content);
+        let start = self.content_nodes(&content).find(|&node| self.dom.text(node).is_some());
         let mut url = source.url.clone();
         let _ = (url.set_username(""), url.set_password(None));
         let mut summary = Summary {
             final_url: clip(url.as_str(), 2000),
             status: source.status,
-            identity: self.identity(&headline.map(|node| self.text(node, 200)).unwrap_or_default()),
+            identity: self.identity(headline, start.unwrap_or(Dom::DOCUMENT)),
             counts,
             outline: String::new(),
             headings: Vec::new(),

@@ -108,3 +108,33 @@ fn a_button_in_a_sentence_is_read() {
         format!("<article><h1>Fares</h1>{}<p>Press <button>Pay</button> to finish.</article>", paragraphs("Fares", 4));
     assert!(reading(&html, &ReadOptions::default()).text().ends_with("Press Pay to finish."));
 }
+
+#[test]
+fn a_post_keeps_its_author() {
+    let post = |name: &str| {
+        format!(
+            "<div class=post><div class=user><a class=username href=/u/{name}>KEEP {name}</a></div><div>{}</div></div>",
+            paragraphs("KEEP", 2)
+        )
+    };
+    check(&format!("<main><h1>Crossing</h1>{}</main>", ["ana", "bo", "cy"].map(post).concat()));
+}
+
+#[test]
+fn a_story_keeps_its_captions_and_whole_tables() {
+    let rows = "<tr><td><a href=/a>KEEP</a><td>1<td>KEEP".repeat(30);
+    check(&format!(
+        "<article><h1>Crossing</h1>{0}<figure><img src=a.png><figcaption>KEEP (Image: the trust)</figcaption></figure>\
+         {0}<table><tr><th>Port<th>Hours<th>Boat{rows}</table>{0}</article>",
+        paragraphs("KEEP", 3)
+    ));
+}
+
+#[test]
+fn a_page_that_is_all_links_or_one_text_is_read() {
+    let links = String::from_iter((0..500).map(|number| format!("<li><a href=/{number}>Quay {number}</a>")));
+    assert_eq!(reading(&format!("<ul>{links}</ul>"), &ReadOptions::default()).text().matches("Quay").count(), 500);
+    let text = format!("{PROSE} ").repeat(5000);
+    assert_eq!(reading(&text, &ReadOptions::default()).text(), text.trim_end());
+    assert_eq!(reading("", &ReadOptions::default()).text(), "");
+}

@@ -1,7 +1,8 @@
 //! What each region's own text is worth as main content. The weights are set by hand.
 
-use super::outline::{Outline, Region};
 use super::zones::{Zone, Zones};
+use crate::extract::outline::{Outline, Region, Shape};
+use crate::extract::tally::FULL_LINE;
 
 /// With less prose of its own than this, a page is about its comments, or about what it lists.
 const LEAST_STORY_OVER_DISCUSSION: f32 = 300.0;
@@ -32,25 +33,25 @@ pub fn score(outline: &Outline, zones: &Zones) -> Vec<Score> {
     let sum = |zone, measure: fn(&Region) -> f32| -> f32 {
         regions().filter(|(_, own)| **own == zone).map(|(region, _)| measure(region)).sum()
     };
-    let (story, teasers) = (sum(Zone::Story, Region::prose), sum(Zone::Teaser, |region| region.own.length));
-    let is_thread = outline.claims_thread || story < LEAST_STORY_OVER_DISCUSSION && zones.article.is_none();
+    let (story, teasers) = (sum(Zone::Story, Region::worth), sum(Zone::Teaser, |region| region.own.length));
+    let is_thread = outline.claims.is_thread || story < LEAST_STORY_OVER_DISCUSSION && zones.article.is_none();
     let is_listing = story < LEAST_STORY_OVER_LISTING.clamp(0.7 * teasers, 1.5 * teasers);
     let mut story_left = story;
     let score = |(index, (region, &zone)): (usize, (&Region, &Zone))| {
         let is_beside_article = zones.article.is_some_and(|article| !outline.holds(article, index));
-        story_left -= if zone == Zone::Story { region.prose() } else { 0.0 };
+        story_left -= if zone == Zone::Story { region.worth() } else { 0.0 };
         let is_after_story = !is_listing && story > teasers && story_left < 0.3 * story;
         let is_furniture = match zone {
             Zone::Story => false,
             Zone::Teaser => {
-                !outline.claims_thread && (is_beside_article || is_after_story && !outline.regions[0].is_technical)
+                !outline.claims.is_thread && (is_beside_article || is_after_story && !outline.regions[0].is_technical())
             }
             Zone::Byline => !is_thread && (!is_listing || zones.article.is_some()),
             Zone::Discussion => !is_thread,
             Zone::Furniture => true,
         };
         let is_record = zone == Zone::Teaser && is_listing && !is_furniture;
-        let (length, prose) = (region.own.length, region.prose());
+        let (length, prose) = (region.own.length, region.worth());
         let worth = match outline.headline {
             _ if is_furniture => FURNITURE * length,
             _ if is_record => RECORD * length,
@@ -61,4 +62,19 @@ pub fn score(outline: &Outline, zones: &Zones) -> Vec<Score> {
         Score { worth, is_furniture, is_record }
     };
     regions().enumerate().map(score).collect()
+}
+
+impl Region {
+    /// How much of its own text is running prose, or as good as it. A short line counts for less than its length.
+    pub(super) fn worth(&self) -> f32 {
+        let (length, unlinked) = (self.own.length, self.own.length - self.own.linked);
+        let fullness = (unlinked / FULL_LINE).min(1.0);
+        match self.shape {
+            Shape::Code => length,
+            Shape::Cell if length < FULL_LINE => length * 0.4,
+            _ if self.own.link_density() > 0.6 => 0.0,
+            Shape::Other => unlinked * fullness * 0.8,
+            _ => unlinked * fullness.max(0.3),
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::hints::Hint;
-use super::outline::{Outline, Region, Shape};
+use crate::extract::hints::Hint;
+use crate::extract::outline::{Outline, Region, Shape};
 
 /// An `article` with the title and this much prose is the page's subject, however much else there is.
 const LEAST_STORY: f32 = 400.0;
@@ -31,7 +31,7 @@ pub struct Zones {
 pub fn zones(outline: &Outline) -> Zones {
     let regions = &outline.regions;
     let is_teaser = teasers(outline);
-    let mut prose: Vec<f32> = regions.iter().map(Region::prose).collect();
+    let mut prose: Vec<f32> = regions.iter().map(Region::worth).collect();
     let mut holds_main = vec![false; regions.len()];
     let mut prose_by_template: FxHashMap<u64, f32> = FxHashMap::default();
     for (index, region) in regions.iter().enumerate().skip(1).rev() {
@@ -60,11 +60,13 @@ pub fn zones(outline: &Outline) -> Zones {
             }
             Hint::Overlay => Zone::Furniture,
             Hint::Chrome if is_beside_article || share < 0.9 => Zone::Furniture,
-            Hint::Furniture | Hint::Trimming if is_beside_article && !outline.claims_thread || is_minor() => {
+            Hint::Furniture | Hint::Trimming if is_beside_article && !outline.claims.is_thread || is_minor() => {
                 Zone::Furniture
             }
             Hint::Header if is_before_title && share < 0.3 => Zone::Furniture,
-            Hint::Byline if outer == Zone::Story && region.shape != Shape::Cell && prose[index] < LONGEST_BYLINE => {
+            Hint::Byline | Hint::Author
+                if outer == Zone::Story && region.shape != Shape::Cell && prose[index] < LONGEST_BYLINE =>
+            {
                 Zone::Byline
             }
             Hint::Discussion => Zone::Discussion,
@@ -91,14 +93,14 @@ fn teasers(outline: &Outline) -> Vec<bool> {
     let mut counts: FxHashMap<(usize, u64), (u32, u32)> = FxHashMap::default();
     for (index, region) in regions.iter().enumerate().skip(1).rev() {
         has_linked_title[index] |= match region.shape {
-            Shape::Heading => region.total.link_density() > 0.9,
+            Shape::Heading(_) => region.total.link_density() > 0.9,
             _ => region.own.link_density() > 0.9 && region.own.length > 20.0,
         };
         has_linked_title[region.parent] |= has_linked_title[index];
         if region.end > index + 1 && region.total.length > 0.0 {
             is_teaser[index] = has_linked_title[index]
                 && !outline.holds_headline(index)
-                && !region.is_technical
+                && !region.is_technical()
                 && regions[index + 1].shape != Shape::Cell
                 && region.total.length < LONGEST_TEASER
                 && region.total.link_density() > 0.1;

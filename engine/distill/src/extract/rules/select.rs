@@ -1,9 +1,8 @@
 //! From scores to a choice: the region that is worth most, widened to what belongs with it, less its furniture.
 
-use super::MainContent;
-use super::hints::Hint;
-use super::outline::{Outline, Shape};
 use super::score::Score;
+use crate::extract::hints::Hint;
+use crate::extract::outline::{Outline, Shape};
 
 /// A region worth less does not stand out. Under the title, less will do.
 const LEAST_WORTH: f32 = 200.0;
@@ -15,7 +14,8 @@ const MOST_COST: f32 = 300.0;
 /// A text this short is a part of its page, such as a product's description, and not the whole.
 const SHORT_TEXT: f32 = 800.0;
 
-pub fn select(outline: &Outline, scores: &[Score], node_count: usize) -> MainContent {
+/// The region to read, and by region whether it is left out with all that is under it.
+pub fn select(outline: &Outline, scores: &[Score]) -> (usize, Vec<bool>) {
     let selection = Selection { outline, scores, sums: sums(outline, scores) };
     let best = selection.best();
     let least_worth = if outline.holds_headline(best) { LEAST_WORTH_UNDER_TITLE } else { LEAST_WORTH };
@@ -25,14 +25,14 @@ pub fn select(outline: &Outline, scores: &[Score], node_count: usize) -> MainCon
     } else {
         selection.article_in(selection.widened(best))
     };
-    let mut left_out = vec![false; node_count];
-    let mut leave_out = |index: usize| left_out[outline.regions[index].node.index()] = true;
+    let mut left_out = vec![false; outline.regions.len()];
+    let mut leave_out = |index: usize| left_out[index] = true;
     if is_doubtful {
         outline.under(root).filter(|&index| scores[index].is_furniture).for_each(leave_out);
     } else {
         selection.prune(root, &mut leave_out);
     }
-    MainContent { root: outline.regions[root].node, left_out, is_doubtful }
+    (root, left_out)
 }
 
 struct Selection<'a> {
@@ -106,7 +106,7 @@ impl Selection<'_> {
                         || sums[outer].exhibits > sums[root].exhibits
                         || self.has_twin(inner)
                         || outline.holds_headline(outer)
-                            && (gain < SHORT_TEXT || outline.claims_thread || is_after_lead())
+                            && (gain < SHORT_TEXT || outline.claims.is_thread || is_after_lead())
                 }
             };
             if belongs {
@@ -139,7 +139,7 @@ impl Selection<'_> {
                 && sums[index].exhibits == sums[root].exhibits
                 && !self.has_twin(index)
         };
-        outline.around_headline().filter(|_| !outline.claims_thread).find(is_article).unwrap_or(root)
+        outline.around_headline().filter(|_| !outline.claims.is_thread).find(is_article).unwrap_or(root)
     }
 
     fn gain_in(&self, start: usize, end: usize) -> f32 {
@@ -165,9 +165,9 @@ impl Selection<'_> {
                 leave_out(index);
                 gain_before += sums[index].gain;
                 index = region.end;
-            } else if matches!(region.shape, Shape::Heading)
+            } else if matches!(region.shape, Shape::Heading(_))
                 && !sums[index].has_record
-                && !outline.regions[root].is_technical
+                && !outline.regions[root].is_technical()
             {
                 bare_headings.push(index);
                 gain_before += sums[index].gain;
@@ -191,16 +191,16 @@ impl Selection<'_> {
         let (regions, sum) = (&self.outline.regions, self.sums[index]);
         let (region, is_small) = (&regions[index], self.outline.under(index).len() < 3);
         let can_be_menu = match region.shape {
-            _ if regions[root].is_technical
+            _ if regions[root].is_technical()
                 && (!is_small
                     || region.shape == Shape::List
-                    || self.outline.under(index).any(|inner| regions[inner].shape == Shape::Heading)) =>
+                    || self.outline.under(index).any(|inner| matches!(regions[inner].shape, Shape::Heading(_)))) =>
             {
                 false
             }
             Shape::List => !is_amid_text,
             Shape::Other if is_small => {
-                !is_amid_text && !self.outline.claims_thread && regions[region.parent].shape == Shape::Other
+                !is_amid_text && !self.outline.claims.is_thread && regions[region.parent].shape == Shape::Other
             }
             Shape::Other => true,
             _ => false,
