@@ -32,7 +32,7 @@ pub struct Live {
     sheets_version: Option<(NodeId, u64)>,
     /// The elements that have been asked about, and those around them, while the tree has been in this state.
     styles: FxHashMap<NodeId, Style>,
-    tree_state: (u64, [Option<NodeId>; 3]),
+    tree_state: (u64, [Option<NodeId>; 2]),
     watched: FxHashMap<NodeId, motion::Watched>,
     user_agent: user_agent::UserAgent,
 }
@@ -135,7 +135,7 @@ impl Live {
     fn catch_up(&mut self, dom: &Dom, member: NodeId) {
         let document = dom.document_of(member);
         let sheets_version = Some((document, dom.sheets_version()));
-        let tree_state = (dom.version(), [dom.focused, dom.hovered, dom.target]);
+        let tree_state = (dom.version(), [dom.focused, dom.hovered]);
         let has_new_sheets = std::mem::replace(&mut self.sheets_version, sheets_version) != sheets_version;
         if has_new_sheets {
             let base_url = self.base_url(dom, document);
