@@ -146,8 +146,14 @@ fn bad_arguments_are_refused_before_anything_is_fetched() {
     gleaner.read(json!({})).refused("bad_input").says("url is missing");
     gleaner.read(json!({"url": url, "maxTokens": 5})).refused("bad_input").says("did you mean \"max_tokens\"?");
     gleaner.read(json!({"url": url, "mode": "all"})).refused("bad_input").says("article, full");
-    gleaner.read(json!({"url": url, "selector": "p:::"})).refused("bad_input").says("selector is not valid");
-    gleaner.read(json!({"url": url, "wait_for": "p >"})).refused("bad_input").says("wait_for is not valid");
+    gleaner
+        .read(json!({"url": url, "selector": "p:::"}))
+        .refused("bad_input")
+        .says("selector cannot be used: it is not a valid");
+    gleaner
+        .read(json!({"url": url, "wait_for": "p >"}))
+        .refused("bad_input")
+        .says("wait_for cannot be used: it is not a valid");
     gleaner.read(json!({"url": url, "wait_text": "x".repeat(20_000)})).refused("bad_input").says("longer than");
     gleaner.read(json!({"url": url, "headers": {"X-Note": "a\r\nHost: b"}})).refused("bad_input");
     assert!(site.log().is_empty());

@@ -15,8 +15,8 @@ use crate::settings::switch;
 use crate::tools::read::Read;
 use crate::tools::{self, Field, Shape, Tool};
 
-/// The operand is the `url`, and for the others the settings of the same name serve.
-const NOT_FLAGS: [&str; 4] = ["url", "max_tokens", "tier", "prefer_markdown"];
+/// The operand is the `url`, no session outlasts a command, and for the others the settings of the same name serve.
+const NOT_FLAGS: [&str; 6] = ["url", "session", "use_current", "max_tokens", "tier", "prefer_markdown"];
 
 /// A line for each flag: its name, then its help. The schema's descriptions are too terse for people.
 const HELP: &str = include_str!("read_flags.txt");

@@ -19,9 +19,9 @@ fn check(text: &str, allowed: &[&str], disallowed: &[&str]) {
 
 #[test]
 fn our_groups_are_merged_and_replace_everyones() {
-    let text = "Disallow: /stray\nUser-agent: *\nDisallow: /all\nUser-agent: GLEANER/2\n\nUser-agent: other\n\
+    let text = "Disallow: /stray\nUser-agent: *\nDisallow: /every\nUser-agent: GLEANER/2\n\nUser-agent: other\n\
         Disallow: /a\nUser-agent: gleaner-news\nDisallow: /news\nuser-agent: gleaner\nSitemap: /m\ndisallow: /b";
-    check(text, &["/stray", "/all", "/news"], &["/a", "/b"]);
+    check(text, &["/stray", "/every", "/news"], &["/a", "/b"]);
     check("User-agent: *\nDisallow: /\nUser-agent: gleaner", &["/a"], &[]);
     check("User-agent: *\nCrawl-delay: 1\nUser-agent: other\nDisallow: /", &["/a"], &[]);
     check("User-agent: *\nDisallow:\nUser-agent: other\nDisallow: /", &["/a"], &[]);

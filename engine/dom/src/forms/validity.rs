@@ -64,10 +64,12 @@ impl Dom {
             kind => !matches!(kind, "hidden" | "reset" | "button" | "fieldset" | "output"),
         };
         let heeds_readonly = !matches!(self.tag(control), Some(&local_name!("select") | &local_name!("button")));
-        takes_part
-            && !(heeds_readonly && self.has_attribute(control, &local_name!("readonly")))
-            && !self.is_disabled(control)
-            && !self.ancestors(control).any(|above| self.is(above, &local_name!("datalist")))
+        let is_barred = || {
+            heeds_readonly && self.has_attribute(control, &local_name!("readonly"))
+                || self.is_disabled(control)
+                || self.ancestors(control).any(|above| self.is(above, &local_name!("datalist")))
+        };
+        takes_part && !is_barred()
     }
 
     /// Whether a control keeps its form from being sent.

@@ -208,11 +208,9 @@ impl Search<'_> {
                 && self.may_inspect(control)
                 && dom.is_invalid(control, &mut self.radio_groups.borrow_mut())
         };
-        match dom.tag(element)? {
-            &local_name!("fieldset") => {
-                Some(!dom.subtree(element).take_while(|_| self.budget.spend(1)).any(is_invalid))
-            }
-            &local_name!("form") => {
+        match *dom.tag(element)? {
+            local_name!("fieldset") => Some(!dom.subtree(element).take_while(|_| self.budget.spend(1)).any(is_invalid)),
+            local_name!("form") => {
                 self.budget.spend(dom.node_count()).then(|| !dom.listed_elements(element).any(is_invalid))
             }
             _ => dom.will_validate(element).then(|| !is_invalid(element)),

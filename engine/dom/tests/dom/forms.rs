@@ -28,7 +28,8 @@ fn a_value_reads_back_as_the_number_that_it_was_made_from() {
 #[test]
 fn what_is_read_can_be_written() {
     let mut random = fastrand::Rng::with_seed(2);
-    let pieces = ["2024", "275760", "99999999999999999999", "-", "-02", "-29", "-W53", "T", "23:59", ":", ".", "5", "e", "é"];
+    let pieces =
+        ["2024", "275760", "99999999999999999999", "-", "-02", "-29", "-W53", "T", "23:59", ":", ".", "5", "e", "é"];
     for _ in 0..20_000 {
         let text = soup(&mut random, &pieces, 6);
         for scale in [Scale::Date, Scale::DateTime, Scale::Month, Scale::Number, Scale::Time, Scale::Week] {

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use gleaner_dom::serialize::{Shadows, outer_html};
-use gleaner_dom::{Change, Dom, Fate, MutationError, NodeId, NodeKind, Point, QualName, Range, ShadowInit, Tree, local_name, ns, parse};
+use gleaner_dom::{
+    Change, Dom, Fate, MutationError, NodeId, NodeKind, Point, QualName, Range, ShadowInit, Tree, local_name, ns, parse,
+};
 
 use crate::support::{assert_sound, by_id, dom, random_html};
 
@@ -61,7 +63,8 @@ fn live_ranges_stay_in_order_and_in_bounds() {
             dom.track_range(Range { start: ends[0], end: ends[1] })
         });
         for _ in 0..30 {
-            let (range, [node, other]) = (&ranges[random.usize(..4)], [(); 2].map(|()| nodes[random.usize(..nodes.len())]));
+            let (range, [node, other]) =
+                (&ranges[random.usize(..4)], [(); 2].map(|()| nodes[random.usize(..nodes.len())]));
             match random.u8(..8) {
                 0 => _ = dom.take_contents(range, [Fate::Copied, Fate::Moved, Fate::Deleted][random.usize(..3)]),
                 1 => _ = dom.insert_at_start(range, node),

@@ -46,7 +46,8 @@ impl Realm {
         if !self.dom().has_effects() {
             return Ok(());
         }
-        let Followups { scripts, reacting, frames, secured, steps, associated, handlers } = self.absorb_effects(author)?;
+        let Followups { scripts, reacting, frames, secured, steps, associated, handlers } =
+            self.absorb_effects(author)?;
         secured.into_iter().try_for_each(|element| self.in_realm_of(element, |realm| realm.secure_element(element)))?;
         handlers.into_iter().try_for_each(|(element, name)| self.read_handler_attribute(element, &name))?;
         self.run_element_steps(steps)?;

@@ -264,7 +264,8 @@ impl Realm {
 
     /// Waits up to `patience` for a response or a piece of one, and runs its callback. False if none came.
     pub(super) fn run_next_response(&self, patience: Duration) -> bool {
-        let run = |id, task: Box<dyn FnOnce(&Realm) -> Result<()>>| {
+        type Delivery = Box<dyn FnOnce(&Realm) -> Result<()>>;
+        let run = |id, task: Delivery| {
             let context = self.network.pending.borrow().get(&id).map_or(self.context, |pending| pending.context);
             context.enter(|realm| realm.run_task(task));
         };

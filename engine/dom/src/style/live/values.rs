@@ -166,7 +166,8 @@ impl Live {
             let size = match self.declared(dom, style, "font-size").as_deref() {
                 Some(text) if let Some(length) = Length::from_text(text) => {
                     let is_relative_to_root = length.rem != 0.0 && style.parent.is_some();
-                    length.resolve(above, if is_relative_to_root { self.root_font_size(dom, style) } else { MEDIUM }, above)
+                    let root = if is_relative_to_root { self.root_font_size(dom, style) } else { MEDIUM };
+                    length.resolve(above, root, above)
                 }
                 Some("smaller") => above / 1.2,
                 Some("larger") => above * 1.2,

@@ -59,7 +59,7 @@ pub fn define_offsets(table: &mut Table) {
         element.getter(name, move |realm, element| size(realm, element).map(|size| whole(size.border_box[axis])));
     }
     ["offsetTop", "offsetLeft"].into_iter().for_each(|name| element.getter(name, |_, _| 0));
-    element.getter("offsetParent", |realm, element| offset_parent(realm, element));
+    element.getter("offsetParent", offset_parent);
 }
 
 pub(super) fn size(realm: &Realm, element: NodeId) -> Result<BoxSize> {

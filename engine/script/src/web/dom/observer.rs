@@ -18,12 +18,14 @@ thread_local! {
     static NOTIFY: Native = Native::new(0, |realm, _, _| notify(realm).map(|()| Value::UNDEFINED));
 }
 
+type Registrations = FxHashMap<NodeId, Vec<(ObserverId, Rc<Options>)>>;
+
 #[derive(Default)]
 pub struct Observers {
     all: RefCell<Vec<Observer>>,
-    registrations: RefCell<FxHashMap<NodeId, Vec<(ObserverId, Rc<Options>)>>>,
+    registrations: RefCell<Registrations>,
     /// Those that go on watching a removed subtree until the next notification.
-    transient: RefCell<FxHashMap<NodeId, Vec<(ObserverId, Rc<Options>)>>>,
+    transient: RefCell<Registrations>,
     /// The slots that are due a `slotchange`, in order, and as a set.
     slots: RefCell<(Vec<NodeId>, FxHashSet<NodeId>)>,
     /// Those that have records.

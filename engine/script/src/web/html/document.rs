@@ -57,13 +57,6 @@ pub fn define(table: &mut Table) {
         |realm, document| if document == realm.document() { realm.ready_state() } else { "complete" },
     );
     document.getter("referrer", |realm, _| realm.environment.referrer());
-    // There are no editing commands, and a page is told so.
-    for name in
-        ["execCommand", "queryCommandEnabled", "queryCommandIndeterm", "queryCommandState", "queryCommandSupported"]
-    {
-        document.method(name, |_, _, _: String| false);
-    }
-    document.method("queryCommandValue", |_, _, _: String| "");
     document.attribute(
         "designMode",
         |realm, document| if realm.dom().is_content_editable(document) { "on" } else { "off" },
