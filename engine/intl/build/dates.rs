@@ -5,6 +5,7 @@ use icu_datetime::provider::packed_pattern::PackedPatterns;
 use icu_datetime::provider::semantic_skeletons::*;
 use icu_datetime::provider::time_zones::*;
 use icu_datetime_data::*;
+use icu_provider::prelude::*;
 use icu_time::provider::TimeZoneVariant;
 
 use crate::icu;
@@ -22,6 +23,7 @@ provider!(Dates:
     impl_datetime_patterns_date_roc_v1, impl_datetime_names_year_roc_v1,
     impl_timezone_names_essentials_v1, impl_timezone_names_generic_long_v1, impl_timezone_names_generic_short_v1,
     impl_timezone_names_specific_long_v1, impl_timezone_names_specific_short_v1, impl_timezone_names_standard_long_v1,
+    impl_timezone_names_locations_root_v1, impl_timezone_names_locations_override_v1,
 );
 
 pub fn copy(table: &mut Table) {
@@ -107,12 +109,27 @@ fn copy_zones(table: &mut Table) {
             .iter()
             .for_each(|(zone, name)| place.put(&format!("zone/{kind}{}", zone.as_str()), name.into()));
     }
+    fn locations(names: &Locations, place: &mut Place) {
+        names.locations.iter().for_each(|(zone, name)| place.put(&format!("at/{}", zone.as_str()), name.into()));
+    }
+    table.each::<TimezoneNamesLocationsOverrideV1>(&Dates, |names, place| {
+        // What these override is inherited by script, which the table's locales are not.
+        let request = DataRequest { id: DataIdentifierBorrowed::for_locale(&place.locale), ..DataRequest::default() };
+        let root = DataProvider::<TimezoneNamesLocationsRootV1>::load(&Dates, request).expect("there is a root");
+        locations(root.payload.get(), place);
+        locations(names, place);
+        let patterns = [&names.pattern_generic, &names.pattern_standard, &names.pattern_daylight];
+        place.put("at", fields(patterns.map(|pattern| single(pattern))));
+    });
     table.each::<TimezoneNamesEssentialsV1>(&Dates, |offsets, place| {
         place.put("offset", fields([single(&offsets.offset_pattern), offsets.offset_separator.to_string()]));
     });
     // These serve as both standard and generic names, unless there are others.
     table.each::<TimezoneNamesStandardLongV1>(&Dates, |names, place| generic("L", names, place));
-    table.each::<TimezoneNamesSpecificLongV1>(&Dates, |names, place| specific("L", names, place));
+    table.each::<TimezoneNamesSpecificLongV1>(&Dates, |names, place| {
+        specific("L", names, place);
+        place.put("zone/one-name", fields(names.use_standard.iter()));
+    });
     table.each::<TimezoneNamesSpecificShortV1>(&Dates, |names, place| specific("S", names, place));
     table.each::<TimezoneNamesGenericLongV1>(&Dates, |names, place| generic("Lg", names, place));
     table.each::<TimezoneNamesGenericShortV1>(&Dates, |names, place| generic("Sg", names, place));

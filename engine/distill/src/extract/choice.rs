@@ -4,6 +4,7 @@ use super::features::Features;
 use super::likelihood;
 use super::outline::{Outline, Shape};
 use super::protect::protect;
+use super::rules::Opinion;
 
 /// Below this expected F1, no part of the page stands out.
 const LEAST_SURE: f32 = 0.5;
@@ -27,6 +28,9 @@ pub fn choose(outline: &Outline, features: &Features, odds: &[f32]) -> Choice {
     let regions = &outline.regions;
     let mut chances: Vec<f32> = odds[..outline.blocks.len()].iter().map(|&odds| likelihood(odds)).collect();
     let f1 = expected_f1(outline, &chances);
+    for ((&block, &odds), chance) in outline.blocks.iter().zip(odds).zip(&mut chances) {
+        *chance = likelihood(odds + trust(outline, features.opinions[block]));
+    }
     protect(outline, features, &mut chances);
     let threshold = THRESHOLD * f1;
     // By region: what it and all under it gain if it is kept, over what they gain if it is not.
@@ -35,6 +39,7 @@ pub fn choose(outline: &Outline, features: &Features, odds: &[f32]) -> Choice {
         gains[block] = (chance - threshold) * (regions[block].own.length + BLOCK_WEIGHT);
     }
     let cost = |index: usize| match (regions[index].shape, regions[regions[index].parent].shape) {
+        _ if outline.is_part_of_sentence(index) => f32::INFINITY,
         (Shape::Cell | Shape::Row, _) if regions[index].total.blocks < 2.0 => 30.0,
         (Shape::Row, _) | (_, Shape::List) => 3.0,
         _ => 0.5,
@@ -46,7 +51,28 @@ pub fn choose(outline: &Outline, features: &Features, odds: &[f32]) -> Choice {
     for (index, region) in regions.iter().enumerate().skip(1) {
         kept[index] = if gains[index].abs() > cost(index) { gains[index] > 0.0 } else { kept[region.parent] };
     }
+    // A last heading over nothing belongs to what was left out.
+    let is_stray =
+        |block: usize| matches!(regions[block].shape, Shape::Heading(_)) && !features.opinions[block].is_kept();
+    for &block in outline.blocks.iter().rev() {
+        if kept[block] && !is_stray(block) {
+            break;
+        }
+        kept[block] = false;
+    }
     Choice { kept, is_doubtful: f1 < LEAST_SURE }
+}
+
+/// What the rules' verdict adds to a block's log-odds. The trees give it too little weight on sites that they have not
+/// seen.
+fn trust(outline: &Outline, opinion: Opinion) -> f32 {
+    if opinion.is_kept() {
+        return 0.2;
+    }
+    // Shops keep a product's details in dialogs.
+    let is_in_the_way = opinion.is_in_overlay && !outline.claims.is_product;
+    let doubts = [(true, 0.2), (opinion.is_teaser, 1.5), (opinion.is_comment, 2.0), (is_in_the_way, 3.0)];
+    -doubts.into_iter().filter_map(|(holds, weight)| holds.then_some(weight)).sum::<f32>()
 }
 
 /// The best F1 that a choice can expect, if the chances are true.

@@ -29,7 +29,7 @@ struct Within {
 
 /// What the rules keep, from the first block to the last that the model would keep too.
 struct Body {
-    /// It is empty if they agree on too little.
+    /// It is empty if they agree on too little. In a manual it runs on to the end of its last section.
     span: Range<usize>,
     /// Whether it has sections, and code in blocks or all through its lines.
     is_manual: bool,
@@ -75,11 +75,23 @@ impl Body {
             all += &outline.regions[block].own;
             expected += chance * outline.regions[block].own.length;
         }
-        Body {
-            span: if expected > LEAST_AGREEMENT * all.length { span } else { 0..0 },
-            is_manual: (all.code > 0.0 || all.terms > all.headings) && all.headings > 1.0 && !outline.claims.is_thread,
-        }
+        let is_manual = (all.code > 0.0 || all.terms > all.headings) && all.headings > 1.0 && !outline.claims.is_thread;
+        let span = match span {
+            _ if expected <= LEAST_AGREEMENT * all.length => 0..0,
+            span if is_manual => span.start..section_end(outline, span.end),
+            span => span,
+        };
+        Body { span, is_manual }
     }
+}
+
+/// Where the section of `block` ends: at the next heading, or with what holds the last one.
+fn section_end(outline: &Outline, block: usize) -> usize {
+    let is_heading = |&&other: &&usize| matches!(outline.regions[other].shape, Shape::Heading(_));
+    let (before, after) = outline.blocks.split_at(outline.blocks.partition_point(|&other| other <= block));
+    let Some(&heading) = before.iter().rfind(is_heading) else { return block };
+    let holder = &outline.regions[outline.regions[heading].parent];
+    after.iter().find(is_heading).map_or(holder.end, |&next| next.min(holder.end)).max(block)
 }
 
 fn within(outline: &Outline) -> Vec<Within> {

@@ -82,9 +82,11 @@ fn a_product_keeps_its_price_and_details() {
 
 #[test]
 fn a_page_with_text_never_reads_as_nothing() {
-    for html in ["<nav><a href=/a>Fares</a></nav>", "<footer>Fares</footer>", "Fares", "<dialog open>Fares</dialog>"] {
+    let chrome = ["<nav><a href=/a>Fares</a></nav>", "<footer>Fares</footer>"];
+    for html in chrome.into_iter().chain(["Fares", "<dialog open>Fares</dialog>"]) {
         let reading = reading(html, &ReadOptions::default());
-        assert!(reading.text().contains("Fares") && reading.article_fallback, "{html}");
+        assert!(reading.text().contains("Fares"), "{html}");
+        assert!(reading.article_fallback || !chrome.contains(&html), "{html} has no main content, and must say so");
     }
 }
 

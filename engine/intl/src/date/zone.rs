@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
 use super::pattern::Field;
-use crate::data::{Data, field};
+use crate::data::{Data, field, fields};
 use crate::number::Symbols;
 
 /// The usual spelling of a zone's name or of an offset such as `+0530`. `None` if it is neither.
@@ -67,7 +67,7 @@ impl Zone {
         if named.is_none() && symbol == 'z' && offset == 0 {
             return field(data.get("offset"), 0).replace("{0}", "");
         }
-        named.map_or_else(|| symbols.localize(&written_offset(offset, is_long, data)), str::to_owned)
+        named.unwrap_or_else(|| symbols.localize(&written_offset(offset, is_long, data)))
     }
 
     /// Whether its clocks change within half a year. If not, its standard name serves as the generic one.
@@ -76,22 +76,55 @@ impl Zone {
         (-2..=2).any(|quarters| self.offset(seconds + quarters * QUARTER) != self.offset(seconds))
     }
 
-    fn words(&self, is_generic: bool, is_long: bool, seconds: i64, data: &Data) -> Option<&'static str> {
+    fn words(&self, is_generic: bool, is_long: bool, seconds: i64, data: &Data) -> Option<String> {
         let (offsets, metazone) =
             Baked::SINGLETON_TIMEZONE_PERIODS_V1.get(self.id, ZoneNameTimestamp::from_epoch_seconds(seconds))?;
         let offset = self.offset(seconds);
         let is_daylight = offsets.daylight.is_some_and(|daylight| daylight.to_seconds() == offset);
-        let variants: &[&str] = match () {
-            _ if is_generic && self.changes_around(seconds) => &["g", ""],
-            _ if is_daylight => &["d"],
-            _ if offsets.standard.to_seconds() == offset => &["s", ""],
-            _ => &[],
+        let variant = match () {
+            _ if is_generic && self.changes_around(seconds) => Variant::Generic,
+            _ if is_daylight => Variant::Daylight,
+            _ if offsets.standard.to_seconds() == offset => Variant::Standard,
+            _ => return None,
         };
         let is_apart = |kind| kind == MetazoneMembershipKind::CustomVariants && is_daylight;
         let metazone = metazone.filter(|metazone| !is_apart(metazone.kind)).map(|metazone| metazone.id.to_string());
         let width = if is_long { 'L' } else { 'S' };
-        let mut owners = [Some(self.id.as_str()), metazone.as_deref()].into_iter().flatten();
-        owners.find_map(|owner| variants.iter().find_map(|variant| data.find(&format!("zone/{width}{variant}{owner}"))))
+        let listed = [Some(self.id.as_str()), metazone.as_deref()].into_iter().flatten().find_map(|owner| {
+            variant.letters().iter().find_map(|letter| data.find(&format!("zone/{width}{letter}{owner}")))
+        });
+        // ICU4X lists no long name that is only the zone's place in a pattern, such as "Japan Standard Time".
+        listed.map(str::to_owned).or_else(|| match metazone.filter(|_| is_long) {
+            Some(metazone) if fields(data.get("zone/one-name")).any(|own| own == metazone) => {
+                self.after_place(Variant::Generic, data)
+            }
+            Some(_) => self.after_place(variant, data),
+            None => self.after_place(Variant::Generic, data).filter(|_| is_generic),
+        })
+    }
+
+    fn after_place(&self, variant: Variant, data: &Data) -> Option<String> {
+        let place = data.find(&format!("at/{}", self.id.as_str()))?;
+        Some(field(data.get("at"), variant as usize).replace("{0}", place))
+    }
+}
+
+/// "Pacific Time", "Pacific Standard Time" and "Pacific Daylight Time", in the order of the table's patterns.
+#[derive(Clone, Copy)]
+enum Variant {
+    Generic,
+    Standard,
+    Daylight,
+}
+
+impl Variant {
+    /// What the table lists it under. A name without a letter is both generic and standard.
+    fn letters(self) -> &'static [&'static str] {
+        match self {
+            Variant::Generic => &["g", ""],
+            Variant::Standard => &["s", ""],
+            Variant::Daylight => &["d"],
+        }
     }
 }
 

@@ -108,7 +108,7 @@ pub fn features(outline: &Outline, lexicon: impl Fn(Word) -> Leaning) -> Feature
         let story_share = story.map_or(0, |story| share(regions[story].total.prose, page.prose) / 8);
         row.put([is_in_story.map_or(1, |is_in| 2 * u8::from(is_in)), story_share]);
         let opinion = opinions[block];
-        let Opinion { is_in_root, is_left_out, is_furniture, is_record, is_teaser } = opinion;
+        let Opinion { is_in_root, is_left_out, is_furniture, is_record, is_teaser, .. } = opinion;
         row.put([opinion.is_kept(), is_in_root, is_left_out, is_furniture, is_record, is_teaser].map(u8::from));
         row.put(leanings[chapter].text.levels());
         assert_eq!(row.columns.len(), 0);

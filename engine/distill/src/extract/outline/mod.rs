@@ -91,6 +91,15 @@ impl Outline {
         (outer..self.regions[outer].end).contains(&inner)
     }
 
+    /// Whether a region is a few words that cannot be taken out of the sentence around them.
+    pub fn is_part_of_sentence(&self, index: usize) -> bool {
+        let (region, parent) = (&self.regions[index], &self.regions[self.regions[index].parent]);
+        region.shape == Shape::Other
+            && parent.shape != Shape::Other
+            && region.total.length < 40.0
+            && parent.own.length > if parent.shape == Shape::Paragraph { region.total.length } else { 40.0 }
+    }
+
     pub fn holds_headline(&self, index: usize) -> bool {
         self.headline.is_some_and(|headline| self.holds(index, headline))
     }

@@ -6,6 +6,7 @@ mod select;
 mod zones;
 
 use self::zones::Zone;
+use super::hints::Hint;
 use super::outline::Outline;
 
 /// What the rules make of a region.
@@ -16,6 +17,8 @@ pub struct Opinion {
     pub is_furniture: bool,
     pub is_record: bool,
     pub is_teaser: bool,
+    pub is_comment: bool,
+    pub is_in_overlay: bool,
 }
 
 /// By region.
@@ -31,6 +34,8 @@ pub fn opinions(outline: &Outline) -> Vec<Opinion> {
             is_furniture: scores[index].is_furniture,
             is_record: scores[index].is_record,
             is_teaser: zones.by_region[index] == Zone::Teaser,
+            is_comment: zones.by_region[index] == Zone::Discussion,
+            is_in_overlay: region.hint == Hint::Overlay || opinions[region.parent].is_in_overlay,
         };
     }
     opinions

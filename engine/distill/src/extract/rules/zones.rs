@@ -55,9 +55,7 @@ pub fn zones(outline: &Outline) -> Zones {
         };
         let is_before_title = outline.headline.is_some_and(|headline| region.end <= headline);
         zones[index] = match region.hint {
-            _ if is_wrapper || outer == Zone::Furniture || is_part_of_sentence(region, &regions[region.parent]) => {
-                outer
-            }
+            _ if is_wrapper || outer == Zone::Furniture || outline.is_part_of_sentence(index) => outer,
             Hint::Overlay => Zone::Furniture,
             Hint::Chrome if is_beside_article || share < 0.9 => Zone::Furniture,
             Hint::Furniture | Hint::Trimming if is_beside_article && !outline.claims.is_thread || is_minor() => {
@@ -75,14 +73,6 @@ pub fn zones(outline: &Outline) -> Zones {
         };
     }
     Zones { by_region: zones, article }
-}
-
-/// A few words that no hint can take out of the sentence around them.
-fn is_part_of_sentence(region: &Region, parent: &Region) -> bool {
-    region.shape == Shape::Other
-        && parent.shape != Shape::Other
-        && region.total.length < 40.0
-        && parent.own.length > if parent.shape == Shape::Paragraph { region.total.length } else { 40.0 }
 }
 
 /// By region: whether it, and most siblings of its template, are short and titled by a link to another page.
