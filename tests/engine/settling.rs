@@ -129,3 +129,14 @@ fn a_second_page_of_a_site_starts_afresh_from_the_same_bytecode() {
         gleaner.read_full(&site.url(&format!("/?{visit}"))).has("classic module 1");
     }
 }
+
+#[test]
+fn text_that_costly_frames_fade_in_arrives() {
+    let script = "const start = performance.now();
+        (function frame() {
+            for (const end = performance.now() + 10; performance.now() < end;);
+            out.style.opacity = performance.now() - start < 1500 ? Math.random() / 100 : 1;
+            if (out.style.opacity < 1) requestAnimationFrame(frame);
+        })()";
+    settled(&scripted(script)).has("Start");
+}

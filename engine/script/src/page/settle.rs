@@ -129,6 +129,7 @@ impl Realm {
                     self.timers.skip(time);
                 }
                 Step::Finish if self.hasten_load_event() => {}
+                Step::Finish if self.run_late_frame(aim, &winding) => {}
                 Step::Finish => match self.timer_for_blank_page(aim, &winding) {
                     Some(until) => winding.most = self.timers.skipped() + until + SKIPPED_AFTER_WAIT,
                     None => break,
@@ -143,6 +144,16 @@ impl Realm {
         {
             self.environment.take_navigation();
         }
+    }
+
+    /// Winds the clock past many frames at once, and runs what is then due. False if no animation is owed that.
+    fn run_late_frame(&self, aim: &Aim, winding: &Winding) -> bool {
+        let end = if matches!(aim, Aim::Response(_)) { winding.start + SKIPPED_AFTER_RESULT } else { winding.most };
+        let Some(time) = self.timers.take_late_frame(end.saturating_sub(self.timers.skipped())) else { return false };
+        self.timers.skip(time);
+        let now = self.timers.now();
+        while !self.must_stop() && self.timers.has_one_due_by(now) && self.run_due_timer() {}
+        true
     }
 
     /// How long until a timer beyond the usual winding, if the page is blank or says little but that it is loading.

@@ -30,6 +30,11 @@ const IDLE_ALLOWANCE: Duration = Duration::from_millis(25);
 const PACED_ALLOWANCE: Duration = Duration::from_millis(400);
 const WORK_ALLOWANCE: Duration = Duration::from_millis(1500);
 
+/// An animation that has used up its allowance gets a few frames this far apart, as on a slow machine, so that text
+/// which it fades in arrives.
+const LATE_FRAME: Duration = Duration::from_millis(250);
+const MOST_LATE_FRAMES: u32 = 8;
+
 /// Past this many timers, new ones are dropped.
 const MOST_TIMERS: usize = 100_000;
 
@@ -50,6 +55,9 @@ pub struct Timers {
     idle_time: Cell<Duration>,
     paced_time: Cell<Duration>,
     work_time: Cell<Duration>,
+    /// Whether a repeating frame has changed the tree in this turn.
+    is_animating: Cell<bool>,
+    late_frames: Cell<u32>,
 }
 
 /// What a timer does.
@@ -82,6 +90,8 @@ impl Timers {
     pub(super) fn begin_turn(&self) {
         self.last_old_id.set(self.last_id.get());
         self.depth.set(0);
+        self.is_animating.set(false);
+        self.late_frames.set(0);
         for account in [&self.idle_time, &self.paced_time, &self.work_time] {
             account.take();
         }
@@ -161,6 +171,23 @@ impl Timers {
         Some(due.saturating_sub(now))
     }
 
+    /// Takes one of an animation's late frames, if it comes `within` this long, and says how long that is.
+    pub(super) fn take_late_frame(&self, within: Duration) -> Option<Duration> {
+        let may_have_one = self.is_animating.get()
+            && self.late_frames.get() < MOST_LATE_FRAMES
+            && self.paced_time.get() < 2 * PACED_ALLOWANCE
+            && LATE_FRAME <= within;
+        let is_frame = |timer: &Timer| matches!(timer.handler, Handler::Frame(_));
+        (may_have_one && self.queue.borrow().values().any(is_frame)).then(|| {
+            self.late_frames.update(|count| count + 1);
+            LATE_FRAME
+        })
+    }
+
+    pub(super) fn has_one_due_by(&self, time: Duration) -> bool {
+        self.queue.borrow().first_key_value().is_some_and(|(&(due, _), _)| due <= time)
+    }
+
     fn take_due(&self) -> Option<Timer> {
         let ((_, id), timer) =
             self.queue.borrow_mut().first_entry().filter(|first| first.key().0 <= self.now())?.remove_entry();
@@ -185,11 +212,13 @@ impl Realm {
     pub(super) fn run_due_timer(&self) -> bool {
         let Some(Timer { context, handler, delay, depth, .. }) = self.timers.take_due() else { return false };
         let (started, content) = (Instant::now(), self.dom().content_version());
+        let (is_frame, version) = (matches!(handler, Handler::Frame(_)), self.dom().version());
         self.timers.depth.set(depth);
         context.enter(|realm| realm.run_task(|realm| realm.run_handler(handler)));
         self.timers.depth.set(0);
         if depth >= REPEATING_DEPTH {
             self.timers.charge(delay, started.elapsed(), self.dom().content_version() != content);
+            self.timers.is_animating.update(|was| was || is_frame && self.dom().version() != version);
         }
         true
     }
