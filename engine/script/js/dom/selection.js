@@ -9,6 +9,8 @@ const { fire } = require("./event_target.js");
 /** @type {typeof Range} */
 const LiveRange = host.global("Range");
 
+const ENDS = /** @type {const} */ (["startContainer", "startOffset", "endContainer", "endOffset"]);
+
 /** @type {Range | null} */
 let range = null;
 let isBackward = false;
@@ -16,9 +18,11 @@ let isAnnouncementDue = false;
 
 /** @param {Range | null} chosen */
 function select(chosen, backward = false) {
-  if (!range && !chosen) return;
+  // Pages answer `selectionchange` by selecting the same again.
+  const isSame =
+    range && chosen ? backward === isBackward && ENDS.every((end) => range?.[end] === chosen[end]) : range === chosen;
   [range, isBackward] = [chosen, backward];
-  if (isAnnouncementDue) return;
+  if (isSame || isAnnouncementDue) return;
   isAnnouncementDue = true;
   host.queueTask(() => {
     isAnnouncementDue = false;
@@ -179,6 +183,14 @@ class Selection {
   selectAllChildren(node) {
     selectBetween([node, 0], [node, node.childNodes.length]);
   }
+  modify(alter = "", direction = "", granularity = "") {
+    const [how, way, unit] = [alter, direction, granularity].map((word) => `${word}`.toLowerCase());
+    if (!range || !/^(move|extend)$/.test(how) || !/^(forward|backward|left|right)$/.test(way)) return;
+    const goesBack = way === "backward" || way === "left";
+    const onlyCollapses = how === "move" && unit === "character" && !range.collapsed;
+    const focus = onlyCollapses ? endOf(goesBack) : require("./caret.js").step(endOf(isBackward), unit, goesBack);
+    selectBetween(how === "move" ? focus : endOf(!isBackward), focus);
+  }
   deleteFromDocument() {
     range?.deleteContents();
   }
@@ -218,20 +230,27 @@ const DocumentOrShadowRoot = {
 };
 
 /**
- * Without layout, a range is as large as the element that holds it.
+ * Without layout, a range is as large as the element that holds it, or as its letters if it is within one text.
+ * It calls none of the element's methods, since editors replace those with the range's own.
  * @param {Range} own
  */
-function holderOf({ commonAncestorContainer: node }) {
-  return node.nodeType === node.ELEMENT_NODE ? /** @type {Element} */ (node) : node.parentElement;
+function boxesOf({ commonAncestorContainer: node, startOffset, endOffset }) {
+  const { DOMRect, DOMRectList, LETTER_WIDTH, LINE_HEIGHT, boxOf } = require("../cssom/geometry.js");
+  const holder = node.nodeType === node.ELEMENT_NODE ? /** @type {Element} */ (node) : node.parentElement;
+  if (!holder?.checkVisibility()) return new DOMRectList();
+  if (holder === node) return DOMRectList.of(boxOf(holder));
+  const size = parseFloat(host.computedValue(holder, "font-size", null) ?? "");
+  const letter = size * LETTER_WIDTH;
+  return DOMRectList.of(new DOMRect(startOffset * letter, 0, (endOffset - startOffset) * letter, size * LINE_HEIGHT));
 }
 
 /** @type {Members<Range>} */
 const RangeMembers = {
   getBoundingClientRect() {
-    return holderOf(this)?.getBoundingClientRect() ?? new (host.global("DOMRect"))();
+    return boxesOf(this)[0] ?? new (host.global("DOMRect"))();
   },
   getClientRects() {
-    return holderOf(this)?.getClientRects() ?? [];
+    return boxesOf(this);
   },
 };
 

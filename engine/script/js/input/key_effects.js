@@ -4,7 +4,7 @@ const host = require("../host");
 const { fire } = require("../dom/event_target.js");
 const { endEdit, focus, isFocusable, moveFocus } = require("../html/focus.js");
 const { announceChange, click } = require("../html/interaction.js");
-const { choose, edit, isEditable, isTextField, placeCaret, propose, selectAll } = require("./editing.js");
+const { choose, edit, isEditable, isTextField, propose, selectAll } = require("./editing.js");
 
 /** @typedef {{ key: string } & Record<string, Input>} Stroke */
 
@@ -161,7 +161,13 @@ function move(element, { key, ctrlKey, altKey, shiftKey }) {
   } else if (isTextField(element) && !isVertical) {
     const unit = !isArrow ? "line" : ctrlKey || altKey ? "word" : "character";
     require("./plain_text.js").moveCaret(element, unit, distance < 0, shiftKey);
-  } else if (key === "End") placeCaret(element);
+  } else if (element.isContentEditable && !key.startsWith("Page")) {
+    const across = ctrlKey || altKey ? "word" : "character";
+    const unit = !isArrow ? `${ctrlKey ? "document" : "line"}boundary` : isVertical ? "line" : across;
+    element.ownerDocument
+      .getSelection()
+      .modify(shiftKey ? "extend" : "move", distance < 0 ? "backward" : "forward", unit);
+  }
 }
 
 /**
