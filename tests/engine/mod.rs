@@ -20,7 +20,7 @@ macro_rules! pages {
 
 pages!(nodes, elements, events, components, observers, loading, requests, window, forms, styles, interfaces);
 pages!(controls);
-pages!(ranges, shadows, xml);
+pages!(ranges, shadows, xml, carets, bounds);
 pages!(data, streams);
 pages!(frames, workers, errors);
 pages!(intl, language, wasm, indexeddb);

@@ -5,6 +5,9 @@ const { expose, perObject } = require("../webidl.js");
 
 const FRAME = 16;
 
+/** As shares of the font's size. */
+const [LETTER_WIDTH, LINE_HEIGHT] = [0.4, 1.15];
+
 class DOMRectReadOnly {
   constructor(x = 0, y = 0, width = 0, height = 0) {
     this.x = x;
@@ -110,12 +113,5 @@ const ElementMembers = {
 };
 ElementMembers.scroll = ElementMembers.scrollTo;
 
-/** @type {Members<Element>} */
-const SVGGraphicsElement = {
-  getBBox() {
-    return boxOf(this);
-  },
-};
-
 expose(DOMRect, DOMRectList, DOMRectReadOnly);
-module.exports = { DOMRect, DOMRectList, DOMRectReadOnly, Element: ElementMembers, SVGGraphicsElement, boxOf };
+module.exports = { DOMRect, DOMRectList, DOMRectReadOnly, Element: ElementMembers, LETTER_WIDTH, LINE_HEIGHT, boxOf };

@@ -264,4 +264,12 @@ const DocumentOrShadowRoot = {
 };
 
 expose(CSSStyleSheet, StyleSheet, StyleSheetList);
-module.exports = { CSSStyleSheet, DocumentOrShadowRoot, HTMLLinkElement, HTMLStyleElement, StyleSheet, StyleSheetList };
+module.exports = {
+  CSSStyleSheet,
+  DocumentOrShadowRoot,
+  HTMLLinkElement,
+  HTMLStyleElement,
+  SVGStyleElement: HTMLStyleElement,
+  StyleSheet,
+  StyleSheetList,
+};

@@ -47,7 +47,21 @@ const SCREEN = {
   orientation: Object.assign(new EventTarget(), { type: "landscape-primary", angle: 0 }),
 };
 
+const registeredProperties = new Set();
+
 const CSS = {
+  /**
+   * Only the name is kept. https://drafts.css-houdini.org/css-properties-values-api/#the-registerproperty-function
+   * @param {Input} definition
+   */
+  registerProperty({ name, inherits }) {
+    if (name === undefined || inherits === undefined) throw new TypeError("A property needs 'name' and 'inherits'.");
+    if (!`${name}`.startsWith("--")) throw new DOMException("The name must start with '--'.", "SyntaxError");
+    if (registeredProperties.has(`${name}`))
+      throw new DOMException("The name is registered already.", "InvalidModificationError");
+    registeredProperties.add(`${name}`);
+  },
+
   /** @param {Input[]} list */
   supports: (...list) => host.supports(list.length > 1 ? `(${list[0]}: ${list[1]})` : `(${list[0]})`),
 
@@ -68,13 +82,14 @@ class VisualViewport extends EventTarget {}
 /** @type {Record<string, number>} */
 const VIEWPORT = { width: 1280, height: 720, offsetLeft: 0, offsetTop: 0, pageLeft: 0, pageTop: 0, scale: 1 };
 
-/** @type {Members<Document>} */
-const Document = {
+/** @type {Members<Input>} */
+const DocumentOrShadowRoot = {
   elementFromPoint() {
-    return this.body;
+    return (this.ownerDocument ?? this).body;
   },
   elementsFromPoint() {
-    return [this.body, this.documentElement].filter(Boolean);
+    const { body, documentElement } = this.ownerDocument ?? this;
+    return [body, documentElement].filter(Boolean);
   },
 };
 
@@ -85,7 +100,7 @@ defineHandlers(MediaQueryList, "change");
 expose(MediaQueryList, Screen, VisualViewport);
 module.exports = {
   CSS,
-  Document,
+  DocumentOrShadowRoot,
   MediaQueryList,
   Screen,
   VisualViewport,

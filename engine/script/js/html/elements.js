@@ -1,4 +1,4 @@
-// The constructors `Audio`, `Image` and `Option`, and images, which are never fetched.
+// The constructors `Audio`, `Image` and `Option`, images, which are never fetched, and a document's small facts.
 
 const host = require("../host");
 
@@ -53,4 +53,18 @@ const HTMLImageElement = {
   async decode() {},
 };
 
-module.exports = { Audio, HTMLImageElement, Image, Option };
+/** @type {Members<Document>} */
+const Document = {
+  get dir() {
+    return this.documentElement?.dir ?? "";
+  },
+  set dir(direction) {
+    this.documentElement?.setAttribute("dir", direction);
+  },
+  /** The standard's answer for a document whose date is not known. */
+  get lastModified() {
+    return new Date().toISOString().replace(/(\d+)-(\d+)-(\d+)T([\d:]+).*/, "$2/$3/$1 $4");
+  },
+};
+
+module.exports = { Audio, Document, HTMLImageElement, Image, Option };

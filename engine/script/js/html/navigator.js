@@ -16,6 +16,9 @@ class Navigator {
   get permissions() {
     return require("./permissions.js").permissions;
   }
+  get storage() {
+    return require("./permissions.js").storage;
+  }
 
   javaEnabled() {
     return false;

@@ -57,6 +57,69 @@ class Clipboard extends EventTarget {
   }
 }
 
+class ClipboardItem {
+  #parts;
+
+  /** @param {Record<string, Input>} parts */
+  constructor(parts) {
+    this.#parts = { ...parts };
+  }
+
+  get types() {
+    return Object.keys(this.#parts);
+  }
+  /** @param {string} type */
+  async getType(type) {
+    if (!this.types.includes(type)) throw new DOMException("The item has no such type.", "NotFoundError");
+    return new (host.global("Blob"))([await this.#parts[type]], { type });
+  }
+}
+
+class StorageManager {
+  async estimate() {
+    return { quota: 2 ** 26, usage: 0 };
+  }
+  async persist() {
+    return false;
+  }
+  async persisted() {
+    return false;
+  }
+}
+
+const Element = {
+  async requestFullscreen() {
+    throw new TypeError("Permission denied.");
+  },
+};
+
+const Document = {
+  get fullscreenEnabled() {
+    return false;
+  },
+  async exitFullscreen() {
+    throw new TypeError("The document is not in full screen.");
+  },
+  exitPointerLock() {},
+};
+
 constants(GeolocationPositionError, ["NO_ERROR", "PERMISSION_DENIED", "POSITION_UNAVAILABLE", "TIMEOUT"]);
-expose(Clipboard, Geolocation, GeolocationPositionError, PermissionStatus, Permissions);
-module.exports = { clipboard: new Clipboard(), geolocation: new Geolocation(), permissions: new Permissions() };
+const classes = {
+  Clipboard,
+  ClipboardItem,
+  Geolocation,
+  GeolocationPositionError,
+  PermissionStatus,
+  Permissions,
+  StorageManager,
+};
+expose(...Object.values(classes));
+module.exports = {
+  ...classes,
+  Document,
+  Element,
+  storage: new StorageManager(),
+  clipboard: new Clipboard(),
+  geolocation: new Geolocation(),
+  permissions: new Permissions(),
+};

@@ -1,11 +1,9 @@
 // The methods of SVG elements. Shapes are measured exactly enough; text is as wide as its letters are on average.
 
 const host = require("../host");
+const { LETTER_WIDTH } = require("../cssom/geometry.js");
 const { perObject } = require("../webidl.js");
 const { SVGLength, SVGTransform, SVGTransformList, pointsOf, productOf } = require("./svg_values.js");
-
-/** As a share of the font's size. */
-const LETTER_WIDTH = 0.4;
 
 /** @type {(name: string, ...rest: unknown[]) => Input} */
 const make = (name, ...rest) => new (host.global(name))(...rest);
@@ -84,7 +82,8 @@ const letterCount = (text) => text.textContent.replace(/\s+/g, " ").trim().lengt
 /** @param {Element} text */
 function fontSize(text) {
   const stated = text.closest("[font-size]")?.getAttribute("font-size");
-  return parseFloat(stated ?? host.global("getComputedStyle")(text).fontSize) || 16;
+  const pixels = /^[\d.]+(px)?$/.test(stated ?? "") ? stated : host.global("getComputedStyle")(text).fontSize;
+  return parseFloat(pixels) || 16;
 }
 
 /** @type {Members<Element>} */
@@ -97,6 +96,12 @@ const SVGTextContentElement = {
   },
   getSubStringLength(start = 0, count = 0) {
     return Math.max(0, Math.min(count, letterCount(this) - start)) * fontSize(this) * LETTER_WIDTH;
+  },
+  getStartPositionOfChar(index = 0) {
+    return make("DOMPoint", index * fontSize(this) * LETTER_WIDTH);
+  },
+  getEndPositionOfChar(index = 0) {
+    return make("DOMPoint", (index + 1) * fontSize(this) * LETTER_WIDTH);
   },
   getExtentOfChar(index = 0) {
     const size = fontSize(this);
@@ -120,4 +125,6 @@ module.exports = {
   SVGPolylineElement: POINTS,
   SVGSVGElement,
   SVGTextContentElement,
+  fontSize,
+  matrixOf,
 };

@@ -141,4 +141,4 @@ function pointAt(shape, distance) {
   return strokes.at(-1)?.[1] ?? [0, 0];
 }
 
-module.exports = { pointAt, totalLength };
+module.exports = { pointAt, strokesOf, totalLength };

@@ -110,7 +110,7 @@ fn define(table: &mut Table) {
     match name {
         "SVGElement" => define_element(table),
         "SVGGraphicsElement" => {
-            table.in_library("cssom/geometry.js", &[], &["getBBox"]);
+            table.in_library("svg/svg_bounds.js", &[], &["getBBox", "getBoundingClientRect"]);
             table.in_library(ELEMENTS, &[], &["getCTM", "getScreenCTM"]);
         }
         "SVGGeometryElement" => table.in_library(ELEMENTS, &[], &["getTotalLength", "getPointAtLength"]),
@@ -118,8 +118,16 @@ fn define(table: &mut Table) {
         "SVGTextContentElement" => table.in_library(
             ELEMENTS,
             &[],
-            &["getNumberOfChars", "getComputedTextLength", "getSubStringLength", "getExtentOfChar"],
+            &[
+                "getNumberOfChars",
+                "getComputedTextLength",
+                "getSubStringLength",
+                "getStartPositionOfChar",
+                "getEndPositionOfChar",
+                "getExtentOfChar",
+            ],
         ),
+        "SVGStyleElement" => table.in_library("cssom/sheets.js", &["disabled", "sheet"], &[]),
         "SVGSVGElement" => define_root(table),
         "SVGAElement" => TokenList::reflect(table, "relList", "rel"),
         "SVGAnimationElement" => {
@@ -158,7 +166,15 @@ fn define_root(table: &mut Table) {
     root.method("getElementById", |realm, root, id: String| realm.tree.borrow_mut().element_by_id(root, &id));
     root.getter("currentScale", |_, _| 1);
     root.method("getCurrentTime", |_, _, ()| 0);
-    for name in ["pauseAnimations", "unpauseAnimations", "setCurrentTime", "forceRedraw"] {
+    root.method("suspendRedraw", |_, _, ()| 1);
+    for name in [
+        "pauseAnimations",
+        "unpauseAnimations",
+        "setCurrentTime",
+        "forceRedraw",
+        "unsuspendRedraw",
+        "unsuspendRedrawAll",
+    ] {
         root.method(name, |_, _, ()| ());
     }
 }

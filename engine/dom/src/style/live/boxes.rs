@@ -24,6 +24,7 @@ const MOST_FITTED: usize = 24;
 /// In ems.
 const LETTER_WIDTH: f32 = 0.4;
 const LINE_HEIGHT: f32 = 1.15;
+const CELL_EDGES: f32 = 2.0;
 
 /// A box's widths and heights. All are zero if it is not rendered.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -81,12 +82,14 @@ impl Live {
         }
         let Frame { width, stretches, padding, border, height: given, bounds, .. } = self.frame(dom, element);
         let mut height = self.height(dom, element, &mut { MOST_MEASURED }, 0);
-        let style = &self.styles[&element];
         if height == 0.0 && given.is_none() {
             // It may be about to be filled, or be waiting to be seen.
-            height =
-                if stretches || self.scrolls(dom, style) { ROOMY } else { self.line_height(dom, style) }.min(bounds.1);
+            let is_flat = self.is_surely_flat(dom, element);
+            let style = &self.styles[&element];
+            let least = if is_flat { 0.0 } else { self.line_height(dom, style) };
+            height = if stretches || self.scrolls(dom, style) { ROOMY } else { least }.min(bounds.1);
         }
+        let style = &self.styles[&element];
         let add = |inner: [f32; 2], edges: [f32; 2]| [inner[0] + edges[0], inner[1] + edges[1]];
         let padding_box = add([width, height], padding);
         *style.measures.size.get_or_init(|| BoxSize {
@@ -94,6 +97,18 @@ impl Live {
             padding_box,
             border_box: add(padding_box, border),
         })
+    }
+
+    /// Whether it is a plain block with nothing in it. Charts take that as leave to choose their own height.
+    fn is_surely_flat(&mut self, dom: &Dom, element: NodeId) -> bool {
+        let style = &self.styles[&element];
+        style.keywords.display == "block"
+            && self.parent(style).is_some_and(|parent| self.flow(dom, parent) != Flow::Row)
+            && !dom.is_content_editable(element)
+            && shown_in(dom, element)
+                .iter()
+                .all(|&child| dom.text(child).is_some_and(|text| text.trim_ascii().is_empty()))
+            && [false, true].into_iter().all(|is_after| self.value(dom, element, Some(is_after), "content") == "none")
     }
 
     /// The height of all that an element holds, with its padding.
@@ -151,6 +166,7 @@ impl Live {
         let full = (across - edges[0]).max(0.0);
         let shrinks = display.starts_with("inline")
             || text("float") != "none"
+            || text("width").ends_with("-content")
             || flow == Flow::Row && !grows
             || is_placed && !spans("left", "right");
         let width = match basis(Flow::Row, 0).or_else(|| stated("width", 0)) {
@@ -160,6 +176,7 @@ impl Live {
             None if display == "table-cell" => {
                 full / dom.parent(style.element).map_or(1, |row| dom.child_elements(row).take(64).count()) as f32
             }
+            None if display == "table" => self.table_width(dom, style).map_or(full, |width| width.min(full)),
             None if shrinks => self
                 .fitted_width(dom, style)
                 .map_or(full, |width| if is_placed || is_in_line { width } else { width.min(full) }),
@@ -200,10 +217,29 @@ impl Live {
         Frame { width, height, bounds, stretches, padding, border, room, positioned_room }
     }
 
+    /// The width of the widest of a table's first rows. `None` if it has no text yet.
+    fn table_width(&self, dom: &Dom, style: &Style) -> Option<f32> {
+        let (mut widest, mut row, mut has_text) = (0.0_f32, 0.0, false);
+        for node in dom.subtree_through_shadows(style.element).take(MOST_MEASURED) {
+            match dom.tag(node) {
+                Some(&local_name!("tr")) => row = 0.0,
+                Some(&local_name!("td") | &local_name!("th")) => row += CELL_EDGES,
+                _ => {
+                    let letters = dom.text(node).map_or(0, |text| text.trim_ascii().chars().count());
+                    (row, has_text) = (row + letters as f32 * LETTER_WIDTH, has_text || letters > 0);
+                }
+            }
+            widest = widest.max(row);
+        }
+        has_text.then(|| widest * self.font_size(dom, style))
+    }
+
     /// The width of a small box's text. `None` if the box may be meant to be filled.
     fn fitted_width(&self, dom: &Dom, style: &Style) -> Option<f32> {
         let nodes: Vec<_> = dom.subtree_through_shadows(style.element).take(MOST_FITTED + 1).collect();
-        let words = nodes.iter().filter_map(|&node| dom.text(node)).flat_map(str::split_ascii_whitespace);
+        let is_sheet = |node| dom.parent(node).is_some_and(|parent| dom.is(parent, &local_name!("style")));
+        let texts = nodes.iter().filter(|&&node| !is_sheet(node)).filter_map(|&node| dom.text(node));
+        let words = texts.flat_map(str::split_ascii_whitespace);
         let letters = words.map(|word| word.chars().count() + 1).sum::<usize>().saturating_sub(1);
         let is_small = nodes.len() <= MOST_FITTED
             && (letters > 0

@@ -2,6 +2,7 @@
 //! <https://html.spec.whatwg.org/#update-the-rendering>
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use gleaner_dom::style::{MotionChange, Run};
@@ -15,6 +16,7 @@ use crate::realm::Realm;
 
 /// Past this many changed elements, the whole document is looked at.
 const MOST_RESTYLED: usize = 4096;
+const MOST_RECENT: usize = 32;
 
 #[derive(Default)]
 pub struct Rendering {
@@ -25,7 +27,7 @@ pub struct Rendering {
     /// The elements that have come or changed since motion was last looked for.
     restyled: RefCell<Vec<NodeId>>,
     /// While nothing is watched: the last few that changed. A page may start a transition and only then listen.
-    recent: Cell<[Option<NodeId>; 4]>,
+    recent: RefCell<VecDeque<NodeId>>,
     noticed: RefCell<Vec<MotionChange>>,
 }
 
@@ -66,7 +68,11 @@ impl Realm {
             if rendering.watches_motion.get() {
                 realm.push_restyled(element);
             } else {
-                rendering.recent.update(|[_, a, b, c]| [a, b, c, Some(element)]);
+                let mut recent = rendering.recent.borrow_mut();
+                if recent.front() != Some(&element) {
+                    recent.truncate(MOST_RECENT - 1);
+                    recent.push_front(element);
+                }
             }
             realm.request_rendering();
         });
@@ -107,7 +113,7 @@ impl Realm {
         if !rendering.watches_motion.replace(true) {
             gather_sheets(self)?;
             let (dom, recent) = (self.dom(), rendering.recent.take());
-            let is_recent = |&target: &NodeId| dom.lineage(target).take(2).any(|node| recent.contains(&Some(node)));
+            let is_recent = |&target: &NodeId| dom.lineage(target).take(2).any(|node| recent.contains(&node));
             target.filter(is_recent).into_iter().for_each(|target| live(self).assume_restyled(target));
             let root = dom.document_element(self.document());
             drop(dom);

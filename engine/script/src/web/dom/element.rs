@@ -19,6 +19,7 @@ pub fn define(table: &mut Table) {
     cssom::define_geometry(table);
     html::reflect_all(table, "id className slot");
     aria::define(table);
+    table.in_library("html/permissions.js", &[], &["requestFullscreen"]);
     TokenList::reflect(table, "classList", "class");
     TokenList::reflect(table, "part", "part");
     let mut element = table.on::<NodeId>();

@@ -34,6 +34,10 @@ pub fn define_root(table: &mut Table) {
 
 pub fn define_document_or_root(table: &mut Table) {
     table.in_library("cssom/sheets.js", &["adoptedStyleSheets", "styleSheets"], &[]);
+    table.in_library("cssom/view.js", &[], &["elementFromPoint", "elementsFromPoint"]);
+    for name in ["fullscreenElement", "pointerLockElement"] {
+        table.on::<NodeId>().getter(name, |_, _| None::<NodeId>);
+    }
     table.in_library("dom/selection.js", &[], &["getSelection"]);
     table.in_library("cssom/animations.js", &[], &["getAnimations"]);
     table.on::<NodeId>().getter("activeElement", |realm, root| {

@@ -12,7 +12,8 @@ pub fn define(table: &mut Table) {
     table.include("GlobalEventHandlers", handlers::define_global);
     handlers::define(table, "onreadystatechange onvisibilitychange");
     table.in_library("html/history.js", &["location", "domain"], &[]);
-    table.in_library("cssom/view.js", &[], &["elementFromPoint", "elementsFromPoint"]);
+    table.in_library("html/permissions.js", &["fullscreenEnabled"], &["exitFullscreen", "exitPointerLock"]);
+    table.in_library("html/elements.js", &["dir", "lastModified"], &[]);
     table.in_library("cssom/fonts.js", &["fonts"], &[]);
     table.in_library("cssom/effects.js", &["timeline"], &[]);
     Collection::declare(table, "forms", |dom, root| tagged(dom, root, local_name!("form")).collect());

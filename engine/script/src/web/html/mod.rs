@@ -70,6 +70,18 @@ pub const GLOBALS: &[Global] = &[
     Global::Library("html/messaging.js", &["MessageChannel", "MessagePort"]),
     Global::Library("html/worker.js", &["SharedWorker", "Worker"]),
     Global::Library("html/navigator.js", &["Navigator", "clientInformation", "navigator"]),
+    Global::Library(
+        "html/permissions.js",
+        &[
+            "Clipboard",
+            "ClipboardItem",
+            "Geolocation",
+            "GeolocationPositionError",
+            "PermissionStatus",
+            "Permissions",
+            "StorageManager",
+        ],
+    ),
     Global::Library("html/locks.js", &["Lock", "LockManager"]),
     Global::Library(
         "html/bars.js",
