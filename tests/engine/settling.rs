@@ -140,3 +140,12 @@ fn text_that_costly_frames_fade_in_arrives() {
         })()";
     settled(&scripted(script)).has("Start");
 }
+
+#[test]
+fn an_entrance_ends_after_the_awaited_text_and_a_toast_stays() {
+    let script =
+        "out.append(' saved'); setTimeout(() => out.append(' labelled'), 1200); setTimeout(() => out.remove(), 3000)";
+    let site = scripted(script);
+    let arguments = json!({"url": site.url("/"), "mode": "full", "wait_text": "saved"});
+    Gleaner::start(UNHURRIED).read(arguments).has("Start saved labelled");
+}

@@ -168,15 +168,41 @@ const HTMLCanvasElement = {
   },
 };
 
+class ImageBitmap {
+  constructor(width = 0, height = 0) {
+    this.width = width;
+    this.height = height;
+  }
+
+  close() {
+    this.width = this.height = 0;
+  }
+}
+
+/**
+ * Nothing is decoded, so a file gives one pixel.
+ * @param {Input} source
+ * @param {Input[]} list A rectangle to crop to, or options, or both.
+ */
+async function createImageBitmap(source, ...list) {
+  const [width, height] = list.length >= 4 ? list.slice(2, 4).map(Math.abs) : [source.width ?? 1, source.height ?? 1];
+  const options = list[list.length >= 4 ? 4 : 0];
+  return new ImageBitmap(options?.resizeWidth ?? width, options?.resizeHeight ?? height);
+}
+
 class OffscreenCanvas extends EventTarget {
   constructor(width = 0, height = 0) {
     super();
-    Object.assign(this, { width, height });
+    this.width = width;
+    this.height = height;
   }
 
   /** @param {string} kind */
   getContext(kind) {
     return kind === "2d" ? contextOf(this) : null;
+  }
+  transferToImageBitmap() {
+    return new ImageBitmap(this.width, this.height);
   }
   async convertToBlob() {
     return blankImage();
@@ -192,10 +218,16 @@ const classes = {
   CanvasGradient,
   CanvasPattern,
   CanvasRenderingContext2D,
+  ImageBitmap,
   ImageData,
   OffscreenCanvas,
   Path2D,
   TextMetrics,
 };
 expose(...Object.values(classes));
-module.exports = { HTMLCanvasElement, ...classes };
+module.exports = {
+  HTMLCanvasElement,
+  OffscreenCanvasRenderingContext2D: CanvasRenderingContext2D,
+  createImageBitmap,
+  ...classes,
+};

@@ -18,8 +18,9 @@ const MOST_SKIPPED_WHILE_BLANK: Duration = Duration::from_secs(30);
 /// A page with plenty of text that leaves after so long is taken to be read, like one with a slow `Refresh`.
 const READING_TIME: Duration = Duration::from_secs(2);
 
-/// Once what was waited for has come, the clock is wound only this much further, lest it go again.
-const SKIPPED_AFTER_WAIT: Duration = Duration::from_secs(1);
+/// Once what was waited for has come, the clock is wound only this much further, lest it go again. That is enough
+/// for the entrance of a chart, whose labels come last.
+const SKIPPED_AFTER_WAIT: Duration = Duration::from_millis(1600);
 
 /// Catching up winds the clock by a few frames, so that reading a page again and again does not age it.
 const SKIPPED_TO_CATCH_UP: Duration = Duration::from_millis(50);

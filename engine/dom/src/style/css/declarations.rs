@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use cssparser::Parser;
+use cssparser::{Parser, Token};
 
 use super::block::has_variable;
 use super::split::for_each_declaration;
-use super::{Grammar, Shorthand};
+use super::{Grammar, Parsed, Shorthand, find_word, rest};
 
 /// Declarations in order. A shorthand stays as it was written until one of its longhands is removed.
 #[derive(Default)]
@@ -155,8 +155,28 @@ pub(super) fn is_valid(name: &str, value: &str) -> bool {
     let is_foreign = |text: &str| ["-moz-", "-ms-", "-o-"].iter().any(|prefix| text.starts_with(prefix));
     let fits = |grammar: Grammar| {
         grammar.parse(&mut Parser::new(value)).is_some()
-            || value.contains('(')
+            || value.contains('(') && (has_variable(value) || !has_stray_word(&mut Parser::new(value), false))
             || value.parse::<f32>().is_ok_and(f32::is_finite)
     };
     name.starts_with("--") || !is_foreign(name) && !is_foreign(value) && Grammar::of(name).is_none_or(fits)
+}
+
+/// Whether a calculation holds a word that is no constant, such as a script's `undefined`.
+/// The recursion ends at cssparser's limit on nested blocks.
+fn has_stray_word(input: &mut Parser, is_in_math: bool) -> bool {
+    while let Ok(token) = input.next() {
+        let is_math = match token {
+            Token::Ident(word) if is_in_math && find_word("e pi infinity -infinity nan none", word).is_none() => {
+                return true;
+            }
+            Token::Function(name) => find_word("calc min max clamp", name).is_some(),
+            Token::ParenthesisBlock => is_in_math,
+            _ => false,
+        };
+        let look = |input: &mut Parser| Parsed::Ok((has_stray_word(input, true), rest(input)).0);
+        if is_math && input.parse_nested_block(look) == Ok(true) {
+            return true;
+        }
+    }
+    false
 }

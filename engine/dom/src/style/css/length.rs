@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use cssparser::{Parser, Token, match_ignore_ascii_case};
 
-use super::{Parsed, find_word, invalid, rest};
+use super::{Parsed, find_word, invalid, keyword, rest};
 
 /// The screen that pages are shown on, in CSS pixels.
 pub const SCREEN_WIDTH: f32 = 1280.0;
@@ -131,7 +131,8 @@ impl Amount {
                 Length::with_unit(value, unit).map_or_else(invalid, |length| Ok(Amount::Length(length)))
             }
             Token::ParenthesisBlock => input.parse_nested_block(Amount::sum),
-            Token::Function(ref name) => match find_word("calc -webkit-calc min max clamp env", name) {
+            Token::Function(ref name) => match find_word("calc -webkit-calc min max clamp round mod rem abs env", name)
+            {
                 Some(name) => input.parse_nested_block(|input| Amount::function(name, input)),
                 None => invalid(),
             },
@@ -144,12 +145,42 @@ impl Amount {
             rest(input);
             return Ok(Amount::Length(Length::ZERO));
         }
+        if matches!(name, "round" | "mod" | "rem") {
+            return Amount::stepped(name, input);
+        }
         let mut amounts = input.parse_comma_separated(Amount::sum)?;
         amounts.sort_by(|a, b| a.estimate().total_cmp(&b.estimate()));
         match (name, &amounts[..]) {
+            ("abs", &[amount]) => Ok(amount.times(amount.estimate().signum())),
             ("max", &[.., amount]) | ("min", &[amount, ..]) | ("clamp", &[_, amount, _]) | (_, &[amount]) => Ok(amount),
             _ => invalid(),
         }
+    }
+
+    /// <https://drafts.csswg.org/css-values/#round-func>
+    fn stepped(name: &str, input: &mut Parser) -> Parsed<Amount> {
+        let strategy = input.try_parse(|input| {
+            let word = keyword(input, "nearest up down to-zero")?;
+            input.expect_comma()?;
+            Parsed::Ok(word)
+        });
+        let (amount, step) = match input.parse_comma_separated(Amount::sum)?[..] {
+            [amount] => (amount, Amount::Number(1.0)),
+            [amount, step] => (amount, step),
+            _ => return invalid(),
+        };
+        let (size, step) = (amount.estimate(), step.estimate());
+        let steps = size / step.abs();
+        let result = match (name, strategy) {
+            ("mod", _) => size - step * (size / step).floor(),
+            ("rem", _) => size % step,
+            (_, Ok("up")) => steps.ceil() * step.abs(),
+            (_, Ok("down")) => steps.floor() * step.abs(),
+            (_, Ok("to-zero")) => steps.trunc() * step.abs(),
+            _ => (steps + 0.5).floor() * step.abs(),
+        };
+        // Scaling keeps the units, so a percentage still follows what it is of.
+        Ok(Some(result / size).filter(|factor| factor.is_finite()).map_or(amount, |factor| amount.times(factor)))
     }
 
     fn sum(input: &mut Parser) -> Parsed<Amount> {

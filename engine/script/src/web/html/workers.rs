@@ -12,8 +12,9 @@ use crate::web::{cssom, dom, html};
 /// The names of the DOM, HTML and CSS standards that workers have too. They have all those of the others.
 const SHARED: &str = "AbortController AbortSignal BroadcastChannel CloseEvent CustomEvent DOMMatrix DOMMatrixReadOnly \
     DOMPoint DOMPointReadOnly DOMQuad DOMRect DOMRectReadOnly DOMStringList ErrorEvent Event EventTarget \
-    ImageData Lock LockManager MessageChannel MessageEvent MessagePort OffscreenCanvas Path2D ProgressEvent \
-    PromiseRejectionEvent SecurityPolicyViolationEvent Worker navigator structuredClone";
+    ImageBitmap ImageData Lock LockManager MessageChannel MessageEvent MessagePort OffscreenCanvas \
+    OffscreenCanvasRenderingContext2D Path2D ProgressEvent PromiseRejectionEvent SecurityPolicyViolationEvent \
+    StorageManager Worker createImageBitmap navigator structuredClone";
 
 pub fn set_up_worker(realm: &Realm) -> Result<()> {
     let of_documents = [dom::GLOBALS, html::GLOBALS, cssom::GLOBALS].concat().into_iter();
