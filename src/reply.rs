@@ -3,7 +3,7 @@
 mod batch;
 
 pub use batch::Batch;
-use gleaner_actors::Error;
+use gleaner_actors::{CrawledPage, Error};
 use gleaner_distill::safety;
 use serde_json::{Map, Value};
 
@@ -16,6 +16,8 @@ pub struct Reply {
     pub fields: Map<String, Value>,
     /// The text from the web.
     pub content: String,
+    /// The texts of a crawl, in place of that.
+    pub pages: Option<Vec<CrawledPage>>,
     /// Fields that a site can influence.
     pub details: Map<String, Value>,
     /// Whether the details are the whole answer, and there is no text.
@@ -46,6 +48,10 @@ impl Reply {
     pub fn make_safe(&mut self) {
         self.batch.iter_mut().for_each(Batch::make_safe);
         safety::neutralise_fences(&mut self.content);
+        for page in self.pages.iter_mut().flatten() {
+            safety::neutralise_fences(&mut page.content);
+            safety::neutralise_fences(&mut page.url);
+        }
         if !self.details.is_empty() {
             self.details = serde_json::from_str(&safety::clean_json(&json(&self.details))).unwrap_or_default();
         }
@@ -61,7 +67,13 @@ impl Reply {
             text.extend([&json(&self.fields), "\n"]);
         }
         text.push_str(fence.banner());
-        if !self.is_record {
+        if let Some(pages) = &self.pages {
+            for page in pages {
+                fence.enclose(&format!("Source: {}\n\n{}", fence.inert_text(&page.url), page.content), &mut text);
+                text.push('\n');
+            }
+            text.push_str("Details:\n");
+        } else if !self.is_record {
             fence.enclose(&self.content, &mut text);
             text.push_str(if self.details.is_empty() { "" } else { "\nDetails:\n" });
         }
@@ -85,7 +97,9 @@ impl Reply {
         if !self.notes.is_empty() {
             all.insert("notes".into(), self.notes.into());
         }
-        if !self.is_record {
+        if let Some(pages) = self.pages {
+            all.insert("pages".into(), serde_json::json!(pages));
+        } else if !self.is_record {
             all.insert("content".into(), self.content.into());
         }
         all.into()
@@ -126,6 +140,10 @@ impl Fence {
     fn inert_json(&self, object: &Map<String, Value>) -> String {
         let json = json(object);
         if self.0.is_some() { safety::defang_json(&json).into_owned() } else { json }
+    }
+
+    fn inert_text(&self, text: &str) -> String {
+        if self.0.is_some() { safety::clean(text) } else { text.to_owned() }
     }
 
     fn enclose(&self, content: &str, text: &mut String) {

@@ -1,16 +1,18 @@
 //! What all tools share, and what is done around every call, whichever way it came in.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::FutureExt;
-use gleaner_actors::{Browser, Call, Error};
+use gleaner_actors::{Browser, Cache, Call, Error, SearchService, Tenant};
 use gleaner_distill::{safety, tokens};
 use metrics::{counter, gauge, histogram};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::reply::Reply;
 use crate::settings::Settings;
+use crate::tools::crawl::SiteMap;
 use crate::tools::read::Snapshots;
 use crate::tools::{self, Entry};
 
@@ -21,6 +23,9 @@ pub struct Server {
     /// The tools on offer.
     pub tools: Vec<&'static Entry>,
     pub snapshots: Snapshots,
+    /// The maps that have a cursor out.
+    pub maps: Cache<(Tenant, String), Arc<SiteMap>>,
+    pub search: Vec<SearchService>,
     /// The actors' mailboxes are unbounded, so the bound is here.
     admission: Semaphore,
 }
@@ -28,9 +33,11 @@ pub struct Server {
 impl Server {
     /// Starts the actors. Nothing slow happens until a call needs it.
     pub fn start(settings: Settings) -> Result<Server, Error> {
-        let browser = Browser::start(settings.actors())?;
+        let (browser, search) = (Browser::start(settings.actors())?, settings.search_services()?);
         Ok(Server {
-            tools: tools::select(&settings),
+            tools: tools::select(&settings, !search.is_empty()),
+            maps: Cache::new("maps", browser.budget(), settings.max_memory / 32),
+            search,
             snapshots: Snapshots::new(browser.budget(), settings.max_memory),
             admission: Semaphore::new((settings.max_in_flight as usize).min(Semaphore::MAX_PERMITS)),
             browser,
@@ -51,7 +58,8 @@ impl Server {
         counter!("gleaner_tool_calls_total", "tool" => tool, "outcome" => code).increment(1);
         histogram!("gleaner_tool_duration_seconds", "tool" => tool).record(started.elapsed());
         if let (Ok(reply), Some(_)) = (&outcome, self.settings.metrics_listen) {
-            counter!("gleaner_output_tokens_total").increment(tokens::estimate(&reply.content) as u64);
+            let texts = reply.pages.iter().flatten().map(|page| &page.content).chain([&reply.content]);
+            counter!("gleaner_output_tokens_total").increment(texts.map(|text| tokens::estimate(text) as u64).sum());
         }
         tracing::info!(tool, outcome = code, milliseconds = started.elapsed().as_millis() as u64, "call");
         if self.settings.no_safe_output { outcome } else { made_safe(outcome) }

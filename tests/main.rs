@@ -4,6 +4,7 @@ pub mod harness;
 
 mod channels;
 mod command_line;
+mod crawling;
 mod credentials;
 mod cursors;
 mod ecosystem;
@@ -15,6 +16,7 @@ mod policies;
 mod protocol;
 mod reading;
 mod replies;
+mod search;
 mod sessions;
 mod settings;
 mod site;

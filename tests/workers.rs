@@ -1,9 +1,8 @@
 //! Worker processes: their seal, their reuse, and what happens when they or their scripts go wrong.
 
 use std::fs;
-use std::process::Command;
 
-use crate::harness::{Gleaner, PROSE, Response, Site, eventually, json, page};
+use crate::harness::{Gleaner, PROSE, Response, Site, eventually, json, page, signal};
 
 const SCRIPTED: &str = "<p id=out>Still to come</p><script>out.textContent = 'Tide ' + 6 * 7</script>";
 pub const METRICS: [&str; 2] = ["--metrics-listen", "127.0.0.1:0"];
@@ -22,13 +21,7 @@ fn stalled_site() -> Site {
     site
 }
 
-pub fn signal(name: &str, pids: &[u32]) {
-    let kill =
-        Command::new("sh").args(["-c", r#"kill "$@""#, "sh", name]).args(pids.iter().map(u32::to_string)).status();
-    assert!(kill.unwrap().success());
-}
-
-fn is_alive(pid: u32) -> bool {
+pub fn is_alive(pid: u32) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
 }
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::Error;
+use crate::{Counts, Error};
 
 /// One piece of work for one client: how long it may take, and whether it is still wanted.
 #[derive(Clone, Debug)]
@@ -16,18 +17,38 @@ pub struct Call {
     pub cancel: CancellationToken,
     /// Whose work it is.
     pub tenant: Tenant,
+    /// Where long work says how far it has got, if anyone listens.
+    pub progress: Option<watch::Sender<Progress>>,
+}
+
+/// How far a map or a crawl has got.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    /// The visits of this run.
+    pub steps: u64,
+    /// The counts of the whole job.
+    pub counts: Counts,
 }
 
 impl Call {
     /// A call of the default tenant that starts now.
     pub fn new(timeout: Duration) -> Call {
-        Call { deadline: after(timeout), cancel: CancellationToken::new(), tenant: Tenant::default() }
+        Call { deadline: after(timeout), cancel: CancellationToken::new(), tenant: Tenant::default(), progress: None }
     }
 
     /// A part of this call that takes at most `timeout`, and can be cancelled without cancelling the rest.
     pub fn within(&self, timeout: Duration) -> Call {
         let deadline = self.deadline.min(after(timeout));
-        Call { deadline, cancel: self.cancel.child_token(), tenant: self.tenant.clone() }
+        Call {
+            deadline,
+            cancel: self.cancel.child_token(),
+            tenant: self.tenant.clone(),
+            progress: self.progress.clone(),
+        }
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        self.progress.iter().for_each(|listener| _ = listener.send_replace(progress));
     }
 
     /// The time left.

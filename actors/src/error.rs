@@ -14,12 +14,13 @@ pub struct Error {
     cause: Cow<'static, str>,
     fix: Cow<'static, str>,
     detail: Option<String>,
+    is_lasting: bool,
 }
 
 impl Error {
     /// An error whose `cause` and `fix` hold no text from the web.
     pub fn new(code: Code, cause: impl Into<Cow<'static, str>>, fix: impl Into<Cow<'static, str>>) -> Error {
-        Error { code, cause: cause.into(), fix: fix.into(), detail: None }
+        Error { code, cause: cause.into(), fix: fix.into(), detail: None, is_lasting: false }
     }
 
     /// Adds text that a site may have chosen, cut to a length fit for a reply.
@@ -36,6 +37,16 @@ impl Error {
     /// Replaces the fix, for a caller that knows better.
     pub fn with_fix(self, fix: impl Into<Cow<'static, str>>) -> Error {
         Error { fix: fix.into(), ..self }
+    }
+
+    /// Marks a failed fetch that would fail again however long one waited.
+    pub(crate) fn lasting(self) -> Error {
+        Error { is_lasting: true, ..self }
+    }
+
+    /// Whether it may be a host's or the server's trouble of the moment.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self.code, Code::Timeout | Code::FetchFailed | Code::Busy) && !self.is_lasting
     }
 
     /// The caller asked for something that makes no sense.

@@ -1,7 +1,13 @@
 //! The command line.
 
+mod crawl;
+mod flags;
+mod foreground;
 mod local;
+mod map;
+mod progress;
 mod read;
+mod search;
 mod words;
 
 use std::ffi::OsString;
@@ -11,8 +17,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{ArgMatches, Command, FromArgMatches};
-use gleaner_actors::Code;
+use gleaner_actors::{Code, Error};
+use serde_json::json;
 
+use crate::reply::{self, Fence};
 use crate::secrets::mask_addresses;
 use crate::server::Server;
 use crate::settings::{self, Settings};
@@ -62,6 +70,9 @@ async fn serve(settings: Settings, matches: &ArgMatches) -> ExitCode {
         Err(error) => return fail(WRONG_USAGE.into(), error),
     };
     let code = match matches.subcommand() {
+        Some(("map", matches)) => map::run(&server, matches).await,
+        Some((crawl::NAME, matches)) => crawl::run(&server, matches).await,
+        Some(("search", matches)) => search::run(&server, matches).await,
         Some((_, matches)) => read::run(&server, matches).await,
         None => {
             tokio::select! {
@@ -82,7 +93,7 @@ fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
         .about(ABOUT)
         .after_help(AFTER_HELP)
         .mut_args(|setting| setting.global(true))
-        .subcommand(read::command());
+        .subcommands([read::command(), map::command(), crawl::command(), search::command()]);
     let mut words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);
     let mut matches = command.try_get_matches_from_mut(&words).map_err(refuse)?;
     let beneath = settings::flags_beneath(&matches).map_err(|why| fail(WRONG_USAGE.into(), format!("error: {why}")))?;
@@ -149,4 +160,14 @@ fn tell(message: impl Display) {
 fn fail(code: ExitCode, message: impl Display) -> ExitCode {
     tell(mask_addresses(&message.to_string()));
     code
+}
+
+/// Tells of a failure, in the form that the command's flags ask for.
+fn report(error: &Error, code: ExitCode, matches: &ArgMatches) -> ExitCode {
+    let is_set = |name| matches!(matches.try_get_one(name), Ok(Some(true)));
+    if is_set("json") {
+        let (name, cause, fix) = (error.code().as_str(), error.cause(), error.fix());
+        print(&json!({ "error": { "code": name, "cause": cause, "fix": fix, "detail": error.detail() } }).to_string());
+    }
+    fail(code, reply::error_text(error, &if is_set("fence") { Fence::random() } else { Fence::none() }))
 }

@@ -1,18 +1,20 @@
 //! The Model Context Protocol, over standard input and output.
 
 mod lines;
+mod progress;
 mod streams;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use gleaner_actors::Call;
+use gleaner_actors::{Call, Progress};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::reply::{self, Fence};
@@ -72,9 +74,16 @@ impl ServerHandler for Handler {
         };
         let arguments = request.arguments.unwrap_or_default();
         let time = tool.time_limit(&arguments).unwrap_or(server.settings.timeout_tool);
-        let call = Call { cancel: context.ct, ..Call::new(time) };
-        let work = tool.run(arguments, server, &call);
-        let outcome = server.perform(tool.name, &call, work).await;
+        let listener = context.meta.get_progress_token().map(|token| (token, watch::Sender::new(Progress::default())));
+        let call = Call { cancel: context.ct, progress: listener.as_ref().map(|it| it.1.clone()), ..Call::new(time) };
+        let work = server.perform(tool.name, &call, tool.run(arguments, server, &call));
+        let outcome = match listener {
+            Some((token, reports)) => tokio::select! {
+                never = progress::relay(token, reports.subscribe(), &context.peer) => match never {},
+                outcome = work => outcome,
+            },
+            None => work.await,
+        };
         let fence = if server.settings.no_safe_output { Fence::none() } else { Fence::random() };
         let result = match outcome {
             Ok(mut reply) => {

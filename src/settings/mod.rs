@@ -1,6 +1,7 @@
 //! What the operator chooses. Each field of [`Settings`] is a flag, a variable and a key of the config file.
 
 mod layers;
+mod search;
 mod secret_env;
 mod units;
 
@@ -111,13 +112,20 @@ pub struct Settings {
     #[arg(long, value_name = "URL", default_value = "https://archive.org", value_parser = parse_url)]
     pub archive_endpoint: Url,
 
+    /// Who answers search: searxng, brave, duckduckgo, bing, mojeek, github, arxiv, hackernews, wikipedia, or web for all that need no set-up
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Search")]
+    pub search_provider: Vec<search::Providers>,
+    /// Where a provider is asked
+    #[arg(long, value_name = "[NAME=]URL")]
+    pub search_endpoint: Vec<search::Endpoint>,
+
     /// How long a session lasts without a call; a bare number is seconds
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = units::seconds, help_heading = "Sessions")]
     pub session_ttl: Duration,
     /// The most sessions; past it, the least recently used ends
     #[arg(long, value_name = "N", default_value = "256", value_parser = value_parser!(u32).range(1..))]
     pub session_cap: u32,
-    /// Where saved profiles are kept [default: the platform's folder for state]
+    /// Where saved profiles and crawls are kept [default: the platform's folder for state]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub state_dir: Option<PathBuf>,
     /// A Playwright storage state that every session starts from
@@ -211,8 +219,8 @@ impl Settings {
             retries: self.retries,
             timeout: self.timeout,
             max_body: self.max_body,
-            proxy: self.proxy.iter().rfind(|proxy| named_proxy(proxy).is_none()).cloned(),
-            named_proxies: self.proxy.iter().filter_map(|proxy| named_proxy(proxy)).collect(),
+            proxy: self.proxy.iter().rfind(|proxy| named(proxy).is_none()).cloned(),
+            named_proxies: self.proxy.iter().filter_map(|proxy| named(proxy)).collect(),
             ca_file: self.ca_file.clone(),
             user_agent: self.user_agent.clone().unwrap_or_else(|| FetchConfig::default().user_agent),
             accept_language: self.accept_language.clone(),
@@ -268,7 +276,7 @@ pub fn switch(flag: Arg) -> Arg {
 }
 
 /// The two halves of `NAME=URL`. A password may hold a `=` too, but a colon comes before it.
-fn named_proxy(text: &str) -> Option<(String, String)> {
+fn named(text: &str) -> Option<(String, String)> {
     let (name, url) = text.split_once('=').filter(|(name, _)| !name.contains([':', '/', '@']))?;
     Some((name.trim().to_owned(), url.to_owned()))
 }

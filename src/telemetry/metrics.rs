@@ -45,7 +45,7 @@ pub async fn start(address: SocketAddr) -> io::Result<SocketAddr> {
 async fn answer(connection: TcpStream, recorder: PrometheusHandle) {
     let service = service_fn(|request| {
         let (status, body) = match request.uri().path() {
-            "/metrics" => (StatusCode::OK, recorder.render()),
+            "/metrics" => (StatusCode::OK, recorder.render() + &gleaner_actors::crawl_metrics()),
             _ => (StatusCode::NOT_FOUND, "The metrics are at /metrics.\n".to_owned()),
         };
         let response = Response::builder().status(status).header(CONTENT_TYPE, "text/plain; version=0.0.4");

@@ -3,6 +3,7 @@
 mod arguments;
 mod auth;
 mod caveats;
+pub mod crawl;
 mod interact;
 mod page;
 mod presets;
@@ -10,6 +11,7 @@ pub mod read;
 #[cfg(test)]
 mod reference;
 mod schema;
+mod search;
 mod session;
 mod target;
 
@@ -23,14 +25,16 @@ use presets::Preset;
 pub use presets::select;
 pub use schema::{Field, Schema, Shape};
 use schemars::JsonSchema;
+pub use search::Search;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+pub use target::scripts;
 
 use crate::reply::Reply;
 use crate::server::Server;
 
 /// Every tool, in the order in which they are listed.
-static ALL: [Entry; 17] = [
+static ALL: [Entry; 21] = [
     Entry::of::<read::Read>(),
     Entry::of::<read::ReadMany>(),
     Entry::of::<page::Browse>(),
@@ -48,6 +52,10 @@ static ALL: [Entry; 17] = [
     Entry::of::<interact::Interact>(),
     Entry::of::<session::Manage>(),
     Entry::of::<session::Cookies>(),
+    Entry::of::<crawl::Map>(),
+    Entry::of::<crawl::Crawl>(),
+    Entry::of::<crawl::CrawlJob>(),
+    Entry::of::<Search>(),
 ];
 
 /// The arguments of one call of a tool. The doc comments of the struct and its fields are what the agent reads, and it
@@ -57,14 +65,21 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const EFFECT: Effect;
     /// The narrowest preset that has it.
     const PRESET: Preset;
-    /// Whether it cannot work under `--disable-js`, and so is not listed then.
-    const NEEDS_SCRIPTS: bool = false;
+    /// What it cannot work without, and so is not listed without.
+    const NEEDS: Option<Need> = None;
 
     /// Takes out arguments that are not listed, but are no mistake.
     fn tidy(_arguments: &mut Map<String, Value>) {}
 
     /// Does the work. Admission, the deadline, panics, metrics and the fence are seen to by the caller.
     fn run(self, server: &Server, call: &Call) -> impl Future<Output = Result<Reply, Error>> + Send;
+}
+
+/// What the operator may have left out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Scripts,
+    SearchProvider,
 }
 
 /// What a tool does to the world, by which clients decide when to ask the user first.
@@ -84,7 +99,7 @@ pub struct Entry {
     pub name: &'static str,
     pub effect: Effect,
     preset: Preset,
-    needs_scripts: bool,
+    needs: Option<Need>,
     schema: LazyLock<Schema>,
     run: for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> Work<'a>,
 }
@@ -98,7 +113,7 @@ impl Entry {
             name: T::NAME,
             effect: T::EFFECT,
             preset: T::PRESET,
-            needs_scripts: T::NEEDS_SCRIPTS,
+            needs: T::NEEDS,
             schema: LazyLock::new(Schema::of::<T>),
             run: |arguments, server, call| Box::pin(async { parse::<T>(arguments)?.run(server, call).await }),
         }
@@ -111,9 +126,14 @@ impl Entry {
 
     /// The time that `arguments` ask for in place of `--timeout-tool`. A wrong value is left for the call to refuse.
     pub fn time_limit(&self, arguments: &Map<String, Value>) -> Option<Duration> {
-        let value = arguments.get("deadline_ms")?.clone();
-        let field = self.schema().fields().iter().find(|field| field.name == "deadline_ms")?;
-        arguments::conform_value(value, &field.schema, &field.name).ok()??.as_u64().map(Duration::from_millis)
+        let number = |name: &str| {
+            let value = arguments.get(name)?.clone();
+            let field = self.schema().fields().iter().find(|field| field.name == name)?;
+            arguments::conform_value(value, &field.schema, name).ok()??.as_f64()
+        };
+        // A crawl stops at its deadline, and then has its reply to write.
+        let seconds = number("deadline_ms").map(|it| it / 1000.0).or_else(|| Some(number("deadline_s")? + 3.0));
+        seconds.map(Duration::from_secs_f64)
     }
 
     /// A call with the arguments as they were sent.

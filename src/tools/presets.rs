@@ -1,6 +1,6 @@
 //! Which tools `--tools` and `--disable-tools` leave on offer.
 
-use super::{ALL, Entry, nearest};
+use super::{ALL, Entry, Need, nearest};
 use crate::settings::Settings;
 
 /// A named set of tools.
@@ -38,11 +38,15 @@ impl Preset {
 }
 
 /// The tools that `--tools` names and `--disable-tools` does not, without those that cannot work.
-pub fn select(settings: &Settings) -> Vec<&'static Entry> {
+pub fn select(settings: &Settings, can_search: bool) -> Vec<&'static Entry> {
     let (enabled, disabled) = (named(&settings.tools), named(&settings.disable_tools));
     let is_offered = |tool: &&Entry| enabled.contains(&tool.name) && !disabled.contains(&tool.name);
-    let offered: Vec<_> =
-        ALL.iter().filter(is_offered).filter(|tool| settings.runs_scripts() || !tool.needs_scripts).collect();
+    let can_work = |tool: &&Entry| match tool.needs {
+        Some(Need::Scripts) => settings.runs_scripts(),
+        Some(Need::SearchProvider) => can_search,
+        None => true,
+    };
+    let offered: Vec<_> = ALL.iter().filter(is_offered).filter(can_work).collect();
     if offered.is_empty() {
         tracing::warn!("--tools and --disable-tools leave no tool on offer");
     }

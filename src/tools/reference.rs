@@ -3,16 +3,16 @@
 use serde_json::json;
 
 use super::presets::{PRESETS, Preset};
-use super::{ALL, Entry, Field, Schema, Shape};
+use super::{ALL, Entry, Field, Need, Schema, Shape};
 
 /// By our own estimate. An agent pays for the list on every turn.
-const MOST_STANDARD_TOKENS: usize = 2700;
+const MOST_STANDARD_TOKENS: usize = 3400;
 
 const INTRODUCTION: &str = "\
 # Tool reference
 
-Every tool and argument, as the server has them. [Reading](read.md), [Page tools](page-tools.md) and
-[Sessions](sessions.md) explain the replies. `--tools` chooses among tools by name or by preset.
+Every tool and argument, as the server has them. [Reading](read.md), [Page tools](page-tools.md),
+[Sessions](sessions.md), [Crawling](crawling.md) and [Search](search.md) explain the replies. `--tools` chooses among tools by name or by preset.
 
 A number outside its range is clamped, and `*` marks what is required. `url`, `session`, `use_current` and `render` are
 [the target](page-tools.md#the-target).
@@ -40,7 +40,8 @@ fn section(tool: &Entry) -> String {
         (tool.effect.is_read_only, " Read-only."),
         (tool.effect.is_destructive, " Destructive."),
         (!tool.effect.is_open_world, " Contacts no site."),
-        (tool.needs_scripts, " Not listed under `--disable-js`."),
+        (tool.needs == Some(Need::Scripts), " Not listed under `--disable-js`."),
+        (tool.needs == Some(Need::SearchProvider), " Listed only with `--search-provider`."),
     ];
     let facts: String = facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)).collect();
     let (schema, presets) = (tool.schema(), presets.join(", "));

@@ -1,7 +1,5 @@
 //! The arguments by which every page tool says which page it means, and the one way from them to that page.
 
-#![allow(dead_code)]
-
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -48,6 +46,7 @@ pub struct Needs {
     pub headers: Option<BTreeMap<String, String>>,
     pub auth: Option<Auth>,
     pub prefer_markdown: bool,
+    pub bypasses_cache: bool,
 }
 
 /// A target whose arguments have been checked. Nothing has been fetched yet.
@@ -58,6 +57,7 @@ pub struct Aim {
     scripts: Scripts,
     wait: Option<Wait>,
     prefer_markdown: bool,
+    bypasses_cache: bool,
     identity: Identity,
 }
 
@@ -93,8 +93,8 @@ impl Target {
             }
         };
         let scripts = scripts(self.render, needs.tier.unwrap_or(server.settings.tier));
-        let (wait, prefer_markdown) = (needs.wait, needs.prefer_markdown);
-        Ok(Aim { source, session: self.session, scripts, wait, prefer_markdown, identity })
+        let (wait, prefer_markdown, bypasses_cache) = (needs.wait, needs.prefer_markdown, needs.bypasses_cache);
+        Ok(Aim { source, session: self.session, scripts, wait, prefer_markdown, bypasses_cache, identity })
     }
 }
 
@@ -159,8 +159,9 @@ impl Aim {
     }
 
     fn asking_for(&self, source: Source) -> Open {
-        let credentials = self.identity.credentials.clone();
-        Open { source, scripts: self.scripts, wait: None, credentials, prefer_markdown: self.prefer_markdown }
+        let (credentials, &Aim { scripts, prefer_markdown, bypasses_cache, .. }) =
+            (self.identity.credentials.clone(), self);
+        Open { source, scripts, wait: None, credentials, prefer_markdown, bypasses_cache }
     }
 
     async fn load(&self, open: Open, server: &Server, call: &Call) -> Result<Found, Error> {

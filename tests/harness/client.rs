@@ -6,9 +6,13 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-use rmcp::RoleClient;
-use rmcp::model::{CallToolRequest, CallToolRequestParams, ClientRequest, ServerResult, Tool};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, PeerRequestOptions, RequestHandle, RunningService};
+use rmcp::model::{
+    CallToolRequest, CallToolRequestParams, ClientRequest, ProgressNotificationParam, ServerResult, Tool,
+};
+use rmcp::service::{
+    ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions, RequestHandle, RunningService,
+};
+use rmcp::{ClientHandler, RoleClient};
 use serde_json::Value;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::Runtime;
@@ -25,7 +29,7 @@ pub fn command() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gleaner"));
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
-        if upper.starts_with("GLEANER_") || upper.ends_with("_PROXY") {
+        if upper.starts_with("GLEANER_") || upper == "UNBLINK_SEARCH_API_KEY" || upper.ends_with("_PROXY") {
             command.env_remove(name);
         }
     }
@@ -34,9 +38,19 @@ pub fn command() -> Command {
 
 /// A running server. Threads may share it, and dropping it ends the process.
 pub struct Gleaner {
-    client: RunningService<RoleClient, ()>,
+    client: RunningService<RoleClient, Listener>,
     process: Child,
     stderr: Arc<Mutex<String>>,
+}
+
+/// Keeps the figures of progress notifications.
+#[derive(Default)]
+struct Listener(Mutex<Vec<f64>>);
+
+impl ClientHandler for Listener {
+    async fn on_progress(&self, notification: ProgressNotificationParam, _: NotificationContext<RoleClient>) {
+        self.0.lock().unwrap().push(notification.progress);
+    }
 }
 
 impl Gleaner {
@@ -59,7 +73,7 @@ impl Gleaner {
         let client = patiently(async {
             let output = ChildStdout::from_std(process.stdout.take().unwrap()).unwrap();
             let input = ChildStdin::from_std(process.stdin.take().unwrap()).unwrap();
-            ().serve_with_lifecycle((output, input), lifecycle).await
+            Listener::default().serve_with_lifecycle((output, input), lifecycle).await
         });
         let client = client.unwrap_or_else(|error| panic!("{error}\n{}", stderr.lock().unwrap()));
         Gleaner { client, process, stderr }
@@ -91,6 +105,16 @@ impl Gleaner {
     /// The listed tools.
     pub fn tools(&self) -> Vec<Tool> {
         patiently(self.client.list_all_tools()).unwrap()
+    }
+
+    /// The progress that all calls have reported so far.
+    pub fn progress(&self) -> Vec<f64> {
+        self.client.service().0.lock().unwrap().clone()
+    }
+
+    /// Ends the server without warning.
+    pub fn kill(&self) {
+        super::signal("-KILL", &[self.pid()]);
     }
 
     /// What the server has written to standard error so far.

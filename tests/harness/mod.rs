@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use client::{Gleaner, LOOPBACK, Pending, command};
 pub use reply::Reply;
-pub use run::Run;
+pub use run::{Run, signal};
 pub use serde_json::json;
 pub use session::Session;
 pub use site::{Request, Response, Site};

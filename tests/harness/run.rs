@@ -45,3 +45,10 @@ impl Run {
         self
     }
 }
+
+/// Sends a signal, such as `-KILL`, to processes that a test has started.
+pub fn signal(name: &str, pids: &[u32]) {
+    let kill =
+        Command::new("sh").args(["-c", r#"kill "$@""#, "sh", name]).args(pids.iter().map(u32::to_string)).status();
+    assert!(kill.unwrap().success());
+}

@@ -3,8 +3,9 @@
 use std::fs;
 
 use super::{Tab, scripted};
+use crate::harness::signal;
 use crate::harness::{Gleaner, Response, Site, eventually, json, page};
-use crate::workers::{METRICS, signal};
+use crate::workers::METRICS;
 
 const COUNTER: &str = "let turns = 0;
     out.textContent = `Kept ${localStorage.turns} ${sessionStorage.turns} ${document.cookie}`;

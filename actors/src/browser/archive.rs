@@ -44,7 +44,14 @@ impl Browser {
         let content_type = response.content_type().map(str::to_owned);
         let source = Source::Local { bytes: response.body, content_type, url: url.clone() };
         let credentials = Credentials::default();
-        let open = Open { source, scripts: Scripts::Declined, wait: None, credentials, prefer_markdown: false };
+        let open = Open {
+            source,
+            scripts: Scripts::Declined,
+            wait: None,
+            credentials,
+            prefer_markdown: false,
+            bypasses_cache: false,
+        };
         let date = format!("{}-{}-{}", &timestamp[..4], &timestamp[4..6], &timestamp[6..8]);
         let opened = self.open(open, call).await?;
         // What a refresh has led to is live, and must not pass for the capture.

@@ -10,6 +10,7 @@ mod live;
 mod load;
 mod open;
 mod pages;
+mod search;
 mod sheets;
 mod site;
 mod survey;
@@ -26,16 +27,19 @@ pub(crate) use live::{Live, News};
 pub(crate) use load::Loaded;
 pub use open::{Content, Download, Open, Opened, Scripts, Source, Wait};
 use pages::Pages;
+pub use search::SearchService;
 use sheets::SheetCache;
 use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
+use crate::crawls::Crawls;
 use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
 use crate::sessions::Sessions;
+use crate::store::{Earlier, Place, Store};
 use crate::tab::Shelf;
-use crate::{Budget, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root};
+use crate::{Budget, Cache, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root, Tenant, state_dir};
 
 /// The one handle that the edge holds. The actors stop when its last clone drops.
 #[derive(Clone)]
@@ -50,6 +54,12 @@ pub(crate) struct Parts {
     renderers: RendererPool,
     pub tabs: Shelf,
     pub sessions: Sessions,
+    pub crawls: Crawls,
+    pub store: Store,
+    /// For crawls that need not last.
+    pub scratch: Store,
+    /// By a job's tenant and name.
+    pub job_failures: Cache<(Tenant, String), Error>,
     pages: Pages,
     pdfs: Pdfs,
     sheets: SheetCache,
@@ -63,7 +73,11 @@ impl Browser {
         let (fetcher, fetcher_child) = Fetcher::new(config.fetch.clone(), &budget)?;
         let (renderers, pool_child) = RendererPool::new(&config, &budget);
         let (sessions, sessions_child) = Sessions::new(&config, &budget)?;
-        let root = Root::start(vec![fetcher_child, pool_child, sessions_child])?;
+        let (store, store_child) = Store::new(Place::Folder(state_dir::find(config.sessions.state_dir.as_deref())));
+        let ((scratch, scratch_child), (crawls, crawls_child)) = (Store::new(Place::Scratch), Crawls::new());
+        let root =
+            Root::start(vec![fetcher_child, pool_child, sessions_child, crawls_child, store_child, scratch_child])?;
+        let job_failures = Cache::new("job_failures", &budget, 1 << 20);
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
         let (pdfs, site_files) = (Pdfs::new(&config.render, &budget), SiteFiles::new(&budget));
@@ -76,6 +90,10 @@ impl Browser {
             renderers,
             tabs,
             sessions,
+            crawls,
+            store,
+            scratch,
+            job_failures,
             pages,
             pdfs,
             sheets,
@@ -113,6 +131,18 @@ impl Browser {
         open.scripts = self.scripts_for(open.scripts, open.wait.as_ref())?;
         // The future is large, and callers move theirs about.
         Box::pin(Visit::open(&self.0, visitor, open, call)).await
+    }
+
+    /// Keeps `now` as the tenant's last reading under `key`. Gives the one with the fingerprint `since`, or without that
+    /// the last before.
+    pub async fn swap_reading(
+        &self,
+        key: [u8; 32],
+        since: Option<String>,
+        now: Earlier,
+        call: &Call,
+    ) -> Result<Option<Earlier>, Error> {
+        self.0.store.swap_reading(key, since, now, call).await
     }
 
     /// A session's visit, which ends in a tab.

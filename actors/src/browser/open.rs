@@ -23,6 +23,8 @@ pub struct Open {
     pub credentials: Credentials,
     /// Whether to ask the site for Markdown before HTML.
     pub prefer_markdown: bool,
+    /// Whether a cached copy will not do.
+    pub bypasses_cache: bool,
 }
 
 /// Where a document is.
@@ -42,7 +44,7 @@ pub enum Source {
 }
 
 /// Whether to run a page's scripts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Scripts {
     /// No, and fetch no linked sheets either.
     Declined,

@@ -11,7 +11,7 @@ use gleaner_policy::mask::masked;
 use gleaner_policy::robots::{self, Robots};
 use url::Url;
 
-use super::{Browser, Parts};
+use super::{Browser, Parts, Visit};
 use crate::fetcher::header::{ACCEPT, HeaderValue, RANGE};
 use crate::fetcher::{Purpose, Request, Response};
 use crate::{Budget, Cache, Call, Code, Error, Profile, Tenant};
@@ -88,25 +88,28 @@ impl Browser {
     }
 }
 
-impl Parts {
-    /// Fetches a top-level document. Under `--respect-robots`, each address on the way must be allowed.
+impl Visit<'_> {
+    /// Fetches a top-level document. If the visit respects robots.txt, each address on the way must be allowed.
     pub async fn fetch_document(&self, mut request: Request, call: &Call) -> Result<Response, Error> {
-        if !self.config.respect_robots {
-            return self.fetcher.fetch(request, call).await;
+        request.bypasses_cache = self.bypasses_cache;
+        if !self.respects_robots {
+            return self.parts.fetcher.fetch(request, call).await;
         }
         request.follow_redirects = false;
         loop {
-            let robots = Box::pin(self.robots_txt(&request.url, &request.profile, call)).await?;
+            let robots = Box::pin(self.parts.robots_txt(&request.url, &request.profile, call)).await?;
             if !robots.rules.allows(&request.url) {
                 return Err(disallowed(&request.url, &robots));
             }
-            let response = self.fetcher.fetch(request.clone(), call).await?;
+            let response = self.parts.fetcher.fetch(request.clone(), call).await?;
             if !request.follow(&response)? {
                 return Ok(response);
             }
         }
     }
+}
 
+impl Parts {
     async fn robots_txt(&self, url: &Url, visitor: &Profile, call: &Call) -> Result<Arc<RobotsTxt>, Error> {
         let (request, cache) = (file_request(url, robots::PATH, visitor)?, &self.site_files.robots);
         let key = key(&request, call);

@@ -32,6 +32,9 @@ pub struct Visit<'a> {
     pub wait: Option<Wait>,
     /// Whether the page where it ends becomes a [`Tab`].
     pub keeps_tab: bool,
+    pub respects_robots: bool,
+    /// Whether its documents must come from the site.
+    pub bypasses_cache: bool,
     /// The whole call.
     pub call: &'a Call,
     /// Parsing and styling stop here, which leaves time to write the answer.
@@ -50,17 +53,29 @@ impl<'a> Visit<'a> {
         call: &'a Call,
     ) -> Visit<'a> {
         let building = leaving_time(call);
-        Visit { parts, profile, scripts, wait, keeps_tab, call, loading: leaving_time(&building), building }
+        let (loading, respects_robots) = (leaving_time(&building), parts.config.respect_robots);
+        Visit {
+            parts,
+            profile,
+            scripts,
+            wait,
+            keeps_tab,
+            respects_robots,
+            bypasses_cache: false,
+            call,
+            loading,
+            building,
+        }
     }
 
     pub async fn open(parts: &Parts, visitor: Option<&Profile>, open: Open, call: &Call) -> Result<Opened, Error> {
-        let Open { source, scripts, wait, credentials, prefer_markdown } = open;
+        let Open { source, scripts, wait, credentials, prefer_markdown, bypasses_cache } = open;
         let (Source::Url(url) | Source::Local { url, .. }) = &source;
         let profile = match visitor {
             Some(visitor) => visitor.showing(url, credentials),
             None => Profile::new(url, credentials),
         };
-        let visit = Visit::new(parts, profile, scripts, wait, false, call);
+        let visit = Visit { bypasses_cache, ..Visit::new(parts, profile, scripts, wait, false, call) };
         match source {
             Source::Url(url) => visit.open_url(url, prefer_markdown).await,
             Source::Local { bytes, content_type, url } => {
@@ -72,7 +87,7 @@ impl<'a> Visit<'a> {
 
     async fn open_url(&self, url: Url, prefer_markdown: bool) -> Result<Opened, Error> {
         let request = first_request(url, &self.profile, prefer_markdown);
-        let response = self.parts.fetch_document(request, &self.loading).await?;
+        let response = self.fetch_document(request, &self.loading).await?;
         let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
             reply: response.id,
             url: response.url.clone(),
@@ -91,7 +106,7 @@ impl<'a> Visit<'a> {
 
     /// Asks for a document. Nothing of it is loaded yet.
     pub async fn fetch(&self, request: Request) -> Result<Document, Error> {
-        self.parts.fetch_document(request, &self.loading).await.map(Document::fetched)
+        self.fetch_document(request, &self.loading).await.map(Document::fetched)
     }
 
     /// Loads a document that is this visitor's alone, and follows it.
@@ -155,7 +170,7 @@ impl<'a> Visit<'a> {
             return None;
         }
         let request = onward_request(&onward.navigation, &page.source.url, &self.profile)?;
-        let response = self.parts.fetch_document(request, &self.loading).await.ok()?;
+        let response = self.fetch_document(request, &self.loading).await.ok()?;
         // A browser stays where it is for these.
         if matches!(response.status, 204 | 205) || (response.status >= 400 && wipe::has_substance(page)) {
             return None;

@@ -18,7 +18,7 @@ use super::failure::{self, Failure};
 use super::headers::DefaultHeaders;
 use super::store::{Key, Owner, Reply, Store};
 use super::{Delivery, Fetcher, Method, Purpose, Request, Response, ResponseId, Tail, TailSlot, response};
-use crate::host_limiter::{Lane, Permit};
+use crate::host_limiter::{Answer, Lane, Permit};
 use crate::{Budget, Error, FetchConfig};
 
 /// A body that may be streamed is still handed over whole if it ends this soon after its headers, as most do.
@@ -77,6 +77,17 @@ impl Outcome {
     pub fn of(reply: Arc<Reply>) -> Outcome {
         Outcome { result: Ok(reply), retry: Retry::No, ran_out_of_time: false }
     }
+
+    /// What it says of the host's health.
+    fn answer(&self, status: u16) -> Option<Answer> {
+        match (status, &self.result, self.retry) {
+            (429 | 503, _, Retry::After(wait)) => Some(Answer::Throttled(Some(wait))),
+            (429 | 503, ..) => Some(Answer::Throttled(None)),
+            (502 | 504, ..) => Some(Answer::Broken),
+            (_, Err(error), _) => error.may_pass().then_some(Answer::Broken),
+            _ => Some(Answer::Served),
+        }
+    }
 }
 
 impl From<Failure> for Outcome {
@@ -101,12 +112,13 @@ impl Exchange {
         if let Some(reply) = fetcher.network.store.look_again(self) {
             return Outcome::of(reply);
         }
-        let _permit = match self.admit(fetcher).await {
+        let mut permit = match self.admit(fetcher).await {
             Ok(permit) => permit,
             Err(error) => return Failure::from(error).into(),
         };
         let start = Instant::now();
         let (status, outcome) = self.talk(&fetcher.network).await.unwrap_or_else(|failure| (0, failure.into()));
+        permit.answer = (self.request.purpose == Purpose::Document).then(|| outcome.answer(status)).flatten();
 
         let class = ["error", "1xx", "2xx", "3xx", "4xx", "5xx"].get(usize::from(status / 100)).unwrap_or(&"error");
         counter!("gleaner_fetches_total", "status" => *class).increment(1);

@@ -35,6 +35,7 @@ pub fn scheme(url: &Url) -> Error {
 pub fn bad_redirect(location: &str) -> Error {
     Error::new(Code::FetchFailed, "the site redirects to an invalid address", "try another page of the site")
         .with_detail(location)
+        .lasting()
 }
 
 pub fn secret_redirected(target: &Url) -> Error {
@@ -50,6 +51,7 @@ pub fn too_many_redirects(url: &Url, is_loop: bool, limit: usize) -> Error {
     };
     Error::new(Code::FetchFailed, cause, "it may want a sign-in; pass credentials or try another page")
         .with_detail(masked(url))
+        .lasting()
 }
 
 pub fn host_not_listed(url: &Url) -> Error {
@@ -92,7 +94,7 @@ pub fn body(url: &Url, cut: Cut, max_bytes: usize) -> Failure {
         }
         Cut::Stalled => timeout(url),
         Cut::Broken => Error::new(Code::FetchFailed, "the connection broke during the reply", TRY_LATER),
-        Cut::Undecodable => Error::new(Code::FetchFailed, "the reply's compression is corrupt", TRY_LATER),
+        Cut::Undecodable => Error::new(Code::FetchFailed, "the reply's compression is corrupt", TRY_LATER).lasting(),
     };
     Failure { error: error.with_detail(masked(url)), is_transient: cut == Cut::Broken }
 }
@@ -132,10 +134,12 @@ pub fn explain(error: reqwest::Error, request: &Request, is_proxied: bool) -> Fa
     } else {
         ("the host cannot be reached", "check the URL and the network")
     };
+    let is_lasting = error.is_builder() || find::<rustls::Error>(&error).is_some();
     let error = error.without_url();
     let deepest = causes(&error).last().map(ToString::to_string).unwrap_or_default();
     let detail = format!("{}: {deepest}", masked(&request.url));
-    Failure { error: Error::new(Code::FetchFailed, cause, fix).with_detail(detail), is_transient }
+    let error = Error::new(Code::FetchFailed, cause, fix).with_detail(detail);
+    Failure { error: if is_lasting { error.lasting() } else { error }, is_transient }
 }
 
 fn tls(error: &rustls::Error) -> (&'static str, &'static str) {

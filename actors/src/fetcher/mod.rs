@@ -25,6 +25,7 @@ use actor::{FetcherActor, Message};
 pub use body::Pieces;
 use clients::Clients;
 use dns::Reach;
+pub(crate) use exchange::host_of;
 use exchange::{Exchange, Network, Outcome, Retry};
 use gleaner_policy::input::strip_userinfo;
 use gleaner_policy::{address, hosts};
@@ -37,7 +38,7 @@ use store::{Key, Lookup, Store};
 pub use tail::{Delivery, Tail, TailSlot};
 
 use crate::call::after;
-use crate::host_limiter::Pace;
+use crate::host_limiter::{Lane, Pace, Permit};
 use crate::{Address, Budget, Call, Child, Error, FetchConfig};
 
 /// The wait before the first retry, give or take half. It doubles for each further one.
@@ -98,6 +99,12 @@ impl Fetcher {
         call.run(Box::pin(chain)).await?
     }
 
+    /// Waits until a crawl may ask `url`'s host again, at least `delay` after the last request. The turn is to be held
+    /// until the reply has come.
+    pub(crate) async fn crawl_turn(&self, url: &url::Url, delay: Duration) -> Result<Permit, Error> {
+        self.address.ask_again_if_lost(|caller| Message::Admit(host_of(url), Lane::Crawl(delay), caller)).await
+    }
+
     /// The most bytes in one reply.
     pub fn max_body(&self) -> usize {
         self.network.config.max_body
@@ -111,7 +118,7 @@ impl Fetcher {
         loop {
             let outcome = self.attempt(request, reach, call, deadline).await?;
             let result = outcome.result.map(|reply| reply.deliver(request));
-            let may_retry = request.is_read() && retries < self.network.config.retries;
+            let may_retry = request.is_read() && !request.is_tried_once && retries < self.network.config.retries;
             let wait = match outcome.retry {
                 Retry::After(wait) if may_retry => Some(wait),
                 Retry::Soon { jitter } if may_retry => {
@@ -124,7 +131,7 @@ impl Fetcher {
                 return result.or_else(|error| earlier.ok_or(error));
             };
             if matches!(outcome.retry, Retry::After(_)) {
-                self.address.tell(Message::Pause(exchange::host_of(&request.url), resume));
+                self.address.tell(Message::Pause(host_of(&request.url), resume));
             }
             earlier = result.ok().or(earlier);
             retries += 1;

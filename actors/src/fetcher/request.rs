@@ -37,6 +37,10 @@ pub struct Request {
     pub with_credentials: bool,
     /// Whether to follow redirects. If not, the redirect is the response, and [`Request::follow`] takes the next step.
     pub follow_redirects: bool,
+    /// Whether it must reach the site, and leave nothing in the cache.
+    pub bypasses_cache: bool,
+    /// Whether it gets no retry.
+    pub is_tried_once: bool,
     /// Whether the reply may be handed over before its end. Only for [`Purpose::Data`], which is never shared.
     pub delivery: Delivery,
     /// An endpoint that the operator chose. It may be private, but a redirect that leaves it is guarded.
@@ -83,6 +87,8 @@ impl Request {
             profile: profile.clone(),
             with_credentials: true,
             follow_redirects: true,
+            bypasses_cache: false,
+            is_tried_once: false,
             delivery: Delivery::Whole,
             trusted_origin: None,
             trail: Vec::new(),

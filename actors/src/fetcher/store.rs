@@ -52,7 +52,7 @@ impl Key {
         let is_plain_get = request.method == Method::GET
             && !request.headers.contains_key(header::AUTHORIZATION)
             && !request.trail.contains(&request.url);
-        (is_shareable && is_plain_get).then(|| Key {
+        (is_shareable && is_plain_get && !request.bypasses_cache).then(|| Key {
             url: request.url[..Position::AfterQuery].into(),
             purpose: request.purpose,
             reach,

@@ -1,9 +1,13 @@
 //! Decides when a request may go to one host. There is one for each active host, under the Fetcher.
 
+mod crawl_pace;
+
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
+pub use crawl_pace::Answer;
+use crawl_pace::CrawlPace;
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr};
@@ -77,20 +81,28 @@ impl Pace {
 pub enum Lane {
     Document,
     Page,
+    /// A crawl's turn, with the pause that it keeps between requests. The request itself then queues as a document.
+    Crawl(Duration),
 }
 
 /// The right to have one request open. It goes back when dropped.
-pub struct Permit(ActorRef<Message>, Lane);
+pub struct Permit {
+    limiter: ActorRef<Message>,
+    lane: Lane,
+    since: Instant,
+    /// How the host answered, which sets the pace of its crawls.
+    pub answer: Option<Answer>,
+}
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let _ = self.0.cast(Message::Release(self.1));
+        let _ = self.limiter.cast(Message::Release(self.lane, self.since, self.answer));
     }
 }
 
 enum Message {
     Admit(Lane, RpcReplyPort<Permit>),
-    Release(Lane),
+    Release(Lane, Instant, Option<Answer>),
     Pause(Instant),
     /// A pause is over, or the quota has room again.
     Wake,
@@ -104,14 +116,16 @@ struct Host {
     quota: Option<DefaultDirectRateLimiter>,
     documents: Queue,
     pages: Queue,
+    crawls: Queue,
+    crawl_pace: CrawlPace,
     paused_until: Instant,
-    is_wake_due: bool,
+    next_wake: Option<Instant>,
     last_active: Instant,
 }
 
 #[derive(Default)]
 struct Queue {
-    waiting: VecDeque<RpcReplyPort<Permit>>,
+    waiting: VecDeque<(Lane, RpcReplyPort<Permit>)>,
     running: usize,
 }
 
@@ -127,8 +141,10 @@ impl Actor for HostActor {
             quota: self.0.quota.map(RateLimiter::direct),
             documents: Queue::default(),
             pages: Queue::default(),
+            crawls: Queue::default(),
+            crawl_pace: CrawlPace::new(),
             paused_until,
-            is_wake_due: false,
+            next_wake: None,
             last_active: Instant::now(),
         })
     }
@@ -140,17 +156,19 @@ impl Actor for HostActor {
         host: &mut Host,
     ) -> Result<(), ActorProcessingErr> {
         match message {
-            Message::Admit(lane, caller) => host.queue(lane).waiting.push_back(caller),
-            Message::Release(lane) => {
+            Message::Admit(lane, caller) => host.queue(lane).waiting.push_back((lane, caller)),
+            Message::Release(lane, since, answer) => {
+                answer.inspect(|&answer| host.crawl_pace.hear(since, since.elapsed(), answer));
                 host.queue(lane).running -= 1;
                 host.last_active = Instant::now();
             }
             Message::Pause(until) => host.paused_until = host.paused_until.max(until),
-            Message::Wake => host.is_wake_due = false,
+            Message::Wake => host.next_wake = None,
             Message::StopIfIdle if host.is_idle() => myself.stop(None),
             Message::StopIfIdle => drop(myself.send_after(self.0.linger, || Message::StopIfIdle)),
         }
         host.admit_waiting(&myself);
+        host.admit_crawls(&myself);
         Ok(())
     }
 }
@@ -159,17 +177,37 @@ impl Host {
     fn admit_waiting(&mut self, myself: &ActorRef<Message>) {
         while let Some(lane) = self.next_lane() {
             if let Err(wait) = self.take_turn() {
-                if !std::mem::replace(&mut self.is_wake_due, true) {
-                    myself.send_after(wait, || Message::Wake);
-                }
-                return;
+                return self.wake_in(wait, myself);
             }
-            let queue = self.queue(lane);
-            if let Some(caller) = queue.waiting.pop_front() {
-                queue.running += 1;
-                // If the caller has just left, the permit drops here and frees its slot.
-                let _ = caller.send(Permit(myself.clone(), lane));
+            if lane == Lane::Document {
+                self.crawl_pace.started();
             }
+            self.queue(lane).admit_first(myself);
+        }
+    }
+
+    /// Crawls wait for reads, and keep to the rate without its burst, so their requests never queue for long.
+    fn admit_crawls(&mut self, myself: &ActorRef<Message>) {
+        while self.crawls.running < self.crawl_pace.window() && !self.documents.has_caller() && self.crawls.has_caller()
+        {
+            let Some(&(Lane::Crawl(delay), _)) = self.crawls.waiting.front() else { return };
+            let delay = delay.max(self.pace.quota.map_or(Duration::ZERO, |quota| quota.replenish_interval()));
+            let wait =
+                self.crawl_pace.next_start(delay).max(self.paused_until).saturating_duration_since(Instant::now());
+            if !wait.is_zero() {
+                return self.wake_in(wait, myself);
+            }
+            self.crawl_pace.started();
+            self.crawls.admit_first(myself);
+        }
+    }
+
+    fn wake_in(&mut self, wait: Duration, myself: &ActorRef<Message>) {
+        // Timers are no finer than this.
+        let time = Instant::now() + wait;
+        if self.next_wake.is_none_or(|next| time + Duration::from_millis(1) < next) {
+            self.next_wake = Some(time);
+            myself.send_after(wait, || Message::Wake);
         }
     }
 
@@ -195,22 +233,32 @@ impl Host {
     }
 
     fn is_idle(&self) -> bool {
-        [&self.documents, &self.pages].iter().all(|queue| queue.running == 0 && queue.waiting.is_empty())
-            && self.last_active.max(self.paused_until).elapsed() >= self.pace.linger
+        [&self.documents, &self.pages, &self.crawls].iter().all(|queue| queue.running == 0 && queue.waiting.is_empty())
+            && self.last_active.max(self.paused_until).max(self.crawl_pace.next_start(Duration::ZERO)).elapsed()
+                >= self.pace.linger
     }
 
     fn queue(&mut self, lane: Lane) -> &mut Queue {
         match lane {
             Lane::Document => &mut self.documents,
             Lane::Page => &mut self.pages,
+            Lane::Crawl(_) => &mut self.crawls,
         }
     }
 }
 
 impl Queue {
+    fn admit_first(&mut self, limiter: &ActorRef<Message>) {
+        if let Some((lane, caller)) = self.waiting.pop_front() {
+            self.running += 1;
+            // If the caller has just left, the permit drops here and frees its slot.
+            let _ = caller.send(Permit { limiter: limiter.clone(), lane, since: Instant::now(), answer: None });
+        }
+    }
+
     /// Callers that have left are dropped, so that they spend no quota.
     fn has_caller(&mut self) -> bool {
-        while self.waiting.pop_front_if(|caller| caller.is_closed()).is_some() {}
+        while self.waiting.pop_front_if(|(_, caller)| caller.is_closed()).is_some() {}
         !self.waiting.is_empty()
     }
 }

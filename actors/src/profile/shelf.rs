@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::SavedProfile;
-use crate::{Code, Error, Tenant};
+use crate::{Code, Error, Tenant, state_dir};
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
 const MAX_NAME_BYTES: usize = 64;
@@ -20,10 +20,7 @@ pub struct Shelf(PathBuf);
 impl Shelf {
     /// The folder in `state_dir`, or else in the platform's place for such files.
     pub fn of(tenant: &Tenant, state_dir: Option<&Path>) -> Result<Shelf, Error> {
-        let platform = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("gleaner"));
-        let state_dir = state_dir.map(Path::to_owned).or_else(platform).ok_or_else(|| {
-            Error::new(Code::NotConfigured, "there is no folder for profiles", "ask the operator to set --state-dir")
-        })?;
+        let state_dir = state_dir::find(state_dir).ok_or_else(state_dir::missing)?;
         Ok(Shelf(state_dir.join("profiles").join(utf8_percent_encode(tenant.name(), UNSAFE_IN_FOLDER).to_string())))
     }
 
@@ -44,10 +41,7 @@ impl Shelf {
     pub fn save(&self, name: &str, profile: &SavedProfile) -> Result<(), Error> {
         let path = self.path(name)?;
         let write = || {
-            let mut folder = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            folder.recursive(true).create(&self.0)?;
+            state_dir::create_folder(&self.0)?;
             // It is its owner's alone from the start.
             let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
             file.write_all(&profile.to_json())?;

@@ -34,7 +34,7 @@ pub enum Direction {
 impl Session {
     /// Goes to an address, as if it were typed. `open`'s credentials hold for this document alone.
     pub async fn open(&mut self, open: Open, call: &Call) -> Result<Opened, Error> {
-        let Open { source: Source::Url(url), scripts, wait, credentials, prefer_markdown } = open else {
+        let Open { source: Source::Url(url), scripts, wait, credentials, prefer_markdown, .. } = open else {
             return Err(Error::bad_input("a session cannot open a file", "pass a web address"));
         };
         let (browser, profile) = (self.browser.clone(), self.profile().showing(&url, credentials));

@@ -146,7 +146,7 @@ impl<'a> Awake<'a> {
         let Document { referrer, status, .. } = Some(self.document()).filter(|kept| kept.is_repeatable)?;
         let request = Request::new(self.turn.page.source.url.clone(), Purpose::Document, &self.visit.profile);
         let half = self.visit.loading.within(self.visit.loading.remaining() / 2);
-        let response = self.visit.parts.fetch_document(request, &half).await.ok()?;
+        let response = self.visit.fetch_document(request, &half).await.ok()?;
         let document = Document { referrer, ..Document::fetched(response) };
         (document.is_html() && (document.status < 400 || document.status == status)).then_some(document)
     }

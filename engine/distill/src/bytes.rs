@@ -46,8 +46,7 @@ pub fn read_bytes(
     Ok(match kind {
         Kind::Markdown => {
             let text = if options.safe { markdown::make_safe(&text, url, options) } else { text.into_owned() };
-            let frames = markdown::frames(&text);
-            Reading::new(text, Syntax::Markdown(frames), options)
+            Reading::of_markdown(text, options)
         }
         Kind::Json => {
             let mut reading = Reading::new(safety::defang_json(text.trim()).into_owned(), Syntax::Plain, options);

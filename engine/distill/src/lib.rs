@@ -10,13 +10,16 @@ mod file;
 mod fragment;
 mod html;
 pub mod inspect;
+mod leads;
 mod markdown;
 mod options;
 mod output;
 mod pdf;
 mod reading;
 pub mod safety;
+pub mod search;
 mod sequel;
+mod sitemap;
 mod sniff;
 mod targets;
 mod title;
@@ -30,10 +33,14 @@ pub use change::Change;
 pub use extract::training;
 pub use file::FileFacts;
 pub use html::{read, read_pdf};
+pub use leads::{Lead, leads, markdown_leads};
 pub use options::{Format, Mode, ReadOptions};
 pub use pdf::pdf_page;
-pub use reading::{Flaw, Part, Pattern, Reading, Section};
+pub use reading::{
+    Excerpt, Flaw, Part, Pattern, Reading, Section, Topic, excerpts, index_terms, query_terms, without_targets,
+};
 pub use sequel::next_part;
+pub use sitemap::{Sitemap, SitemapFlaw};
 pub use sniff::{Kind, sniff};
 pub use wall::Wall;
 

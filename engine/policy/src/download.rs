@@ -39,14 +39,18 @@ pub fn safe_name(suggested: &str) -> (String, String) {
     let dot = plain.rfind('.').filter(|dot| plain.len() - dot <= MAX_EXTENSION_BYTES);
     let (stem, extension) = plain.split_at(dot.unwrap_or(plain.len()));
     let stem = stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].trim_end_matches('.');
-    let first = stem.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&first.trim_end_matches(char::is_numeric));
     let stem = match stem {
         "" => "download".into(),
-        _ if is_device => format!("download-{stem}"),
+        _ if is_device(stem) => format!("download-{stem}"),
         _ => stem.into(),
     };
     (stem, extension.into())
+}
+
+/// Whether Windows takes a file of this name for a device.
+pub(crate) fn is_device(name: &str) -> bool {
+    let first = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    ["con", "prn", "aux", "nul", "com", "lpt"].contains(&first.trim_end_matches(char::is_numeric))
 }
 
 #[cfg(test)]

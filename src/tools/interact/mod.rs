@@ -18,7 +18,7 @@ use serde::Deserialize;
 use super::page::Survey;
 use super::session::{enter, fill_in, guard};
 use super::target::{Found, loading, scripts};
-use super::{Effect, Preset, Tool};
+use super::{Effect, Need, Preset, Tool};
 use crate::reply::Reply;
 use crate::secrets::Secrets;
 use crate::server::Server;
@@ -59,7 +59,7 @@ impl Tool for Interact {
     const NAME: &str = "interact";
     const EFFECT: Effect = Effect { is_read_only: false, is_destructive: true, is_open_world: true };
     const PRESET: Preset = Preset::Standard;
-    const NEEDS_SCRIPTS: bool = true;
+    const NEEDS: Option<Need> = Some(Need::Scripts);
 
     async fn run(self, server: &Server, call: &Call) -> Result<Reply, Error> {
         let (locator, gesture) = (Locator::new(self.selector.clone(), server)?, self.gesture()?);

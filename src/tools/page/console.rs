@@ -10,7 +10,7 @@ use super::survey::render_of;
 use crate::reply::Reply;
 use crate::server::Server;
 use crate::tools::target::Target;
-use crate::tools::{Effect, Preset, Tool};
+use crate::tools::{Effect, Need, Preset, Tool};
 
 /// Lists what a page's scripts logged and threw.
 #[derive(Deserialize, JsonSchema)]
@@ -38,7 +38,7 @@ impl Tool for Console {
     const NAME: &str = "console";
     const EFFECT: Effect = Effect::READS_THE_WEB;
     const PRESET: Preset = Preset::Standard;
-    const NEEDS_SCRIPTS: bool = true;
+    const NEEDS: Option<Need> = Some(Need::Scripts);
 
     async fn run(self, server: &Server, call: &Call) -> Result<Reply, Error> {
         let Console { target, level, offset } = self;

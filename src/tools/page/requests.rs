@@ -12,7 +12,7 @@ use super::survey::{render_of, shown_address};
 use crate::reply::Reply;
 use crate::server::Server;
 use crate::tools::target::Target;
-use crate::tools::{Effect, Preset, Tool};
+use crate::tools::{Effect, Need, Preset, Tool};
 
 /// Lists the requests that a page made, such as calls of its JSON API.
 #[derive(Deserialize, JsonSchema)]
@@ -44,7 +44,7 @@ impl Tool for Requests {
     const NAME: &str = "requests";
     const EFFECT: Effect = Effect::READS_THE_WEB;
     const PRESET: Preset = Preset::Standard;
-    const NEEDS_SCRIPTS: bool = true;
+    const NEEDS: Option<Need> = Some(Need::Scripts);
 
     async fn run(self, server: &Server, call: &Call) -> Result<Reply, Error> {
         let Requests { target, types, offset } = self;

@@ -28,8 +28,8 @@ pub struct ReadMany {
     shaping: Shaping,
 }
 
-/// `read` describes the same arguments.
-fn leave_undescribed(schema: &mut schemars::Schema) {
+/// For a tool whose arguments another tool describes.
+pub fn leave_undescribed(schema: &mut schemars::Schema) {
     let properties = schema.get_mut("properties").and_then(|properties| properties.as_object_mut());
     for property in properties.into_iter().flat_map(|all| all.values_mut()).filter_map(|one| one.as_object_mut()) {
         property.shift_remove("description");

@@ -11,6 +11,7 @@ mod document;
 mod many;
 mod narrowing;
 mod shaping;
+mod since;
 mod snapshot;
 mod stitch;
 
@@ -23,12 +24,14 @@ use cursor::{Reader, Window};
 use document::Document;
 use gleaner_actors::{Call, Code, Error, Wait};
 use gleaner_dom::select::Selector;
-pub use many::ReadMany;
+pub use many::{ReadMany, leave_undescribed};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 use shaping::{Plan, Shaping, valid_selector};
 pub use shaping::{Tier, pattern};
 use snapshot::Snapshot;
+use url::Url;
 
 use super::auth::Auth;
 use super::target::{Found, Needs, Target};
@@ -59,6 +62,11 @@ pub struct Read {
     /// Seconds
     #[schemars(range(min = 0.001, max = 30))]
     wait_timeout: Option<f64>,
+    /// Only what changed
+    since_last: Option<bool>,
+    /// Since the read that gave this
+    #[schemars(length(min = 1))]
+    fingerprint: Option<String>,
     /// Attach an image
     include_bytes: Option<bool>,
     headers: Option<BTreeMap<String, String>>,
@@ -71,6 +79,14 @@ impl Tool for Read {
     const EFFECT: Effect = Effect::READS_THE_WEB;
     const PRESET: Preset = Preset::Core;
 
+    /// A fingerprint may be passed as `since_last` itself.
+    fn tidy(arguments: &mut Map<String, Value>) {
+        if let Some(since) = arguments.get_mut("since_last").filter(|it| it.as_str().is_some_and(|it| it.len() == 16)) {
+            let fingerprint = since.take();
+            arguments.insert("fingerprint".into(), fingerprint);
+        }
+    }
+
     async fn run(self, server: &Server, call: &Call) -> Result<Reply, Error> {
         let settings = &server.settings;
         let plan = Plan { includes_bytes: self.include_bytes == Some(true), ..self.shaping.plan(settings)? };
@@ -78,7 +94,9 @@ impl Tool for Read {
         let window = Window { cursor, offset: self.offset.map(|it| it as usize), ..self.shaping.window(settings) };
         let (wait, shaped) = (self.wait(settings)?, self.shaping.needs(settings));
         let prefer_markdown = shaped.prefer_markdown && wait.is_none();
-        let needs = Needs { wait, prefer_markdown, headers: self.headers, auth: self.auth, ..shaped };
+        let compares = (self.since_last == Some(true) || self.fingerprint.is_some()) && cursor.is_none();
+        let needs =
+            Needs { wait, prefer_markdown, bypasses_cache: compares, headers: self.headers, auth: self.auth, ..shaped };
         let aim = self.target.aim(needs, server)?;
 
         let (reader, snapshots, cpu) =
@@ -88,6 +106,13 @@ impl Tool for Read {
         }
         let document = Document::fetch(&aim, &plan, server, call).await?;
         let own_call = call.clone();
+        if compares {
+            let page = [aim.url().unwrap_or(document.found.opened.url()).as_str(), &self.shaping.outline()].join(" ");
+            let key = blake3::keyed_hash(aim.digest().as_bytes(), page.as_bytes()).into();
+            let snapshot = cpu.run(call, move || Snapshot::take(&document, &plan, &own_call)).await??;
+            let snapshot = since::compare(snapshot, key, self.fingerprint, server, call).await?;
+            return cpu.run(call, move || snapshots.turn_page(reader, Arc::new(snapshot), window)).await?;
+        }
         let read = move || snapshots.turn_page(reader, Arc::new(Snapshot::take(&document, &plan, &own_call)?), window);
         cpu.run(call, read).await?
     }
@@ -101,6 +126,30 @@ pub async fn first_page(found: Found, id: &str, server: &Server, call: &Call) ->
     document.extract(&plan.options, server, call).await?;
     let (snapshots, own_call) = (server.snapshots.clone(), call.clone());
     let read = move || snapshots.turn_page(reader, Arc::new(Snapshot::take(&document, &plan, &own_call)?), window);
+    server.browser.cpu().run(call, read).await?
+}
+
+/// What the page at `url` says about `query`, in up to `most_chars`. It is empty for an error page.
+pub async fn passages(
+    url: &Url,
+    query: &str,
+    most_chars: usize,
+    server: &Server,
+    call: &Call,
+) -> Result<String, Error> {
+    let mut shaping = Shaping::default();
+    (shaping.focus, shaping.links) = (Some(query.to_owned()), Some(false));
+    let (plan, target) = (shaping.plan(&server.settings)?, Target { url: Some(url.to_string()), ..Target::default() });
+    let aim = target.aim(Needs { tier: Some(Tier::Auto), ..Needs::default() }, server)?;
+    let (document, own_call) = (Document::fetch(&aim, &plan, server, call).await?, call.clone());
+    let read = move || {
+        let Snapshot { reading, status, .. } = Snapshot::take(&document, &plan, &own_call)?;
+        Ok(if status < 300 && reading.wall.is_none() {
+            reading.chars(0, most_chars, usize::MAX).text
+        } else {
+            String::new()
+        })
+    };
     server.browser.cpu().run(call, read).await?
 }
 

@@ -29,7 +29,7 @@ pub struct Shaping {
     selector: Option<String>,
     /// Only passages on this topic
     #[schemars(length(min = 1))]
-    focus: Option<String>,
+    pub focus: Option<String>,
     /// Only the outline
     toc: Option<bool>,
     /// Only this heading's text
@@ -44,7 +44,7 @@ pub struct Shaping {
     #[schemars(range(min = 1, max = u32::MAX))]
     max_chars: Option<u32>,
     /// False drops link targets
-    links: Option<bool>,
+    pub links: Option<bool>,
     /// False drops images
     media: Option<bool>,
     image_urls: Option<bool>,
@@ -151,6 +151,17 @@ impl Shaping {
             self.selector.is_some() || self.stitch == Some(true) || matches!(self.format, Some(Format::RawHtml));
         let prefer_markdown = self.prefer_markdown.unwrap_or(settings.prefer_markdown) && !needs_html;
         Needs { tier: self.tier, prefer_markdown, ..Needs::default() }
+    }
+
+    /// The same for two calls only if they would make the same text of one page.
+    pub fn outline(&self) -> String {
+        let Shaping {
+            mode, format, selector, focus, toc, section, must_contain, links, media, image_urls, stitch, ..
+        } = self;
+        let choices = (mode.unwrap_or(Mode::Article) as u8, format.unwrap_or(Format::Markdown) as u8);
+        let switches =
+            ([links, media].map(|it| it.unwrap_or(true)), [toc, image_urls, stitch].map(|it| it.unwrap_or(false)));
+        serde_json::json!([choices, switches, selector, focus, section, must_contain]).to_string()
     }
 
     /// The size of a reply, from the start of the text.

@@ -15,11 +15,11 @@ use crate::reply::Reply;
 /// It holds no Page, so keeping it costs little more than its text.
 pub struct Snapshot {
     pub reading: Reading,
-    status: u16,
+    pub status: u16,
     kind: Kind,
     mode: Mode,
     /// The fields, details and notes that every page repeats.
-    about: Reply,
+    pub about: Reply,
     fingerprint: OnceLock<u64>,
 }
 
@@ -46,6 +46,11 @@ impl Snapshot {
             about: about.reply,
             fingerprint: OnceLock::new(),
         })
+    }
+
+    /// The same, with another text.
+    pub fn saying(self, reading: Reading) -> Snapshot {
+        Snapshot { reading, fingerprint: OnceLock::new(), ..self }
     }
 
     /// Identifies the text. Most readings fit in one reply, and never need it.

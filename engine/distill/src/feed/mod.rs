@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, Tag};
 use quick_xml::escape::minimal_escape;
 use url::Url;
 
+pub use self::xml::lenient;
 use crate::output::{Gap, Output};
 use crate::reading::Syntax;
 use crate::targets::Targets;
@@ -36,6 +37,12 @@ struct Entry {
     summary: String,
     content: String,
     enclosure: String,
+}
+
+/// The title, link and summary of each entry, unless the XML is no whole feed.
+pub fn entries(source: &str, url: &Url) -> Option<Vec<[String; 3]>> {
+    let feed = Some(xml::parse(source, url)).filter(|feed| feed.broken_at.is_none())?;
+    Some(feed.entries.into_iter().map(|entry| [entry.title, entry.link, entry.summary]).collect())
 }
 
 /// What can be read of a feed. If that is nothing, its source is the text.

@@ -21,7 +21,8 @@ pub fn parse(source: &str, url: &Url) -> Feed {
     parser.feed
 }
 
-fn lenient(source: &str) -> Reader<&[u8]> {
+/// A reader that forgives a bare `&` and end tags that do not match.
+pub fn lenient(source: &str) -> Reader<&[u8]> {
     let mut reader = Reader::from_str(source);
     let config = reader.config_mut();
     (config.allow_dangling_amp, config.allow_unmatched_ends, config.check_end_names) = (true, true, false);

@@ -7,7 +7,7 @@ mod slices;
 use std::iter::successors;
 use std::ops::Range;
 
-pub use narrow::{Pattern, Section};
+pub use narrow::{Excerpt, Pattern, Section, Topic, excerpts, index_terms, query_terms, without_targets};
 
 use crate::{ReadOptions, Wall, markdown, safety, tokens};
 
@@ -77,6 +77,12 @@ impl Reading {
         }
         let total_tokens = tokens::estimate(&text);
         Reading { article_fallback: false, wall: None, flaw: None, text, syntax, is_safe: options.safe, total_tokens }
+    }
+
+    /// Markdown that was read earlier, so that it can be cut or searched.
+    pub fn of_markdown(text: String, options: &ReadOptions) -> Reading {
+        let frames = markdown::frames(&text);
+        Reading::new(text, Syntax::Markdown(frames), options)
     }
 
     /// All the text. A position is only meaningful in a reading with the same text.

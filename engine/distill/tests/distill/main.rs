@@ -1,6 +1,7 @@
 //! The readers, through the crate's public functions.
 
 mod budgets;
+mod crawling;
 mod extraction;
 mod feeds;
 mod hostile;

@@ -8,8 +8,8 @@ use super::terms::Query;
 use crate::{Reading, tokens};
 
 /// BM25's usual constants: how soon repeats of a term stop counting, and how much length counts against a passage.
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.75;
+pub const SATURATION: f32 = 1.2;
+pub const LENGTH_PENALTY: f32 = 0.75;
 /// A block that is longer is divided.
 const PASSAGE_TOKENS: usize = 250;
 /// A passage is relevant if it has this share of the best score.
@@ -146,8 +146,8 @@ fn is_item(line: &str) -> bool {
     line.starts_with("- ") || line.trim_start_matches(|digit: char| digit.is_ascii_digit()).starts_with(". ")
 }
 
-/// The words of an address are not what a passage says.
-fn without_targets(markdown: &str) -> String {
+/// Markdown without its links' addresses, whose words are not what it says.
+pub fn without_targets(markdown: &str) -> String {
     let mut pieces = markdown.split("](");
     let first = pieces.next();
     first.into_iter().chain(pieces.map(|piece| &piece[piece.find(')').unwrap_or(0)..])).collect()

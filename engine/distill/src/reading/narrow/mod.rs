@@ -2,15 +2,22 @@
 //!
 //! Each is made from the text alone, so it serves every kind of document, and is a reading that has pages like any other.
 
+mod changes;
+mod excerpts;
 mod focus;
 mod headings;
 mod outline;
 mod probe;
 mod section;
 mod terms;
+mod topic;
 
+pub use excerpts::{Excerpt, excerpts};
+pub use focus::without_targets;
 pub use probe::Pattern;
 pub use section::Section;
+pub use terms::{index_terms, query_terms};
+pub use topic::Topic;
 
 use super::{Reading, Syntax};
 use crate::{markdown, safety};

@@ -30,11 +30,9 @@ impl Query {
     pub fn new(text: &str) -> Query {
         let stemmer = Stemmer::create(Algorithm::English);
         let mut query = Query { indexes: FxHashMap::default(), weights: Vec::new(), stemmer, initials: [false; 256] };
-        let text = fold(text);
-        let has_subject = words(&text).any(|word| !STOP_WORDS.contains(&word));
-        terms(&text, |term, is_part| {
+        subject_terms(text, |term, is_part| {
             let stem = query.stemmer.stem(term).into_owned();
-            if !(has_subject && STOP_WORDS.contains(&term)) && query.weights.len() < MOST_TERMS {
+            if query.weights.len() < MOST_TERMS {
                 query.initials[usize::from(term.as_bytes()[0])] = true;
                 let index = *query.indexes.entry(stem).or_insert(query.weights.len());
                 query.weights.resize(query.indexes.len(), 0.0);
@@ -55,6 +53,35 @@ impl Query {
         });
         (hits, length)
     }
+}
+
+/// The terms of a text with spaces between, for an index that does its own stemming.
+pub fn index_terms(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    terms(&fold(text), |term, _| spaced.extend([term, " "]));
+    spaced
+}
+
+/// The terms to look for in such an index.
+pub fn query_terms(query: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    subject_terms(query, |term, _| {
+        if found.len() < MOST_TERMS && !found.iter().any(|known| known == term) {
+            found.push(term.to_owned());
+        }
+    });
+    found
+}
+
+/// As [`terms`], without the stop words unless they are all that there is.
+fn subject_terms(query: &str, mut take: impl FnMut(&str, bool)) {
+    let query = fold(query);
+    let has_subject = words(&query).any(|word| !STOP_WORDS.contains(&word));
+    terms(&query, |term, is_part| {
+        if !(has_subject && STOP_WORDS.contains(&term)) {
+            take(term, is_part);
+        }
+    });
 }
 
 /// In lower case, without accents, and with one spelling for what has several.

@@ -1,0 +1,69 @@
+//! One Crawler at a time runs a job. The system frees a dead process's lock, so that its leases can be taken back.
+
+use std::collections::HashSet;
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Place;
+use crate::state_dir::create_private;
+
+pub struct Locks {
+    folder: Option<PathBuf>,
+    /// The jobs that this process runs.
+    held: Mutex<HashSet<i64>>,
+}
+
+/// The right to run a job.
+pub struct Lock {
+    locks: Arc<Locks>,
+    job: i64,
+    file: Option<File>,
+}
+
+impl Locks {
+    pub fn new(place: &Place) -> Locks {
+        let folder = if let Place::Folder(Some(folder)) = place { Some(folder.join("locks")) } else { None };
+        Locks { folder, held: Mutex::default() }
+    }
+
+    /// The lock, unless the job is being run.
+    pub fn take(self: &Arc<Locks>, job: i64) -> io::Result<Option<Lock>> {
+        if !self.held.lock().insert(job) {
+            return Ok(None);
+        }
+        let mut lock = Lock { locks: self.clone(), job, file: None };
+        let Some(path) = self.path(job) else { return Ok(Some(lock)) };
+        create_private(&path)?;
+        match lock.file.insert(File::open(path)?).try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    pub fn is_held(&self, job: i64) -> bool {
+        let is_locked = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+        self.held.lock().contains(&job) || self.path(job).is_some_and(|path| File::open(path).is_ok_and(is_locked))
+    }
+
+    /// For a job that is gone. Its number is never used again.
+    pub fn forget(&self, job: i64) {
+        let _ = self.path(job).map(std::fs::remove_file);
+    }
+
+    fn path(&self, job: i64) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(job.to_string()))
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // A child that is being started shares the file for a moment, so closing it may not be enough.
+        let _ = self.file.take().map(|file| file.unlock());
+        self.locks.held.lock().remove(&self.job);
+    }
+}

@@ -1,0 +1,88 @@
+//! When two addresses name the same page.
+
+use percent_encoding::percent_decode_str;
+use url::{Position, Url};
+
+use crate::input::strip_userinfo;
+
+/// Parameters that say where a reader came from, beside all that start with `utm_`, `mtm_` or `pk_`.
+const TRACKING: &[&str] = &[
+    "_ga",
+    "_gl",
+    "_hsenc",
+    "_hsmi",
+    "dclid",
+    "fbclid",
+    "gad_source",
+    "gbraid",
+    "gclid",
+    "igshid",
+    "mc_cid",
+    "mc_eid",
+    "mkt_tok",
+    "msclkid",
+    "ref_src",
+    "srsltid",
+    "ttclid",
+    "twclid",
+    "wbraid",
+    "yclid",
+];
+
+/// Parameters that always name a visit.
+const SESSIONS: &[&str] = &["cfid", "cftoken", "jsessionid", "oscsid", "phpsessid", "zenid"];
+
+/// These name a visit if their value is a long token. A short one may be a story's or a talk's number.
+const MAYBE_SESSIONS: &[&str] = &["sess", "sessid", "session", "session_id", "sessionid", "sid"];
+const SHORTEST_TOKEN: usize = 16;
+
+/// The address without what only concerns one visit: its user, its tracking and session parameters, and its fragment
+/// unless that is an application's route.
+pub fn tidy(mut url: Url) -> Url {
+    strip_userinfo(&mut url);
+    if route(&url).is_none() {
+        url.set_fragment(None);
+    }
+    if let Some(start) = url.path().rfind(';').filter(|&start| is_of_one_visit(&url.path()[start + 1..])) {
+        let path = url.path()[..start].to_owned();
+        url.set_path(&path);
+    }
+    if let Some(query) = url.query() {
+        let kept: Vec<_> = query.split('&').filter(|pair| !pair.is_empty() && !is_of_one_visit(pair)).collect();
+        let query = kept.join("&");
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+    }
+    url
+}
+
+/// The same for [`tidy`] addresses that differ only in their escapes or in the order of their parameters.
+pub fn key(url: &Url) -> Vec<u8> {
+    let mut key = url[..Position::BeforePath].as_bytes().to_vec();
+    let mut add = |separator: u8, part: &str| {
+        // No escape decodes to a separator, as it is followed by the part's length.
+        let part: Vec<u8> = percent_decode_str(part).collect();
+        key.extend([separator].into_iter().chain((part.len() as u32).to_le_bytes()).chain(part));
+    };
+    url.path().split('/').for_each(|segment| add(b'/', segment));
+    let mut pairs: Vec<_> = url.query().into_iter().flat_map(|query| query.split('&')).collect();
+    // The order among those of one name may matter.
+    pairs.sort_by_key(|pair| pair.split('=').next());
+    pairs.into_iter().for_each(|pair| add(b'&', pair));
+    route(url).into_iter().for_each(|route| add(b'#', route));
+    key
+}
+
+/// The fragment, if it is a place in an application such as `#/guide` or `#!guide`, other than its start.
+pub fn route(url: &Url) -> Option<&str> {
+    url.fragment().filter(|it| it.starts_with(['/', '!']) && !it.trim_start_matches(['/', '!']).is_empty())
+}
+
+fn is_of_one_visit(pair: &str) -> bool {
+    let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+    let name = name.to_ascii_lowercase();
+    let is_token = value.len() >= SHORTEST_TOKEN && value.bytes().any(|byte| byte.is_ascii_digit());
+    ["utm_", "mtm_", "pk_", "aspsessionid"].iter().any(|prefix| name.starts_with(prefix))
+        || TRACKING.contains(&&*name)
+        || SESSIONS.contains(&&*name)
+        || MAYBE_SESSIONS.contains(&&*name) && is_token
+}
