@@ -23,19 +23,22 @@ pub fn project() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
+/// The binary with its defaults, but for being allowed to reach loopback and nothing else.
+pub fn gleaner() -> Outcome<Command> {
+    let program = env::var_os("GLEANER_BIN").map_or_else(|| project().join("target/release/gleaner"), PathBuf::from);
+    let fix = "run cargo build --release, or set GLEANER_BIN";
+    let mut command = Command::new(program.canonicalize().map_err(|error| format!("{}: {error}; {fix}", program.display()))?);
+    command.args(["--allow-private", "--js-allow-private", "--only-hosts", "127.0.0.1"]).env_clear();
+    Ok(command)
+}
+
 impl Client {
-    /// Starts a server with its defaults, but for being allowed to reach loopback.
     pub fn start() -> Outcome<Client> {
-        let program =
-            env::var_os("GLEANER_BIN").map_or_else(|| project().join("target/release/gleaner"), PathBuf::from);
-        let mut command = Command::new(&program);
-        command
-            .args(["--allow-private", "--js-allow-private"])
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let fix = "run cargo build --release, or set GLEANER_BIN";
-        let mut server = command.spawn().map_err(|error| format!("{}: {error}; {fix}", program.display()))?;
+        Client::start_from(&mut gleaner()?)
+    }
+
+    pub fn start_from(command: &mut Command) -> Outcome<Client> {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("both are piped");
         let mut client = Client { server, input, output: BufReader::new(output), last_id: 0 };
         let own = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
@@ -51,6 +54,12 @@ impl Client {
             Some(text) if result["isError"] != true && text.contains(expected) => Ok(text.to_owned()),
             _ => Err(format!("expected {expected:?} from {tool}, and got {result}").into()),
         }
+    }
+
+    /// The one object in a tool's reply.
+    pub fn record(&mut self, tool: &str, arguments: Value) -> Outcome<Value> {
+        let text = self.call(tool, arguments, "{")?;
+        Ok(serde_json::from_str(text.lines().find(|line| line.starts_with('{')).unwrap_or_default())?)
     }
 
     /// What the server and its workers take now.

@@ -1,4 +1,5 @@
 //! Measures a gleaner binary over MCP, against a site of its own on loopback. It needs Linux, and `npm ci` for React.
+//! `answers` and `scrapy` need Debian's `python3.11-doc`, `nginx-light` and `wget`.
 //!
 //! `GLEANER_BIN` names the binary. Arguments choose among the measurements, and the exit code says whether all met
 //! their targets. `--small` makes a short run, which checks a debug build and the measurements themselves.
@@ -6,8 +7,10 @@
 mod cached;
 mod churn;
 mod client;
+mod manual;
 mod process_tree;
 mod resting;
+mod scale;
 #[path = "../../tests/harness/site.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod site;
@@ -36,14 +39,21 @@ impl Size {
     }
 }
 
-const MEASUREMENTS: [(&str, Measurement); 3] =
-    [("cached", cached::measure), ("resting", resting::measure), ("churn", churn::measure)];
+const MEASUREMENTS: [(&str, Measurement); 6] = [
+    ("cached", cached::measure),
+    ("resting", resting::measure),
+    ("churn", churn::measure),
+    ("answers", manual::measure_answers),
+    ("scrapy", manual::measure_speed),
+    ("scale", scale::measure),
+];
 
 fn main() -> Outcome<ExitCode> {
     let (small, chosen): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--small");
     let size = if small.is_empty() { Size::Full } else { Size::Small };
     if let Some(unknown) = chosen.iter().find(|&name| MEASUREMENTS.iter().all(|(known, _)| known != name)) {
-        return Err(format!("there is no measurement {unknown}; there are cached, resting and churn").into());
+        let known = MEASUREMENTS.map(|(name, _)| name).join(", ");
+        return Err(format!("there is no measurement {unknown}; there are {known}").into());
     }
     let mut are_met = true;
     for (name, measure) in MEASUREMENTS {

@@ -21,9 +21,21 @@ fn a_real_searx_answers_pages_and_tells_of_its_failed_engine() {
         (TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap(), tempfile::tempdir().unwrap());
     // JSON is YAML.
     let settings = json!({
-        "use_default_settings": { "engines": { "keep_only": [] } },
-        "server": { "port": address.port(), "bind_address": "127.0.0.1", "secret_key": "made-up" },
+        "general": { "debug": false, "instance_name": "test" },
+        "brand": {},
+        "search": { "safe_search": 0, "autocomplete": "", "ban_time_on_fail": 0, "max_ban_time_on_fail": 0 },
+        "server": {
+            "port": address.port(), "bind_address": "127.0.0.1", "secret_key": "made-up",
+            "base_url": false, "image_proxy": false, "http_protocol_version": "1.0",
+        },
+        "ui": {
+            "static_path": "/usr/share/python3-searx/static", "templates_path": "/usr/share/python3-searx/templates",
+            "default_theme": "oscar", "default_locale": "",
+        },
         "outgoing": { "request_timeout": 30 },
+        "locales": { "en": "English" },
+        "doi_resolvers": { "none": "" },
+        "default_doi_resolver": "none",
         "engines": [{
             "name": "orchard", "shortcut": "or", "engine": "json_engine", "paging": true, "enable_http": true,
             "search_url": engine.url("/?q={query}&page={pageno}"),
