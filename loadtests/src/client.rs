@@ -27,7 +27,8 @@ pub fn project() -> &'static Path {
 pub fn gleaner() -> Outcome<Command> {
     let program = env::var_os("GLEANER_BIN").map_or_else(|| project().join("target/release/gleaner"), PathBuf::from);
     let fix = "run cargo build --release, or set GLEANER_BIN";
-    let mut command = Command::new(program.canonicalize().map_err(|error| format!("{}: {error}; {fix}", program.display()))?);
+    let mut command =
+        Command::new(program.canonicalize().map_err(|error| format!("{}: {error}; {fix}", program.display()))?);
     command.args(["--allow-private", "--js-allow-private", "--only-hosts", "127.0.0.1"]).env_clear();
     Ok(command)
 }

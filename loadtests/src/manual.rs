@@ -32,13 +32,15 @@ struct Nginx {
 impl Nginx {
     fn start() -> Outcome<Nginx> {
         let (address, folder) = (TcpListener::bind("127.0.0.1:0")?.local_addr()?, tempfile::tempdir()?);
-        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|it| format!("{it}_temp_path {it};")).concat();
+        let temporary =
+            ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|it| format!("{it}_temp_path {it};")).concat();
         let settings = format!(
             "daemon off; master_process off; pid pid; events {{}} http {{ include /etc/nginx/mime.types; access_log off; \
              log_not_found off; {temporary} server {{ listen {address}; root {MANUAL}; }} }}"
         );
         fs::write(folder.path().join("nginx.conf"), settings)?;
-        let process = Command::new("nginx").args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).spawn()?;
+        let process =
+            Command::new("nginx").args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).spawn()?;
         let nginx = Nginx { process, root: format!("http://{address}/"), folder };
         let is_up = (0..100).any(|_| TcpStream::connect(address).map_err(|_| sleep(Duration::from_millis(50))).is_ok());
         if is_up { Ok(nginx) } else { Err("nginx did not start".into()) }
@@ -54,7 +56,9 @@ impl Nginx {
         command.current_dir(self.folder.path()).args(["crawl", &format!("{}index.html", self.root)]).args(flags);
         run(command.args(["--out", "gleaner", "--state-dir", "state"]).stderr(Stdio::null()))?;
         let (took, site) = (start.elapsed(), fs::read_dir(self.path("gleaner"))?.next().ok_or("no page")??.path());
-        let source = |file: &PathBuf| Some(fs::read_to_string(file).ok()?.lines().nth(1)?.split('"').nth(1)?.replace(&self.root, ""));
+        let source = |file: &PathBuf| {
+            Some(fs::read_to_string(file).ok()?.lines().nth(1)?.split('"').nth(1)?.replace(&self.root, ""))
+        };
         Ok((files(&site).iter().filter_map(source).filter(|path| path.ends_with(".html")).collect(), took))
     }
 }
@@ -70,14 +74,20 @@ pub fn measure_answers(_: Size) -> Outcome {
     let nginx = Nginx::start()?;
     let (seed, theirs) = (format!("{}index.html", nginx.root), nginx.path("wget"));
     // It fails if any link is broken.
-    Command::new("wget").args(["--quiet", "--recursive", "--level=inf", "--no-proxy", "-nH", "-P"]).arg(&theirs).arg(&seed).status()?;
+    Command::new("wget")
+        .args(["--quiet", "--recursive", "--level=inf", "--no-proxy", "-nH", "-P"])
+        .arg(&theirs)
+        .arg(&seed)
+        .status()?;
     let relative = |file: &PathBuf| Some(file.strip_prefix(&theirs).ok()?.to_str()?.to_owned());
-    let wanted: BTreeSet<_> = files(&theirs).iter().filter_map(relative).filter(|path| path.ends_with(".html")).collect();
+    let wanted: BTreeSet<_> =
+        files(&theirs).iter().filter_map(relative).filter(|path| path.ends_with(".html")).collect();
     let (found, _) = nginx.crawl(&[])?;
     let missing: Vec<_> = wanted.difference(&found).collect();
     println!("  HTML pages: wget {}, gleaner {}; missing {missing:?}", wanted.len(), found.len());
 
-    let (mut client, start) = (Client::start_from(gleaner()?.arg("--state-dir").arg(nginx.path("state")))?, Instant::now());
+    let (mut client, start) =
+        (Client::start_from(gleaner()?.arg("--state-dir").arg(nginx.path("state")))?, Instant::now());
     let job = client.record("crawl_job", json!({ "action": "start", "url": seed, "max_pages": 5000 }))?["job"].take();
     while client.record("crawl_job", json!({ "action": "status", "job": job }))?["state"] == "running" {
         sleep(Duration::from_millis(50));
@@ -85,7 +95,8 @@ pub fn measure_answers(_: Size) -> Outcome {
     println!("  crawled and indexed in {:.1?}", start.elapsed());
     let (mut answered, start) = (0, Instant::now());
     for (page, query) in QUESTIONS.lines().filter_map(|line| line.split_once('\t')) {
-        let found = client.record("crawl_job", json!({ "action": "search", "job": job, "query": query, "count": 3 }))?;
+        let found =
+            client.record("crawl_job", json!({ "action": "search", "job": job, "query": query, "count": 3 }))?;
         let urls = Vec::from_iter(found["hits"].as_array().into_iter().flatten().filter_map(|hit| hit["url"].as_str()));
         match urls.iter().any(|url| url.ends_with(page)) {
             true => answered += 1,
@@ -93,7 +104,10 @@ pub fn measure_answers(_: Size) -> Outcome {
         }
     }
     let asked = QUESTIONS.lines().count();
-    println!("  {answered} of {asked} questions answered in the top three, {:.1?} each", start.elapsed() / asked as u32);
+    println!(
+        "  {answered} of {asked} questions answered in the top three, {:.1?} each",
+        start.elapsed() / asked as u32
+    );
     Ok(missing.is_empty() && !wanted.is_empty() && answered >= LEAST_ANSWERED)
 }
 
@@ -102,12 +116,18 @@ pub fn measure_speed(_: Size) -> Outcome {
     let (peers, environment) = (project().join("loadtests/peers"), project().join("target/scrapy"));
     if !environment.join("bin/scrapy").exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
-        run(Command::new(environment.join("bin/pip")).args(["install", "--quiet", "-r"]).arg(peers.join("requirements.txt")))?;
+        run(Command::new(environment.join("bin/pip"))
+            .args(["install", "--quiet", "-r"])
+            .arg(peers.join("requirements.txt")))?;
     }
     let nginx = Nginx::start()?;
     let (found, took) = nginx.crawl(&["--include-paths", "*.html"])?;
     let (mut scrapy, start) = (Command::new(environment.join("bin/python")), Instant::now());
-    run(scrapy.arg("-B").arg(peers.join("spider.py")).arg(format!("{}index.html", nginx.root)).arg(nginx.path("scrapy")))?;
+    run(scrapy
+        .arg("-B")
+        .arg(peers.join("spider.py"))
+        .arg(format!("{}index.html", nginx.root))
+        .arg(nginx.path("scrapy")))?;
     let runs = [("gleaner", found.len(), took), ("Scrapy", files(&nginx.path("scrapy")).len(), start.elapsed())];
     let [ours, theirs] = runs.map(|(name, pages, took)| {
         let rate = pages as f64 / took.as_secs_f64();

@@ -26,14 +26,17 @@ fn crawl(pages: usize) -> Outcome<(f64, f64)> {
     let (listener, folder) = (TcpListener::bind("127.0.0.1:0")?, tempfile::tempdir()?);
     let seed = format!("http://{}/0", listener.local_addr()?);
     // The tests' site would log every request.
-    thread::spawn(move || listener.incoming().flatten().for_each(|stream| _ = thread::spawn(move || serve(&stream, pages))));
+    thread::spawn(move || {
+        listener.incoming().flatten().for_each(|stream| _ = thread::spawn(move || serve(&stream, pages)))
+    });
 
     let (mut command, start, mut peak) = (gleaner()?, Instant::now(), 0.0);
     command.current_dir(folder.path()).args(["crawl", &seed, "--jsonl", "pages.jsonl", "--state-dir", "state"]);
     let mut process = command.stderr(Stdio::null()).spawn()?;
     while process.try_wait()?.is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", process.id()))?;
-        let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+        let kibibytes =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
         peak = kibibytes.map_or(peak, |kibibytes: f64| kibibytes / 1024.0);
         thread::sleep(Duration::from_millis(50));
     }

@@ -127,6 +127,15 @@ fn a_killed_servers_job_is_paused_and_another_process_finishes_it() {
     assert_eq!(spider.all_titles(job), rows(0..300));
 }
 
+#[test]
+fn after_a_clean_exit_the_file_alone_is_a_whole_backup() {
+    let (site, mut spider) = (orchard(5, Duration::ZERO), Spider::start(&[]));
+    let job = &spider.run_job(json!({ "url": site.url("/") }))["job"];
+    spider.hang_up();
+    spider.gleaner.wait();
+    assert_eq!(with_file(&fs::read(spider.state.path().join(FILE)).unwrap()).all_titles(job), rows(0..5));
+}
+
 fn fixture() -> Vec<u8> {
     fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/state-v1.sqlite")).unwrap()
 }

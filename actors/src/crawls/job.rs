@@ -19,6 +19,9 @@ const FAILURE_LIFETIME: Duration = Duration::from_hours(24);
 /// How long a Crawler gets to stop. One in another process hears of it only when it next stores a page.
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
+/// With a focus, how many pages a job may read for each that it may keep.
+const READS_A_MATCH: u64 = 10;
+
 /// A crawl, whether or not it is running.
 #[derive(Clone)]
 pub struct Job {
@@ -142,11 +145,12 @@ impl Job {
         let (frontier, Record { plan, counts, .. }) = self.stored.claim(amend, call).await?;
         self.browser.0.job_failures.remove(&(call.tenant.clone(), self.name.clone()));
         let (is_call, (report, ended)) = (self.kind == JobKind::Call, oneshot::channel());
+        let most_read = plan.focus.as_ref().and(plan.max_pages).map(|pages| pages.saturating_mul(READS_A_MATCH));
         let assignment = Assignment {
             browser: self.browser.clone(),
             frontier: Arc::new(frontier),
             goal: match plan.keeps_pages {
-                true => Goal { pages: goal.pages.or(plan.max_pages), ..goal },
+                true => Goal { pages: goal.pages.or(plan.max_pages), read: goal.read.or(most_read), ..goal },
                 false => Goal { read: goal.read.or(plan.max_pages), ..goal },
             },
             remembers: plan.keeps_pages && (is_call || plan.since_last),

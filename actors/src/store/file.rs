@@ -1,5 +1,7 @@
 //! Opens the file, brings its schema up to date, and words what goes wrong with it.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -83,6 +85,10 @@ impl Database {
 
 fn open(path: Option<&Path>) -> Result<Connection, Fault> {
     let bytes = path.map(create_private).transpose().map_err(Fault::Unwritable)?.unwrap_or_default();
+    // A log that a crash has left would cover for a file that has been overwritten since.
+    if path.filter(|_| bytes > 0).is_some_and(|path| !has_header(path)) {
+        return Err(Fault::Damaged);
+    }
     // Without a name, SQLite makes a file of its own once its cache is full.
     let mut connection = Connection::open(path.unwrap_or(Path::new("")))?;
     connection.busy_timeout(PATIENCE)?;
@@ -100,6 +106,12 @@ fn open(path: Option<&Path>) -> Result<Connection, Fault> {
     }
     connection.execute_batch(SETTINGS)?;
     Ok(connection)
+}
+
+/// A file that cannot be opened is left for SQLite to refuse.
+fn has_header(path: &Path) -> bool {
+    let mut start = [0; 16];
+    File::open(path).map_or(true, |mut file| file.read_exact(&mut start).is_ok() && start == *b"SQLite format 3\0")
 }
 
 fn version_of(connection: &Connection) -> Result<usize, Fault> {

@@ -169,7 +169,7 @@ impl Clerk<'_> {
                 None => _ = self.urls.insert(alias, state)?,
             }
         }
-        let is_duplicate = !self.urls.record.plan.is_list() && (is_known || !is_new);
+        let is_duplicate = is_known || !is_new && !self.urls.record.plan.is_list();
         if let Some(memo) = &read.memo {
             memos::save(self.urls.db, &self.job.tenant, lease.entry.key, memo, is_duplicate || read.page.is_none())?;
         }

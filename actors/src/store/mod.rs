@@ -20,6 +20,7 @@ use locks::Locks;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 pub use readings::Earlier;
 use rusqlite::{Connection, TransactionBehavior};
+use tokio::sync::oneshot;
 pub use urls::Listed;
 
 use crate::{Address, Call, Child, Error};
@@ -86,10 +87,15 @@ impl Store {
 
 struct StoreActor(Place);
 
+struct Thread {
+    /// The thread ends when this drops.
+    tasks: mpsc::Sender<Task>,
+    closed: oneshot::Receiver<()>,
+}
+
 impl Actor for StoreActor {
     type Msg = Task;
-    /// The way to the thread, which ends when this drops.
-    type State = Option<mpsc::Sender<Task>>;
+    type State = Option<Thread>;
     type Arguments = ();
 
     async fn pre_start(&self, _: ActorRef<Task>, (): ()) -> Result<Self::State, ActorProcessingErr> {
@@ -101,16 +107,28 @@ impl Actor for StoreActor {
             Some(thread) => thread,
             None => thread.insert(start_thread(Database::new(self.0.clone()))?),
         };
-        thread.send(task).map_err(|_| "the thread has ended".into())
+        thread.tasks.send(task).map_err(|_| "the thread has ended".into())
+    }
+
+    /// Closing folds the log into the file, so that the file alone is a whole backup.
+    async fn post_stop(&self, _: ActorRef<Task>, thread: &mut Self::State) -> Result<(), ActorProcessingErr> {
+        if let Some(Thread { tasks, closed }) = thread.take() {
+            drop(tasks);
+            let _ = closed.await;
+        }
+        Ok(())
     }
 }
 
-fn start_thread(mut database: Database) -> std::io::Result<mpsc::Sender<Task>> {
-    let (sender, tasks) = mpsc::channel();
-    // A panic rolls its transaction back, and fails only its caller.
-    let serve = move || tasks.iter().for_each(|Task(task)| _ = catch_unwind(AssertUnwindSafe(|| task(&mut database))));
+fn start_thread(mut database: Database) -> std::io::Result<Thread> {
+    let ((tasks, queue), (closing, closed)) = (mpsc::channel(), oneshot::channel());
+    let serve = move || {
+        // A panic rolls its transaction back, and fails only its caller.
+        queue.iter().for_each(|Task(task)| _ = catch_unwind(AssertUnwindSafe(|| task(&mut database))));
+        drop((database, closing));
+    };
     std::thread::Builder::new().name("store".into()).spawn(serve)?;
-    Ok(sender)
+    Ok(Thread { tasks, closed })
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {

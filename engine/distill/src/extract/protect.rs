@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::features::Features;
 use super::hints::Hint;
 use super::outline::{Outline, Shape};
-use super::rules::Opinion;
 use super::tally::Tally;
 
 /// A block this likely is sure enough to speak for what is around it.
@@ -36,8 +35,8 @@ struct Body {
 }
 
 /// Raises the chances of code, tables, captions, headings and authors amid content, and of all amid a manual.
-pub fn protect(outline: &Outline, Features { layout, opinions, .. }: &Features, chances: &mut [f32]) {
-    let regions = &outline.regions;
+pub fn protect(outline: &Outline, features: &Features, chances: &mut [f32]) {
+    let (regions, Features { layout, opinions, .. }) = (&outline.regions, features);
     // By region: the length of the sure text in it.
     let mut sure = vec![0.0; regions.len()];
     for (&block, _) in outline.blocks.iter().zip(&*chances).filter(|(_, chance)| **chance > SURE) {
@@ -46,7 +45,7 @@ pub fn protect(outline: &Outline, Features { layout, opinions, .. }: &Features, 
     for index in (1..regions.len()).rev() {
         sure[regions[index].parent] += sure[index];
     }
-    let body = Body::of(outline, opinions, chances);
+    let body = Body::of(outline, features, chances);
     let within = within(outline);
     let mut next = 0.0;
     for (&block, chance) in outline.blocks.iter().zip(chances).rev() {
@@ -55,6 +54,14 @@ pub fn protect(outline: &Outline, Features { layout, opinions, .. }: &Features, 
         let is_amid_body = body.span.contains(&block) && opinions[block].is_kept();
         let is_protected = match region.shape {
             _ if is_amid_body && (body.is_manual || within.cell || within.caption) => true,
+            // A signature is all links, as a menu's item is.
+            _ if body.is_manual
+                && body.span.contains(&block)
+                && region.own.terms > 0.0
+                && !opinions[block].is_furniture =>
+            {
+                true
+            }
             Shape::Code => around[..3].iter().any(|&index| index != 0 && is_content(index)),
             Shape::Heading(_) if next > SURE && *chance > HOPELESS => true,
             Shape::Paragraph if is_amid_body && region.own.link_density() < 0.5 && *chance > 2.0 * HOPELESS => true,
@@ -66,8 +73,8 @@ pub fn protect(outline: &Outline, Features { layout, opinions, .. }: &Features, 
 }
 
 impl Body {
-    fn of(outline: &Outline, opinions: &[Opinion], chances: &[f32]) -> Body {
-        let kept = || outline.blocks.iter().zip(chances).filter(|(block, _)| opinions[**block].is_kept());
+    fn of(outline: &Outline, features: &Features, chances: &[f32]) -> Body {
+        let kept = || outline.blocks.iter().zip(chances).filter(|(block, _)| features.opinions[**block].is_kept());
         let mut agreed = kept().filter(|(_, chance)| **chance > 0.5).map(|(&block, _)| block);
         let span = agreed.next().zip(agreed.next_back()).map_or(0..0, |(first, last)| first..last);
         let (mut all, mut expected) = (Tally::default(), 0.0);
@@ -78,11 +85,21 @@ impl Body {
         let is_manual = (all.code > 0.0 || all.terms > all.headings) && all.headings > 1.0 && !outline.claims.is_thread;
         let span = match span {
             _ if expected <= LEAST_AGREEMENT * all.length => 0..0,
-            span if is_manual => span.start..section_end(outline, span.end),
+            span if is_manual => span.start..manual_end(outline, features, span),
             span => span,
         };
         Body { span, is_manual }
     }
+}
+
+/// A manual goes on for as long as it has more headings like those in `span`.
+fn manual_end(outline: &Outline, Features { layout, opinions, .. }: &Features, span: Range<usize>) -> usize {
+    let is_heading =
+        |&index: &usize| matches!(outline.regions[index].shape, Shape::Heading(_)) && opinions[index].is_kept();
+    let mut is_known = vec![false; layout.peer_groups];
+    span.clone().filter(is_heading).for_each(|heading| is_known[layout.peers[heading]] = true);
+    let last = (span.end..outline.regions.len()).filter(is_heading).rfind(|&heading| is_known[layout.peers[heading]]);
+    section_end(outline, last.unwrap_or(span.end))
 }
 
 /// Where the section of `block` ends: at the next heading, or with what holds the last one.
@@ -90,7 +107,11 @@ fn section_end(outline: &Outline, block: usize) -> usize {
     let is_heading = |&&other: &&usize| matches!(outline.regions[other].shape, Shape::Heading(_));
     let (before, after) = outline.blocks.split_at(outline.blocks.partition_point(|&other| other <= block));
     let Some(&heading) = before.iter().rfind(is_heading) else { return block };
-    let holder = &outline.regions[outline.regions[heading].parent];
+    let mut holder = &outline.regions[outline.regions[heading].parent];
+    // A heading may have a wrapper of its own.
+    while heading == block && after.first().is_some_and(|&first| first >= holder.end) {
+        holder = &outline.regions[holder.parent];
+    }
     after.iter().find(is_heading).map_or(holder.end, |&next| next.min(holder.end)).max(block)
 }
 

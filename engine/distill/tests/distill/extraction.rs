@@ -59,6 +59,18 @@ fn documentation_keeps_every_section() {
 }
 
 #[test]
+fn a_reference_keeps_its_signatures_and_its_last_bare_entries() {
+    let entry = |text: &str| format!("<div class=entry><h3>KEEP</h3><div class=about>{text}</div></div>");
+    let row = "<div class=name><code><a href=/a>KEEP</a></code></div><div class=about>KEEP Gives the fare.</div>";
+    let explained = entry(&format!("{}<pre>KEEP</pre>", paragraphs("KEEP", 2))).repeat(3);
+    check(&format!(
+        "<main><h1>Crossing</h1>{explained}<div>{}</div>{explained}{}</main>",
+        row.repeat(4),
+        entry("KEEP").repeat(6)
+    ));
+}
+
+#[test]
 fn a_thread_keeps_every_post() {
     for class in ["answer", "comment"] {
         let post = |body: &str| format!("<div class={class}><div>{body}</div><a href=/flag>Flag</a></div>");
