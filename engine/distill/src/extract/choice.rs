@@ -71,7 +71,13 @@ fn trust(outline: &Outline, opinion: Opinion) -> f32 {
     }
     // Shops keep a product's details in dialogs.
     let is_in_the_way = opinion.is_in_overlay && !outline.claims.is_product;
-    let doubts = [(true, 0.2), (opinion.is_teaser, 1.5), (opinion.is_comment, 2.0), (is_in_the_way, 3.0)];
+    let doubts = [
+        (true, 0.2),
+        (opinion.is_teaser, 1.5),
+        (opinion.is_comment, 2.0),
+        (is_in_the_way, 3.0),
+        (opinion.is_beside_story, 5.0),
+    ];
     -doubts.into_iter().filter_map(|(holds, weight)| holds.then_some(weight)).sum::<f32>()
 }
 

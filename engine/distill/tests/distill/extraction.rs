@@ -38,6 +38,8 @@ fn a_story_comes_without_what_surrounds_it() {
     ));
     let brief = format!("<article><h1>Crossing</h1>{}</article>", paragraphs("KEEP", 4));
     check(&format!("<main>{brief}<div><h2>DROP</h2>{}</div></main>", teasers("DROP", 40)));
+    let related = format!("<div class=teaser><h3><a href=/a>DROP Quay</a></h3><p>{PROSE}</p></div>").repeat(24);
+    check(&format!("<main>{brief}<div class=related><h2>DROP</h2>{related}</div></main>"));
     check(&format!("<div>{story}</div><div id=comments>{}</div>", paragraphs("DROP", 20)));
     check(&format!("<div>{story}</div><div role=dialog>{}</div>", paragraphs("DROP", 20)));
     check(&format!(

@@ -19,6 +19,8 @@ pub struct Opinion {
     pub is_teaser: bool,
     pub is_comment: bool,
     pub is_in_overlay: bool,
+    /// Whether the page has a marked article with its title and a story, and this is furniture outside it.
+    pub is_beside_story: bool,
 }
 
 /// By region.
@@ -35,6 +37,7 @@ pub fn opinions(outline: &Outline) -> Vec<Opinion> {
             is_record: scores[index].is_record,
             is_teaser: zones.by_region[index] == Zone::Teaser,
             is_comment: zones.by_region[index] == Zone::Discussion,
+            is_beside_story: scores[index].is_furniture && zones.article.is_some_and(|it| !outline.holds(it, index)),
             is_in_overlay: region.hint == Hint::Overlay || opinions[region.parent].is_in_overlay,
         };
     }
