@@ -103,6 +103,16 @@ fn the_deadline_gives_what_has_come() {
 }
 
 #[test]
+fn pages_that_stall_take_neither_the_budget_nor_the_way_down() {
+    let site = Site::start();
+    site.serve("/", leaf("Home", &["/s1", "/s2", "/s3", "/a"])).serve("*", Response::never());
+    site.serve("/a", leaf("A", &["/b"])).serve("/b", leaf("B", &["/c"])).serve("/c", leaf("C", NO_LINKS));
+    let arguments =
+        json!({ "url": site.url("/"), "mode": "content", "respect_robots": false, "max_pages": 4, "max_depth": 9 });
+    assert_eq!(titles(&Spider::start(&[]).ask("crawl", arguments)), ["A", "B", "C", "Home"]);
+}
+
+#[test]
 fn modes_globs_and_hosts_set_the_scope() {
     let (site, other, spider) = (Site::start(), Site::start(), Spider::start(&[]));
     other.serve("/", leaf("Other", NO_LINKS));

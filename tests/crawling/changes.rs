@@ -33,8 +33,9 @@ fn a_crawl_asks_conditionally_and_goes_on_through_unchanged_pages() {
     let site = Site::start();
     site.route("/", |request| match request.header("if-none-match") {
         Some("\"1\"") => Response::text("").status(304),
-        _ => leaf("Home", &["/a", "/b"]).header("ETag", "\"1\""),
+        _ => leaf("Home", &["/moved", "/a", "/b"]).header("ETag", "\"1\""),
     });
+    site.serve("/moved", Response::redirect("/a"));
     site.serve("/a", leaf("A", NO_LINKS)).serve("/b", leaf("B", NO_LINKS));
     let (spider, since_last) = (Spider::start(&[]), json!({ "url": site.url("/"), "since_last": true }));
     assert_eq!(titles(&spider.ask("crawl", since_last.clone())), ["A", "B", "Home"]);

@@ -74,6 +74,8 @@ fn limits_can_be_raised_and_removing_the_output_starts_anew() {
     assert_eq!(crawl(&["--max-depth", "1"]), rows(0..5));
     assert_eq!(crawl(&["--max-pages", "9"]).len(), 9);
     assert_eq!((crawl(&[]), site.hits("/").len()), (rows(0..21), 1));
+    Run::of(&mut gleaner(folder.path(), &["crawl", &site.url("/typo"), "--jsonl", "pages.jsonl"])).failed(1, "404");
+    assert_eq!(written_titles(folder.path()), rows(0..21));
     fs::remove_file(folder.path().join("pages.jsonl")).unwrap();
     assert_eq!((crawl(&[]), site.hits("/").len()), (rows(0..21), 2));
 }

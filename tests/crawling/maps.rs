@@ -69,10 +69,19 @@ fn a_bad_sitemap_is_skipped_with_its_reason_and_gives_what_it_can() {
 }
 
 #[test]
+fn an_endless_chain_of_indexes_ends() {
+    let site = Site::of("Home");
+    site.route("/sitemap.xml", |request| {
+        Response::text(list("sitemapindex", "sitemap", &[format!("?{}x", request.query)]))
+    });
+    assert_eq!(Spider::start(&[]).ask("map", json!({ "url": site.url("/") }))["truncated"], false);
+}
+
+#[test]
 fn depth_filter_and_cursor_shape_the_list() {
     let (site, spider) = (orchard(85, Duration::ZERO), Spider::start(&[]));
     let count = |arguments| spider.ask("map", arguments)["count"].clone();
-    assert_eq!(count(json!({ "url": site.url("/"), "max_depth": 0 })), 5);
+    assert_eq!([0, 1].map(|depth| count(json!({ "url": site.url("/"), "max_depth": depth }))), [1, 5]);
     assert_eq!(count(json!({ "url": site.url("/"), "max_depth": 3, "filter": "ROW/8" })), 6);
 
     let mut arguments = json!({ "url": site.url("/"), "max_depth": 3, "max_tokens": 400 });

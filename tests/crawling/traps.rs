@@ -20,15 +20,15 @@ fn claiming(title: &str, canonical: &str) -> Response {
 #[test]
 fn a_page_counts_once_under_all_its_names() {
     let site = Site::start();
-    let links = ["/a#x", "/a?utm_source=y", "/%61", "/moved", "/copy", "/b", "/b?sort=up", "/c", "/d"];
+    let links = ["/a#x", "/a?utm_source=y", "/%61", "/moved", "/copy", "/b?sort=up", "/c", "/d"];
     site.serve("/", leaf("Home", &links))
         .serve("/a", leaf("A", NO_LINKS))
         .serve("/moved", Response::redirect("/a"))
         .serve("/copy", leaf("A", &["/only-here"]))
         .serve("/only-here", leaf("Only here", NO_LINKS))
-        .route("/b", |_| claiming("B", "/b"))
+        .route("/b", |request| claiming(if request.query.is_empty() { "B" } else { "B, sorted" }, "/b"))
         .serve("/c", claiming("C", "/"))
-        .serve("/d", claiming("D", "/"));
+        .serve("/d", claiming("D", "/missing"));
     assert_eq!(titles(&crawl(&site, 50)), ["A", "B", "C", "D", "Home", "Only here"]);
 }
 
@@ -76,8 +76,7 @@ fn an_archive_with_a_page_for_each_day_is_read_to_its_end() {
         let Ok(day) = request.path.trim_start_matches("/2026-03-").parse::<usize>() else {
             return Response::text("").status(404);
         };
-        let news = String::from_iter((0..8).map(|word| format!("word{day}x{word} ")));
-        leaf(&news, &[format!("/2026-03-{:02}", 30.min(day + 1))])
+        leaf(&format!("Rainfall: {day}.5 mm"), &[format!("/2026-03-{:02}", 30.min(day + 1))])
     });
     assert_eq!(crawl(&site, 100)["count"], 31);
 }

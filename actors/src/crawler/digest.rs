@@ -18,7 +18,8 @@ pub struct Digest {
     pub text: String,
     pub leads: Vec<Lead>,
     pub canonical: Option<Url>,
-    /// The hashes of [`Read`](super::Read).
+    /// The hashes of a [`Memo`].
+    pub markdown: i64,
     pub content: i64,
     pub with_links: i64,
     /// Whether no script had a part in it.
@@ -74,8 +75,9 @@ impl Digest {
         let title = clip(declared.as_deref().unwrap_or_else(heading), LONGEST_TITLE);
         // The same text resolves its links differently at each address.
         let content = hash(without_targets(&text).as_bytes());
-        let words = leads.iter().flat_map(|lead| lead.text.bytes().chain([0]));
+        let words = leads.iter().flat_map(|lead| lead.text.bytes().chain(last_segment(&lead.url).bytes()).chain([0]));
         Digest {
+            markdown: hash(text.as_bytes()),
             with_links: hash(&Vec::from_iter(content.to_le_bytes().into_iter().chain(words))),
             title: if is_safe { safety::clean(&title) } else { title },
             is_from_html_alone: page.is_none_or(|page| page.render.is_none()),
@@ -95,9 +97,15 @@ impl Digest {
             text: String::new(),
             leads: memo.links.iter().cloned().map(|(url, text)| Lead { url, text }).collect(),
             canonical: None,
+            markdown: memo.markdown,
             content: memo.content,
             with_links: memo.with_links,
             is_from_html_alone: true,
         }
     }
+}
+
+/// What a relative link has in common at every address.
+fn last_segment(url: &Url) -> &str {
+    url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }

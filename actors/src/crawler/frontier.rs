@@ -29,6 +29,7 @@ pub struct Entry {
     pub key: i64,
     pub host: i64,
     pub source: Source,
+    /// For a sitemap, how many indexes are above it.
     pub depth: u32,
     /// The lowest is visited first. It lies in a [`Tier`].
     pub rank: f64,
@@ -56,8 +57,8 @@ pub enum Source {
     /// A sitemap or the caller lists it.
     Sitemap = 1,
     Link = 2,
-    /// A link from one date to another.
-    Calendar = 3,
+    /// A link from one page that may be in an endless series to another.
+    Series = 3,
     /// A sitemap that the site names.
     SitemapFile = 4,
     /// A place where many sites have one.
@@ -66,7 +67,7 @@ pub enum Source {
 
 impl Source {
     pub const ALL: [Source; 6] =
-        [Source::Seed, Source::Sitemap, Source::Link, Source::Calendar, Source::SitemapFile, Source::GuessedFile];
+        [Source::Seed, Source::Sitemap, Source::Link, Source::Series, Source::SitemapFile, Source::GuessedFile];
 
     pub fn is_sitemap_file(self) -> bool {
         matches!(self, Source::SitemapFile | Source::GuessedFile)
@@ -112,6 +113,8 @@ pub struct Lease {
 pub struct Memo {
     pub etag: Option<String>,
     pub last_modified: Option<String>,
+    /// A hash of its Markdown, link targets and all.
+    pub markdown: i64,
     pub content: i64,
     pub with_links: i64,
     /// Each link's target and words.
@@ -145,13 +148,13 @@ pub enum Outcome {
 }
 
 pub struct Read {
-    /// Its other addresses: the one after redirects, and the one that it calls canonical.
-    pub aliases: Vec<Entry>,
-    /// The key of the one after redirects.
-    pub moved_to: Option<i64>,
+    /// Its address after redirects, if that is another.
+    pub moved_to: Option<Entry>,
+    /// The address that it calls its own, if that is yet another.
+    pub canonical: Option<Entry>,
     /// A hash of its text.
     pub content: i64,
-    /// A hash of its text and of its links' words. If that is known too, its links are not followed.
+    /// A hash of its text and of its links' words and last segments. If that is known too, its links are not followed.
     pub with_links: i64,
     /// `None` if it is not wanted.
     pub page: Option<CrawledPage>,

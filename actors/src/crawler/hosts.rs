@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-pub const FIRST_SHARE: usize = 4;
+pub const FIRST_SHARE: usize = 8;
 const LARGEST_SHARE: usize = 64;
 
-/// A visit that takes longer shrinks its host's share.
-const SLOW: Duration = Duration::from_secs(2);
+/// A visit that takes longer shrinks its host's share, and no other waits for it.
+pub const SLOW: Duration = Duration::from_secs(2);
 
 /// Hosts that hold no lease are forgotten past this many.
 const MOST_HOSTS: usize = 1024;

@@ -1,7 +1,6 @@
 //! One run of a map or a crawl. The actor leases addresses from its [`Frontier`], has each visited by a task that it owns,
 //! and hands what they come to back in batches. One exchange is under way at a time, so the batches grow with the load.
 
-mod calendars;
 mod digest;
 mod fetch;
 mod frontier;
@@ -9,6 +8,7 @@ mod hosts;
 mod meter;
 mod plan;
 mod scope;
+mod series;
 mod visit;
 
 use std::collections::HashMap;
@@ -16,7 +16,6 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use calendars::Calendars;
 use fetch::{Courier, Miss};
 pub use frontier::{
     Counts, CrawledPage, Entry, Frontier, Lease, Memo, Outcome, Read, Settlement, Skipped, Source, Tier, Turn, Wanted,
@@ -27,6 +26,7 @@ pub use meter::{Meter, crawl_metrics};
 pub use plan::{Goal, Plan, Stop};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 pub use scope::Scope;
+use series::Series;
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 use visit::{Findings, Visited, Visitor};
@@ -34,7 +34,7 @@ use visit::{Findings, Visited, Visitor};
 use crate::{Browser, Call, Error, Progress};
 
 /// The most leases of one run. With a focus it is few, since each page changes what is best to fetch next.
-const MOST_LEASES: usize = 128;
+const MOST_LEASES: usize = 256;
 const MOST_LEASES_WITH_FOCUS: usize = 4;
 
 /// How often an address is tried when its host is in trouble, and when it asks for fewer requests.
@@ -78,6 +78,8 @@ pub struct Ending {
 pub enum Message {
     Visited(Box<Visited>),
     Exchanged(Result<Turn, Error>),
+    /// A visit may have become slow.
+    Tick,
     Halt(Stop),
     Closed(Result<Counts, Error>),
 }
@@ -99,8 +101,9 @@ pub struct Run {
     /// The exchange or the closing that is under way.
     errand: Option<AbortOnDropHandle<()>>,
     hosts: Hosts,
-    calendars: Calendars,
+    series: Series,
     skipped: Vec<Skipped>,
+    counts: Counts,
     chars: usize,
     visited: u64,
     /// Set once the run is to end.
@@ -108,10 +111,21 @@ pub struct Run {
 }
 
 struct Underway {
-    tier: Tier,
-    depth: u32,
+    entry: Entry,
+    tries: u32,
     since: Instant,
     _task: AbortOnDropHandle<()>,
+}
+
+impl Underway {
+    fn tier(&self) -> Tier {
+        Tier::of(self.entry.rank)
+    }
+
+    /// The first sitemaps have a time limit of their own.
+    fn is_lagging(&self) -> bool {
+        self.since.elapsed() > hosts::SLOW && self.tier() != Tier::Survey
+    }
 }
 
 impl Actor for Crawler {
@@ -139,12 +153,14 @@ impl Actor for Crawler {
             settled: Vec::new(),
             errand: None,
             hosts: Hosts::default(),
-            calendars: Calendars::default(),
+            series: Series::default(),
             skipped: Vec::new(),
+            counts: Counts::default(),
             chars: 0,
             visited: 0,
             outcome: None,
         };
+        myself.send_interval(hosts::SLOW / 4, || Message::Tick);
         run.exchange(&myself);
         Ok(run)
     }
@@ -163,6 +179,10 @@ impl Actor for Crawler {
                 (run.errand, run.settled, run.outcome) = (None, Vec::new(), None);
                 run.halt(Err(error));
             }
+            Message::Tick if run.errand.is_none() && run.visits.values().any(Underway::is_lagging) => {
+                run.exchange(&myself)
+            }
+            Message::Tick => {}
             Message::Halt(stop) => run.halt(Ok(stop)),
             Message::Closed(counts) => {
                 run.report(counts);
@@ -181,23 +201,39 @@ impl Actor for Crawler {
 impl Run {
     fn exchange(&mut self, myself: &ActorRef<Message>) {
         let Some(frontier) = self.frontier.clone() else { return };
-        let (settled, has_focus) = (std::mem::take(&mut self.settled), self.scope.topic.is_some());
+        let (settled, has_focus) = (self.take_settled(), self.scope.topic.is_some());
+        let brisk = || self.visits.values().filter(|visit| !visit.is_lagging());
+        let depth = |visit: &Underway| if visit.entry.source.is_sitemap_file() { 0 } else { visit.entry.depth };
+        let lagging = self.visits.len() - brisk().count();
         let wanted = self.outcome.is_none().then(|| Wanted {
             goal: self.goal,
-            held: self.visits.len(),
-            most: if has_focus { MOST_LEASES_WITH_FOCUS } else { MOST_LEASES },
+            held: self.visits.len() - lagging + self.settled.len(),
+            most: (MOST_LEASES - lagging).min(if has_focus { MOST_LEASES_WITH_FOCUS } else { MOST_LEASES }),
             hosts: self.hosts.room(),
             at_other_hosts: hosts::FIRST_SHARE,
-            last_tier: self.visits.values().map(|visit| visit.tier).min().unwrap_or(Tier::Last),
+            last_tier: brisk().map(Underway::tier).min().unwrap_or(Tier::Last),
             minds_depth: self.scope.plan.max_depth.is_some() && !has_focus,
-            shallowest: self.visits.values().map(|visit| visit.depth).min(),
+            shallowest: brisk().map(depth).min(),
         });
         self.errand = Some(errand(myself, async move { Message::Exchanged(frontier.exchange(settled, wanted).await) }));
     }
 
+    /// With no more pages than the goal has room for. Once it has none, the others are left to the next run.
+    fn take_settled(&mut self) -> Vec<Settlement> {
+        let mut room = self.goal.pages.map_or(u64::MAX, |pages| pages.saturating_sub(self.counts.pages));
+        let is_full = room == 0;
+        let fits = |settlement: &mut Settlement| match &settlement.outcome {
+            Outcome::Read(read) if read.page.is_some() => room.checked_sub(1).map(|left| room = left).is_some(),
+            _ => true,
+        };
+        let taken = self.settled.extract_if(.., fits).collect();
+        self.settled.retain(|_| !is_full);
+        taken
+    }
+
     fn take_turn(&mut self, turn: Turn, myself: &ActorRef<Message>) {
         let Turn { leases, counts, page_chars, skipped, is_called_off } = turn;
-        self.errand = None;
+        (self.errand, self.counts) = (None, counts);
         self.skipped.extend(skipped.into_iter().take(MOST_SKIPPED - self.skipped.len()));
         self.meter.set(counts);
         self.call.report(Progress { steps: self.visited, counts });
@@ -205,7 +241,7 @@ impl Run {
         self.chars += page_chars.iter().map(|&chars| chars.min(most_a_page)).sum::<usize>();
         let is_idle = leases.is_empty() && self.visits.is_empty() && self.settled.is_empty();
         let is_surveying = leases.iter().any(|lease| Tier::of(lease.entry.rank) == Tier::Survey)
-            || self.visits.values().any(|visit| visit.tier == Tier::Survey)
+            || self.visits.values().any(|visit| visit.tier() == Tier::Survey)
             || !self.settled.is_empty();
         match counts {
             _ if is_called_off => self.halt(Ok(Stop::Cancelled)),
@@ -219,9 +255,9 @@ impl Run {
     }
 
     fn begin(&mut self, lease: Lease, myself: &ActorRef<Message>) {
-        let Entry { key, host, depth, rank, .. } = lease.entry;
-        let foregone = if self.calendars.is_spent(&lease.entry) {
-            Some(Outcome::Skipped("it is in a calendar that has stopped saying anything new".into()))
+        let (entry, tries, host) = (lease.entry.clone(), lease.tries, lease.entry.host);
+        let foregone = if self.series.is_spent(&lease.entry) {
+            Some(Outcome::Skipped("it is in a calendar or another series that has stopped saying anything new".into()))
         } else {
             let reason = "its host has stopped answering".into();
             (self.hosts.failures(host) >= self.most_failures()).then_some(Outcome::Failed { reason, may_pass: true })
@@ -238,7 +274,7 @@ impl Run {
         };
         self.hosts.began(host);
         let task = errand(myself, visit);
-        self.visits.insert(key, Underway { tier: Tier::of(rank), depth, since: Instant::now(), _task: task });
+        self.visits.insert(entry.key, Underway { entry, tries, since: Instant::now(), _task: task });
     }
 
     fn settle(&mut self, Visited { lease, outcome, findings }: Visited) {
@@ -247,7 +283,7 @@ impl Run {
         let has_failed = matches!(outcome, Err(Miss::Trouble(_) | Miss::Throttled(..)));
         self.hosts.ended(lease.entry.host, visit.since.elapsed(), asked, has_failed);
         self.visited += 1;
-        leaf.into_iter().for_each(|leaf| self.calendars.note(leaf));
+        leaf.into_iter().for_each(|leaf| self.series.note(leaf));
         if let Some(home) = &home {
             self.scope = Arc::new(self.scope.at(home.clone()));
         }
@@ -265,6 +301,7 @@ impl Run {
                 1
             }
             Miss::Skipped(_) | Miss::Refused(_) => return Outcome::Skipped(reason),
+            Miss::Status(500..) => return Outcome::Failed { reason, may_pass: true },
             Miss::Failed(_) | Miss::Status(_) => return Outcome::Failed { reason, may_pass: false },
             Miss::Trouble(_) => {
                 // Second tries come last, and when they alone fail it is their pages that are broken.
@@ -290,8 +327,12 @@ impl Run {
 
     /// Drops the visits, and with them their requests. What has been settled is still stored.
     fn halt(&mut self, outcome: Result<Stop, Error>) {
-        self.outcome.get_or_insert(outcome);
-        self.visits.clear();
+        let is_late = matches!(self.outcome.get_or_insert(outcome), Ok(Stop::Deadline));
+        // What has held this run up must not be the first thing that the next one asks for.
+        for (_, Underway { entry, tries, .. }) in self.visits.drain().filter(|(_, it)| is_late && it.is_lagging()) {
+            let lease = Lease { entry, tries, memo: None };
+            self.settled.push(Settlement { lease, outcome: Outcome::Again, entries: Vec::new(), home: None });
+        }
     }
 
     fn close_if_halted(&mut self, myself: &ActorRef<Message>) {

@@ -13,6 +13,9 @@ use crate::Error;
 /// How many of an index's sitemaps are read before any page. The others wait until their pages are needed.
 const FIRST_SITEMAPS: usize = 8;
 
+/// How many indexes may stand above a sitemap. The protocol allows one.
+const MOST_INDEXES: u32 = 3;
+
 /// What a rank gains, beside 1 for each level of depth.
 const UNLINKED: f64 = 0.25;
 const OUTSIDE_SEED_FOLDER: f64 = 0.5;
@@ -63,19 +66,21 @@ impl Scope {
 
     /// The links of the page at `url`.
     pub fn links(&self, leads: Vec<Lead>, url: &Url, depth: u32, is_on_subject: bool) -> Vec<Entry> {
-        let is_on_calendar = trap::calendar(url).is_some();
+        let is_in_series = trap::series(url).is_some();
         let mut entries = self.pages(leads, Source::Link, depth.saturating_add(1), is_on_subject);
-        for entry in entries.iter_mut().filter(|entry| is_on_calendar && trap::calendar(&entry.url).is_some()) {
-            (entry.source, entry.rank) = (Source::Calendar, Tier::Last.start() + entry.rank);
+        for entry in entries.iter_mut().filter(|entry| is_in_series && trap::series(&entry.url).is_some()) {
+            (entry.source, entry.rank) = (Source::Series, Tier::Last.start() + entry.rank);
         }
         entries
     }
 
     /// What a sitemap lists.
-    pub fn listed(&self, sitemap: Sitemap, is_early: bool) -> Vec<Entry> {
+    pub fn listed(&self, sitemap: Sitemap, file: &Entry) -> Vec<Entry> {
         let leads = sitemap.pages.into_iter().map(|url| Lead { url, text: String::new() });
         let mut entries = self.pages(leads.collect(), Source::Sitemap, 1, false);
-        entries.extend(self.sitemap_files(sitemap.sitemaps, is_early));
+        if file.depth < MOST_INDEXES {
+            entries.extend(self.sitemap_files(sitemap.sitemaps, file.depth + 1, Tier::of(file.rank) == Tier::Survey));
+        }
         entries
     }
 
@@ -85,15 +90,20 @@ impl Scope {
         // A site in a folder cannot put files at the root.
         let guesses = ["/sitemap.xml", "/llms.txt", "sitemap.xml"].into_iter().filter_map(|path| home.join(path).ok());
         let guesses = guesses.map(|url| Entry::new(url, Source::GuessedFile, 0, Tier::Survey.start()));
-        self.sitemap_files(named.collect(), true).chain(guesses).collect()
+        self.sitemap_files(named.collect(), 0, true).chain(guesses).collect()
     }
 
-    fn sitemap_files(&self, urls: Vec<Url>, is_early: bool) -> impl Iterator<Item = Entry> {
+    fn sitemap_files(&self, urls: Vec<Url>, depth: u32, is_early: bool) -> impl Iterator<Item = Entry> {
         let later = if self.topic.is_some() { LATER_SITEMAP } else { 1.0 + LATER_SITEMAP };
         let urls = urls.into_iter().filter(|url| matches!(url.scheme(), "http" | "https") && !trap::is_runaway(url));
         urls.enumerate().map(move |(index, url)| {
             let is_early = !self.plan.keeps_pages || is_early && index < FIRST_SITEMAPS;
-            Entry::new(identity::tidy(url), Source::SitemapFile, 0, if is_early { Tier::Survey.start() } else { later })
+            Entry::new(
+                identity::tidy(url),
+                Source::SitemapFile,
+                depth,
+                if is_early { Tier::Survey.start() } else { later },
+            )
         })
     }
 

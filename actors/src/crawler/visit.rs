@@ -8,12 +8,13 @@ use flate2::read::MultiGzDecoder;
 use gleaner_distill::{Lead, Sitemap, SitemapFlaw};
 use gleaner_dom::charset;
 use gleaner_policy::identity;
+use tokio::time::timeout;
 use url::Url;
 
-use super::calendars::Leaf;
 use super::digest::Digest;
 use super::fetch::{Courier, Miss};
 use super::scope::Scope;
+use super::series::Leaf;
 use super::{CrawledPage, Entry, Lease, Memo, Outcome, Read, Source, Tier};
 use crate::browser::{Document, Visit};
 use crate::fetcher::Response;
@@ -24,6 +25,9 @@ const MOST_SITEMAP_BYTES: u64 = 50 << 20;
 
 /// Pages wait for the first sitemaps, which get this share of the time that is left.
 const SITEMAP_TIME_SHARE: u32 = 3;
+
+/// The most that pages wait for a robots.txt that is wanted only for its sitemaps.
+const ROBOTS_PATIENCE: Duration = Duration::from_secs(3);
 
 /// What a visit has found. Its outcome may yet be a second try.
 pub struct Visited {
@@ -61,7 +65,8 @@ impl Visitor {
         let surveys = plan.reads_sitemaps && !(plan.keeps_pages && plan.max_depth == Some(0));
         if lease.entry.source == Source::Seed && is_reachable && surveys {
             let home = self.findings.home.as_ref().unwrap_or(&lease.entry.url);
-            let robots = self.courier.robots(home).await.ok();
+            let robots = timeout(self.patience().min(ROBOTS_PATIENCE), self.courier.robots(home)).await;
+            let robots = robots.ok().and_then(Result::ok);
             self.findings.entries.extend(self.scope.survey(home, robots.as_ref().map(|robots| &robots.rules)));
         }
         outcome
@@ -100,16 +105,17 @@ impl Visitor {
         Digest::of(opened, plan, browser, &call).await
     }
 
+    fn patience(&self) -> Duration {
+        self.courier
+            .deadline
+            .map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()) / SITEMAP_TIME_SHARE)
+    }
+
     /// A sitemap gets one try, and its failure says nothing of the host.
     async fn sitemap(&mut self, entry: &Entry) -> Outcome {
-        let is_early = Tier::of(entry.rank) == Tier::Survey;
-        let left = self.courier.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let time = left.filter(|_| is_early).map_or(Duration::MAX, |left| left / SITEMAP_TIME_SHARE);
+        let time = if Tier::of(entry.rank) == Tier::Survey { self.patience() } else { Duration::MAX };
         let late = || Miss::Skipped("the sitemap did not come in time".into());
-        let (entries, flaw) = match tokio::time::timeout(time, self.list(entry, is_early))
-            .await
-            .unwrap_or_else(|_| Err(late()))
-        {
+        let (entries, flaw) = match timeout(time, self.list(entry)).await.unwrap_or_else(|_| Err(late())) {
             Ok(listing) => listing,
             Err(Miss::Status(_) | Miss::Skipped(_)) if entry.source == Source::GuessedFile => return Outcome::Absent,
             Err(miss) => {
@@ -125,20 +131,20 @@ impl Visitor {
         }
     }
 
-    async fn list(&self, entry: &Entry, is_early: bool) -> Result<(Vec<Entry>, Option<SitemapFlaw>), Miss> {
+    async fn list(&self, entry: &Entry) -> Result<(Vec<Entry>, Option<SitemapFlaw>), Miss> {
         let response = self.courier.fetch(&entry.url, &Profile::default(), None, |_| true, &mut None).await?;
-        let scope = self.scope.clone();
+        let (scope, file) = (self.scope.clone(), entry.clone());
         let parse = move || {
             let body = unpacked(&response)?;
             let sitemap = Sitemap::parse(&charset::decode_text(&body, response.content_type()).0, &response.url);
             let flaw = sitemap.flaw;
-            Ok((scope.listed(sitemap, is_early), flaw))
+            Ok((scope.listed(sitemap, &file), flaw))
         };
         self.courier.browser.cpu().run(&self.courier.call(), parse).await?
     }
 }
 
-/// What is kept of a page, what it leads to, and what it says if it may be a calendar's.
+/// What is kept of a page, what it leads to, and what it says if it may be in a series.
 fn sorted(
     digest: Digest,
     [etag, last_modified]: [Option<String>; 2],
@@ -147,9 +153,9 @@ fn sorted(
     earlier: Option<Memo>,
     remembers: bool,
 ) -> (Read, Vec<Entry>, Option<Leaf>) {
-    let Digest { url, title, text, leads, canonical, content, with_links, is_from_html_alone } = digest;
+    let Digest { url, title, text, leads, canonical, markdown, content, with_links, is_from_html_alone } = digest;
     let is_on_subject = scope.topic.as_ref().map(|topic| topic.matches(&format!("{} {title} {text}", url.path())));
-    let is_unchanged = earlier.as_ref().is_some_and(|memo| memo.content == content);
+    let is_unchanged = earlier.as_ref().is_some_and(|memo| memo.markdown == markdown);
     let is_wanted = scope.plan.keeps_pages && scope.has(&url) && is_on_subject != Some(false);
     let memo = (remembers && (is_wanted || is_unchanged)).then(|| {
         let links = leads.iter().map(|Lead { url, text }| (url.clone(), text.clone())).collect();
@@ -158,14 +164,18 @@ fn sorted(
         // What scripts write may change while the HTML does not.
         let [etag, last_modified] =
             [etag.or(old_etag), last_modified.or(old_date)].map(|it| it.filter(|_| is_from_html_alone));
-        Memo { etag, last_modified, content, with_links, links }
+        Memo { etag, last_modified, markdown, content, with_links, links }
     });
 
-    let alias = |url: Url| Some(scope.entry(identity::tidy(url), entry.source, entry.depth, entry.rank));
-    let moved = alias(url.clone()).filter(|moved| moved.key != entry.key);
-    // A template that calls every page the home page is a common slip, and a route's document knows nothing of it.
-    let is_credible =
-        |it: &Url| scope.has(it) && identity::route(&url).is_none() && (it.path() != "/" || url.path() == "/");
+    let source = if entry.source == Source::Seed { Source::Link } else { entry.source };
+    let alias = |url: Url| Some(scope.entry(identity::tidy(url), source, entry.depth, entry.rank));
+    let moved = alias(url.clone()).filter(|it| it.key != entry.key).map(|it| Entry { source: entry.source, ..it });
+    // A template that calls every page its folder's first is a common slip, and a route's document knows nothing of it.
+    let is_above = |it: &Url| {
+        let rest = url.path().strip_prefix(it.path()).filter(|_| it.path().ends_with('/'));
+        rest.is_some_and(|rest| !rest.is_empty() && !rest.starts_with("index."))
+    };
+    let is_credible = |it: &Url| scope.has(it) && identity::route(&url).is_none() && !is_above(it);
     let is_further = |it: &Entry| it.key != entry.key && moved.as_ref().is_none_or(|moved| moved.key != it.key);
     let canonical = canonical.filter(|it| is_credible(it) && !scope.plan.is_list()).and_then(alias).filter(is_further);
 
@@ -177,8 +187,7 @@ fn sorted(
         depth: entry.depth,
         content: text,
     });
-    let (moved_to, aliases) = (moved.as_ref().map(|moved| moved.key), moved.into_iter().chain(canonical).collect());
-    (Read { aliases, moved_to, content, with_links, page, memo }, entries, leaf)
+    (Read { moved_to: moved, canonical, content, with_links, page, memo }, entries, leaf)
 }
 
 /// A file's bytes, whether or not they are gzipped. Of one that breaks off, the start is kept.

@@ -127,6 +127,11 @@ impl Clerk<'_> {
         (new.state, reason) = match outcome {
             // A page that was stored meanwhile had this address as its other name.
             _ if old.state != State::Leased => (old.state, None),
+            Outcome::Read(read) if self.yields_to_canonical(old, &read)? => {
+                new = old.put_off();
+                entries.extend(read.canonical);
+                (State::Queued, None)
+            }
             Outcome::Read(read) => {
                 let is_new = self.is_new_content(read.content)?;
                 let has_new_links = self.is_new_content(read.with_links)?;
@@ -148,7 +153,7 @@ impl Clerk<'_> {
                 (State::Failed, Some(reason))
             }
             Outcome::Again => {
-                (new.tries, new.rank) = (old.tries + 1, Tier::Last.start() * f64::from(old.tries + 2));
+                new = old.put_off();
                 (State::Queued, None)
             }
         };
@@ -157,25 +162,40 @@ impl Clerk<'_> {
         entries.iter().try_for_each(|entry| self.add(entry))
     }
 
+    /// Whether the page that it calls canonical is yet to be read. This one then waits, in case that fails.
+    fn yields_to_canonical(&self, slot: Slot, read: &Read) -> rusqlite::Result<bool> {
+        let Some(canonical) = read.canonical.as_ref().filter(|_| slot.tries == 0 && slot.source != Source::Seed) else {
+            return Ok(false);
+        };
+        Ok(self
+            .urls
+            .find(canonical.key)?
+            .is_none_or(|it| matches!(it.state, State::Queued | State::Leased | State::TooDeep)))
+    }
+
     /// Stores a page unless it is known by another name or by its content.
     fn keep(&mut self, lease: &Lease, read: Read, is_new: bool) -> rusqlite::Result<(State, Option<String>)> {
         let mut is_known = false;
-        for alias in &read.aliases {
-            // The address that a redirect led to stands for the page from now on.
-            let state = if Some(alias.key) == read.moved_to { State::Read } else { State::Gone };
+        // The address that a redirect led to stands for the page from now on.
+        for (alias, state) in [(&read.moved_to, State::Read), (&read.canonical, State::Gone)] {
+            let Some(alias) = alias else { continue };
             match self.urls.find(alias.key)? {
                 Some(old) if matches!(old.state, State::Read | State::Gone) => is_known = true,
                 Some(old) => self.urls.save(old, Slot { state, ..old }, None)?,
                 None => _ = self.urls.insert(alias, state)?,
             }
         }
-        let is_duplicate = is_known || !is_new && !self.urls.record.plan.is_list();
-        if let Some(memo) = &read.memo {
-            memos::save(self.urls.db, &self.job.tenant, lease.entry.key, memo, is_duplicate || read.page.is_none())?;
+        let (db, tenant, plan) = (self.urls.db, &self.job.tenant, &self.urls.record.plan);
+        let is_duplicate = is_known || !is_new && !plan.is_list();
+        let (key, mut page) = (read.moved_to.as_ref().unwrap_or(&lease.entry).key, read.page.filter(|_| !is_duplicate));
+        if let Some(memo) = read.memo.filter(|_| !is_known || read.moved_to.is_none()) {
+            // The lease had no memo if a redirect led here.
+            let earlier = (plan.since_last && read.moved_to.is_some()).then(|| memos::delivered(db, tenant, key));
+            let earlier = earlier.transpose()?.flatten();
+            page.take_if(|_| earlier.is_some_and(|earlier| earlier.markdown == memo.markdown));
+            memos::save(db, tenant, key, &memo, page.is_none())?;
         }
-        if let Some(page) = read.page.filter(|_| !is_duplicate) {
-            self.store(lease.entry.key, &page)?;
-        }
+        page.map(|page| self.store(key, &page)).transpose()?;
         Ok(match read.moved_to {
             Some(_) => (State::Gone, None),
             None if is_duplicate => (State::Skipped, Some(DUPLICATE.into())),
@@ -234,7 +254,7 @@ impl Clerk<'_> {
         let queued = self.urls.queued(host, tier.end(), most)?;
         for (slot, url) in queued {
             let shallowest = self.turn.leases.first().map(|lease| lease.entry.depth);
-            if !wanted.allows_depth(slot.depth, shallowest) {
+            if !slot.source.is_sitemap_file() && !wanted.allows_depth(slot.depth, shallowest) {
                 break;
             }
             self.urls.save(slot, Slot { state: State::Leased, ..slot }, None)?;

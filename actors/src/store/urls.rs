@@ -3,8 +3,8 @@
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 
-use super::{Record, StoredJob, damaged};
-use crate::crawler::{Counts, Entry, Skipped, Source};
+use super::{JobKind, Record, StoredJob, damaged};
+use crate::crawler::{Counts, Entry, Skipped, Source, Tier};
 use crate::{Call, Error};
 
 const COLUMNS: &str = "id, key, host, source, depth, rank, is_listed, state, tries";
@@ -67,10 +67,10 @@ impl<'a> Urls<'a> {
     /// Queues an entry, or moves it up if it is waiting and has now been found in a better place.
     pub fn add(&mut self, entry: &Entry) -> rusqlite::Result<()> {
         let Some(old) = self.find(entry.key)? else {
-            return self.insert(entry, self.waiting_at(entry.depth)).map(drop);
+            return self.insert(entry, self.waiting(entry.source, entry.depth)).map(drop);
         };
-        let is_upgrade = entry.source == Source::Sitemap && matches!(old.source, Source::Link | Source::Calendar)
-            || (entry.source, old.source) == (Source::Link, Source::Calendar);
+        let is_upgrade = entry.source == Source::Sitemap && matches!(old.source, Source::Link | Source::Series)
+            || (entry.source, old.source) == (Source::Link, Source::Series);
         let is_better = entry.depth < old.depth || entry.rank < old.rank || is_upgrade;
         if !(is_better && old.tries == 0 && matches!(old.state, State::Queued | State::TooDeep)) {
             return Ok(());
@@ -78,7 +78,7 @@ impl<'a> Urls<'a> {
         let (depth, source) = (old.depth.min(entry.depth), if is_upgrade { entry.source } else { old.source });
         self.save(
             old,
-            Slot { depth, source, rank: old.rank.min(entry.rank), state: self.waiting_at(depth), ..old },
+            Slot { depth, source, rank: old.rank.min(entry.rank), state: self.waiting(source, depth), ..old },
             None,
         )
     }
@@ -103,8 +103,9 @@ impl<'a> Urls<'a> {
         self.db.prepare_cached(sql)?.execute(values).map(drop)
     }
 
-    pub fn waiting_at(&self, depth: u32) -> State {
-        if self.record.plan.max_depth.is_some_and(|most| depth > most) { State::TooDeep } else { State::Queued }
+    fn waiting(&self, source: Source, depth: u32) -> State {
+        let is_too_deep = !source.is_sitemap_file() && self.record.plan.max_depth.is_some_and(|most| depth > most);
+        if is_too_deep { State::TooDeep } else { State::Queued }
     }
 
     pub fn find(&self, key: i64) -> rusqlite::Result<Option<Slot>> {
@@ -142,6 +143,11 @@ impl<'a> Urls<'a> {
 }
 
 impl Slot {
+    /// With one more try, and behind all that have fewer.
+    pub fn put_off(self) -> Slot {
+        Slot { tries: self.tries + 1, rank: Tier::Last.start() * f64::from(self.tries + 3), ..self }
+    }
+
     fn of(row: &Row) -> rusqlite::Result<Slot> {
         let (id, key, host, source, depth, rank, is_listed, state, tries) = row.try_into()?;
         let (source, state) = (numbered(&Source::ALL, source)?, numbered(&STATES, state)?);
@@ -170,18 +176,22 @@ fn numbered<T: Copy>(all: &[T], number: u8) -> rusqlite::Result<T> {
 }
 
 impl StoredJob {
-    /// The first `most` of its pages' addresses that were found after number `after`. With `by_source`, those of the
-    /// sitemaps come before those that only links lead to.
-    pub async fn listed(&self, after: u64, most: usize, by_source: bool, call: &Call) -> Result<Vec<Listed>, Error> {
+    /// The first `most` of its pages' addresses that were found after number `after`. With `as_map`, those of the
+    /// sitemaps come before those that only links lead to, and those one link past the depth limit are included.
+    pub async fn listed(&self, after: u64, most: usize, as_map: bool, call: &Call) -> Result<Vec<Listed>, Error> {
         let listed = |row: &Row| {
             let source = if row.get::<_, u8>(2)? == Source::Sitemap as u8 { "sitemap" } else { "crawl" };
             Ok(Listed { number: row.get::<_, i64>(0)? as u64, url: row.get(1)?, source, depth: row.get(3)? })
         };
-        let sql = "SELECT id, url, source, depth FROM urls INDEXED BY urls_by_key \
-            WHERE job = ?1 AND id > ?2 AND is_listed AND state IN (0, 1, 3, 4) \
-            ORDER BY ?3 * min(source, 2), ?3 * depth, id LIMIT ?4";
-        let values = (self.id, after.min(i64::MAX as u64) as i64, by_source, most as i64);
-        self.store.read(call, move |db| db.prepare(sql)?.query_map(values, listed)?.collect()).await
+        // A background job has most of the rows that follow, and any other only a few.
+        let way = if self.kind == JobKind::Background { "NOT INDEXED" } else { "INDEXED BY urls_by_key" };
+        let (states, order) = if as_map { ("0, 1, 3, 4", "min(source, 2), depth, id") } else { ("0, 1, 3", "id") };
+        let sql = format!(
+            "SELECT id, url, source, depth FROM urls {way} WHERE job = ? AND id > ? AND is_listed \
+            AND state IN ({states}) ORDER BY {order} LIMIT ?"
+        );
+        let values = (self.id, after.min(i64::MAX as u64) as i64, most as i64);
+        self.store.read(call, move |db| db.prepare(&sql)?.query_map(values, listed)?.collect()).await
     }
 
     /// The sitemaps that it has read.

@@ -5,7 +5,7 @@ use url::{Position, Url};
 
 use crate::input::strip_userinfo;
 
-/// Parameters that say where a reader came from, beside all that start with `utm_`, `mtm_` or `pk_`.
+/// Parameters that say where a reader came from, beside all that start with `utm_` or `mtm_`.
 const TRACKING: &[&str] = &[
     "_ga",
     "_gl",
@@ -21,6 +21,8 @@ const TRACKING: &[&str] = &[
     "mc_eid",
     "mkt_tok",
     "msclkid",
+    "pk_campaign",
+    "pk_kwd",
     "ref_src",
     "srsltid",
     "ttclid",
@@ -32,9 +34,8 @@ const TRACKING: &[&str] = &[
 /// Parameters that always name a visit.
 const SESSIONS: &[&str] = &["cfid", "cftoken", "jsessionid", "oscsid", "phpsessid", "zenid"];
 
-/// These name a visit if their value is a long token. A short one may be a story's or a talk's number.
+/// These name a visit if their value is a token. A short number may be a story's or a talk's number.
 const MAYBE_SESSIONS: &[&str] = &["sess", "sessid", "session", "session_id", "sessionid", "sid"];
-const SHORTEST_TOKEN: usize = 16;
 
 /// The address without what only concerns one visit: its user, its tracking and session parameters, and its fragment
 /// unless that is an application's route.
@@ -45,6 +46,13 @@ pub fn tidy(mut url: Url) -> Url {
     }
     if let Some(start) = url.path().rfind(';').filter(|&start| is_of_one_visit(&url.path()[start + 1..])) {
         let path = url.path()[..start].to_owned();
+        url.set_path(&path);
+    }
+    // ASP.NET keeps a session in a segment such as `(S(token))`.
+    if let Some((before, (_, after))) =
+        url.path().split_once("/(S(").and_then(|(before, rest)| Some((before, rest.split_once("))/")?)))
+    {
+        let path = format!("{before}/{after}");
         url.set_path(&path);
     }
     if let Some(query) = url.query() {
@@ -80,9 +88,12 @@ pub fn route(url: &Url) -> Option<&str> {
 fn is_of_one_visit(pair: &str) -> bool {
     let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
     let name = name.to_ascii_lowercase();
-    let is_token = value.len() >= SHORTEST_TOKEN && value.bytes().any(|byte| byte.is_ascii_digit());
-    ["utm_", "mtm_", "pk_", "aspsessionid"].iter().any(|prefix| name.starts_with(prefix))
+    let has_letters = value.bytes().any(|byte| byte.is_ascii_alphabetic());
+    let is_token = value.len() >= if has_letters { 8 } else { 16 } && value.bytes().any(|byte| byte.is_ascii_digit());
+    let is_digest = value.len() == 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ["utm_", "mtm_", "aspsessionid"].iter().any(|prefix| name.starts_with(prefix))
         || TRACKING.contains(&&*name)
         || SESSIONS.contains(&&*name)
         || MAYBE_SESSIONS.contains(&&*name) && is_token
+        || name == "s" && is_digest
 }

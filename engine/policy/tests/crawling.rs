@@ -50,12 +50,14 @@ fn spellings_of_one_page_have_one_key() {
         ("/a?x=1&y=2", "/a?y=2&UTM_source=z&x=1&fbclid=3"),
         ("/%7eann/é", "/~ann/%c3%a9"),
         ("/a;jsessionid=1F?PHPSESSID=9", "/a?sid=0123456789abcdef"),
+        ("/(S(x1))/a?sid=0a1b2c3d", "/a?s=0123456789abcdef0123456789abcdef"),
         ("/#/", "/"),
     ] {
         assert!(is_same(left, right), "{left} {right}");
     }
     for (left, right) in [
         ("/a", "/A"),
+        ("/a?pk_id=1", "/a?pk_id=2"),
         ("/a/b", "/a%2Fb"),
         ("/a?sid=7", "/a?sid=8"),
         ("/a?x=1&x=2", "/a?x=2&x=1"),
@@ -77,11 +79,15 @@ fn growing_addresses_are_runaways() {
 }
 
 #[test]
-fn a_calendars_pages_share_a_shape() {
-    let shape = |text| trap::calendar(&url(text));
+fn the_pages_of_a_series_share_a_shape() {
+    let shape = |text| trap::series(&url(text));
     for (left, right) in [
         ("/events/2026/9", "/events/2027/10"),
         ("/termine?tag=20260101", "/termine?tag=20260102"),
+        ("/on?m=3&y=2026", "/on?m=12&y=2025"),
+        ("/2026/march", "/2026/April"),
+        ("/on?start=1767225600", "/on?start=1767312000"),
+        ("/files/x/x/", "/files/y/x/y/"),
         ("/calendar?offset=1", "/calendar?offset=-12"),
     ] {
         assert!(shape(left).is_some() && shape(left) == shape(right), "{left}");

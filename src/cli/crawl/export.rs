@@ -55,7 +55,10 @@ impl Output {
                 let line =
                     |page: &CrawledPage| json!({ "url": page.url, "title": page.title, "content": page.content });
                 let lines = String::from_iter(pages.iter().map(|page| line(page).to_string() + "\n"));
-                cut(&file, length)?;
+                // What another crawl has left there goes only once there is a page to take its place.
+                if length > 0 || !pages.is_empty() {
+                    cut(&file, length)?;
+                }
                 // A full disk must not leave half a line.
                 file.write_all(lines.as_bytes()).inspect_err(|_| _ = cut(&file, length))?;
                 Ok(length + lines.len() as u64)

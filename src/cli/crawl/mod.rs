@@ -132,7 +132,10 @@ async fn crawl(plan: Plan, list: &str, output: Output, server: &Server) -> Resul
         *own == Plan { home: own.home.clone(), max_pages: own.max_pages, max_depth: own.max_depth, ..plan.clone() }
     };
     let job = match browser.job(JobKind::Command, &name, &call).await? {
-        Some((job, record)) if job.is_being_run() || is_same(&record.plan) && output.holds(record.exported) => {
+        Some((job, record))
+            if job.is_being_run()
+                || record.counts.read > 0 && is_same(&record.plan) && output.holds(record.exported) =>
+        {
             tell(format!("Going on from {} pages. To start anew, remove the output.", record.counts.pages));
             job
         }

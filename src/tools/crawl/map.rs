@@ -116,7 +116,8 @@ impl Map {
             filter: pattern("filter", self.filter.as_deref())?.map(|filter| filter.trim().to_lowercase()),
             respect_robots: false,
             scripts: Scripts::Declined,
-            max_depth: Some(self.max_depth.unwrap_or(DEFAULT_DEPTH)),
+            // The last level is listed without being visited.
+            max_depth: Some(self.max_depth.unwrap_or(DEFAULT_DEPTH).saturating_sub(1)),
             ..scope::plan(Some(&self.url), settings)?
         })
     }
@@ -138,6 +139,7 @@ impl Map {
         let home = job.record(call).await?.plan.home.unwrap_or_else(|| seed.clone());
         let rules = server.browser.robots_txt(&home, &Profile::default(), &call.within(ROBOTS_PATIENCE)).await.ok();
         let mut urls = job.listed(0, most + 1, true, call).await?;
+        urls.retain(|listed| self.max_depth != Some(0) || listed.depth == 0 || listed.source == "sitemap");
         let is_full = urls.len() > most;
         if let Some(rules) = rules.as_ref().filter(|_| server.settings.respect_robots) {
             urls.retain(|listed| Url::parse(&listed.url).is_ok_and(|url| rules.rules.allows(&url)));
