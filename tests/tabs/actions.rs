@@ -119,9 +119,17 @@ fn a_page_can_refuse_the_default_action() {
 fn the_pointer_lands_inside_a_wrapper_and_stops_at_a_control() {
     let markup = "<div id=list><div id=face><i id=arrow></i><span id=text>Pear</span></div><ul hidden><li>Fig</ul></div>\
         <p id=cell><button id=go><b id=word>Go</b></button></p><p id=icon><i id=glyph></i></p>\
-        <div id=card><div id=body><h2>Plum</h2><button>Remove</button></div></div>";
-    let clicks = ["#list", "#cell", "#icon", "#card"].map(|selector| json!({"selector": selector}));
-    check_events(markup, "click", &clicks, "click:text click:go click:glyph click:body");
+        <div id=card><div id=body><h2>Plum</h2><button>Remove</button></div></div>\
+        <div id=picker><div><input id=filter></div><i></i></div>";
+    let clicks = ["#list", "#cell", "#icon", "#card", "#picker"].map(|selector| json!({"selector": selector}));
+    check_events(markup, "click", &clicks, "click:text click:go click:glyph click:body click:filter");
+}
+
+#[test]
+fn a_components_label_without_a_field_stands_for_its_control() {
+    let markup = "<x-rating id=stars><template shadowrootmode=open><label>Stars</label>\
+        <div role=slider tabindex=0 onclick='out.append(`rated`)'></div></template></x-rating>";
+    check_events(markup, "focusin", &[json!({"selector": "#stars"})], "focusin:stars rated");
 }
 
 #[test]

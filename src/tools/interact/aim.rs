@@ -34,24 +34,24 @@ pub fn field_of(page: &Page, element: NodeId) -> Option<NodeId> {
     dom.lineage(element).find(|&node| is_field(dom, node)).or_else(labelled).or_else(inner)
 }
 
-/// A component listens inside its shadow root, where a real click lands: on the control around its first text, or with
-/// no text on its first control.
+/// A component listens inside its shadow root, where a real click lands: on the control around its first text, or else on
+/// its first control.
 pub fn inner_control(page: &Page, host: NodeId) -> Option<NodeId> {
     let dom = page.dom();
     dom.shadow_root(host)?;
     let is_control = |&node: &NodeId| node != host && is_control(dom, node) && is_in_reach(page, node);
+    let is_label = |&node: &NodeId| dom.is(node, &local_name!("label"));
     let control = match texts(page, host).next() {
         Some(text) => page.ancestors(text).take_while(|&node| node != host).find(is_control),
         None => page.subtree(host).find(is_control),
-    };
+    }?;
     // Keys and the focus would not pass through a label.
-    control.map(|control| {
-        dom.is(control, &local_name!("label")).then(|| field_of(page, control)).flatten().unwrap_or(control)
-    })
+    let labelled = || field_of(page, control).or_else(|| page.subtree(host).find(|it| is_control(it) && !is_label(it)));
+    Some(is_label(&control).then(labelled).flatten().unwrap_or(control))
 }
 
 /// Widgets listen on an element inside their wrapper. So the pointer goes on to the innermost element that holds all the
-/// text, or with no text through only children, and stops at a control.
+/// text, or with no text towards its field or through only children, and stops at a control.
 pub fn under_pointer(page: &Page, element: NodeId) -> NodeId {
     let (dom, mut texts) = (page.dom(), texts(page, element));
     let way_down: Vec<_> = match (texts.next(), texts.last()) {
@@ -62,11 +62,15 @@ pub fn under_pointer(page: &Page, element: NodeId) -> NodeId {
             way_up.into_iter().rev().collect()
         }
         (None, _) => {
-            let only_child = |&parent: &NodeId| {
+            let mut fields = page.subtree(element).filter(|&node| is_field(dom, node) && is_in_reach(page, node));
+            let field = fields.next().filter(|_| fields.next().is_none());
+            let around_field: HashSet<_> = field.into_iter().flat_map(|field| page.ancestors(field)).collect();
+            let next = |&parent: &NodeId| {
                 let mut shown = page.children(parent).filter(|&node| dom.is_element(node) && is_in_reach(page, node));
-                shown.next().filter(|_| shown.next().is_none())
+                let only_child = shown.next().filter(|_| shown.next().is_none());
+                only_child.or_else(|| page.children(parent).find(|node| around_field.contains(node)))
             };
-            successors(Some(element), only_child).collect()
+            successors(Some(element), next).collect()
         }
     };
     let control = way_down.iter().find(|&&node| is_control(dom, node));

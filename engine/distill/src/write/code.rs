@@ -96,6 +96,15 @@ impl Writer<'_> {
                 }))
     }
 
+    /// A diagram's source that a script has replaced with the drawing.
+    pub(super) fn is_drawn(&self, listing: NodeId) -> bool {
+        let dom = self.view.dom;
+        let is_blank = |node| !dom.is_element(node) && dom.text(node).is_none_or(|text| text.trim_ascii().is_empty());
+        let mut children = self.view.page.children(listing).filter(|&child| !is_blank(child));
+        children.next().and_then(|only| dom.name(only)).is_some_and(|name| name.local == local_name!("svg"))
+            && children.next().is_none()
+    }
+
     pub(super) fn is_copy_button(&self, node: NodeId) -> bool {
         let class = self.view.attribute(node, local_name!("class"));
         let id = self.view.attribute(node, local_name!("id"));

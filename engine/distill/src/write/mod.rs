@@ -205,6 +205,7 @@ impl<'a> Writer<'a> {
             local_name!("ul") | local_name!("ol") | local_name!("menu") | local_name!("dir") => self.list(node),
             local_name!("li") => self.item(node),
             local_name!("dt") => self.term(node),
+            local_name!("pre") if self.is_drawn(node) => self.boxed(Gap::Paragraph),
             local_name!("pre") | local_name!("listing") | local_name!("xmp") | local_name!("plaintext") => {
                 self.code_block(node)
             }

@@ -220,3 +220,8 @@ fn controls_show_their_state() {
         ("<select><option>S<option selected>M<option>L</select>", "[select: M; or S, L]"),
     ]);
 }
+
+#[test]
+fn a_listing_that_became_a_drawing_gives_its_labels() {
+    check(&[("<pre> <svg><text>Pick</text><text>Press</text></svg></pre>", "Pick Press")]);
+}
