@@ -78,6 +78,8 @@ fn read_is_listed_flatly_and_truly() {
         wait_for {type:string,description:CSS}
         wait_text {type:string}
         wait_timeout {type:number,description:Seconds}
+        since_last {type:boolean,description:Only what changed}
+        fingerprint {type:string,description:Since the read that gave this}
         include_bytes {type:boolean,description:Attach an image}
         headers {type:object,additionalProperties:{type:string}}
         auth {type:object,properties:{type:{type:string,enum:[bearer,basic]},token:{type:string},token_env:{type:string},username:{type:string},password:{type:string},password_env:{type:string}},required:[type],description:_env names a server variable}
