@@ -12,6 +12,7 @@ use rmcp::service::ClientLifecycleMode;
 use serde_json::Value;
 
 use crate::harness::{Gleaner, LOOPBACK, PROSE, Response, Run, Site, command, eventually, json, page};
+use crate::workers::is_alive;
 
 const INITIALIZE: &str = r#"{"jsonrpc":"2.0","id":"hello","method":"initialize","params":
     {"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}"#;
@@ -208,7 +209,6 @@ fn it_exits_with_its_workers_on_a_hang_up_or_a_signal() {
             }
         }
         assert_eq!(gleaner.wait().code(), Some(0), "{signal:?}");
-        let is_alive = |pid| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|it| !it.contains(") Z"));
-        eventually("the workers to exit", || !workers.iter().any(is_alive));
+        eventually("the workers to exit", || !workers.iter().any(|&pid| is_alive(pid)));
     }
 }

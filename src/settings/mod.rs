@@ -193,6 +193,11 @@ pub enum LogFormat {
 }
 
 impl Settings {
+    /// The budget that a call asks for, or else `--max-tokens`, unless that is 0.
+    pub fn token_budget(&self, asked: Option<u32>) -> Option<u32> {
+        asked.or(self.max_tokens).filter(|&tokens| tokens > 0)
+    }
+
     /// Adds the flags to `command`.
     pub fn define(command: Command) -> Command {
         let mut heading = None;

@@ -29,6 +29,7 @@ pub struct Leaf {
 impl Leaf {
     pub fn of(url: &Url, text: &str, entries: &[Entry]) -> Option<Leaf> {
         let series = hash(trap::series(url)?);
+        let text = gleaner_distill::without_targets(text);
         let words = text.split(|it: char| !it.is_alphanumeric() && it != '.').map(|word| word.trim_matches('.'));
         let is_date = |word: &str| {
             word.matches('.').count() > 1 || word.parse::<u32>().is_ok_and(|it| it <= 31 || (1800..=2999).contains(&it))

@@ -180,7 +180,7 @@ fn sorted(
     let canonical = canonical.filter(|it| is_credible(it) && !scope.plan.is_list()).and_then(alias).filter(is_further);
 
     let entries = scope.links(leads, &url, entry.depth, is_on_subject == Some(true));
-    let leaf = Leaf::of(&url, &gleaner_distill::without_targets(&text), &entries);
+    let leaf = Leaf::of(&url, &text, &entries);
     let page = (is_wanted && !is_unchanged).then(|| CrawledPage {
         url: identity::tidy(url).into(),
         title,

@@ -26,11 +26,11 @@ enum Message {
 }
 
 /// Halts a Crawler when it drops.
-struct Leash(Option<ActorRef<crawler::Message>>);
+struct Leash(ActorRef<crawler::Message>);
 
 impl Leash {
     fn pull(&self) {
-        self.0.iter().for_each(|crawler| _ = crawler.cast(crawler::Message::Halt(Stop::Cancelled)));
+        let _ = self.0.cast(crawler::Message::Halt(Stop::Cancelled));
     }
 }
 
@@ -79,9 +79,9 @@ impl Actor for Supervisor {
             }
             Message::Start(key, assignment, caller) => {
                 let (crawler, _) = Actor::spawn_linked(None, Crawler, *assignment, myself.get_cell()).await?;
-                running.insert(crawler.get_id(), (key, Leash(Some(crawler.clone()))));
+                running.insert(crawler.get_id(), (key, Leash(crawler.clone())));
                 // If the caller has left, the leash drops here.
-                let _ = caller.send(Ok(Leash(Some(crawler))));
+                let _ = caller.send(Ok(Leash(crawler)));
             }
             Message::Halt(key) => running.values().filter(|(own, _)| *own == key).for_each(|(_, leash)| leash.pull()),
         }

@@ -83,7 +83,7 @@ impl Store {
         kind: JobKind,
         name: String,
         plan: Plan,
-        mut entries: impl Iterator<Item = Entry>,
+        entries: impl Iterator<Item = Entry>,
         call: &Call,
     ) -> Result<StoredJob, Error> {
         let (state, counts, tenant) = (JobState::Paused, Counts::default(), call.tenant.clone());
@@ -94,8 +94,9 @@ impl Store {
         };
         let id = self.write(call, insert).await?;
         let job = StoredJob { store: self.clone(), id, tenant: call.tenant.clone(), kind, name: name.clone() };
-        while let slice @ [_, ..] = &*Vec::from_iter(entries.by_ref().take(SLICE)) {
-            let slice = slice.to_vec();
+        let mut entries = entries.peekable();
+        while entries.peek().is_some() {
+            let slice = Vec::from_iter(entries.by_ref().take(SLICE));
             job.change(call, move |db, record| slice.iter().try_for_each(|it| Urls::new(db, id, record).add(it)))
                 .await?;
         }

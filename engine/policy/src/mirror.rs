@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
-use ring::digest::{SHA256, digest};
 use url::Url;
 
+use crate::digest::Algorithm;
 use crate::download::is_device;
 
 const LONGEST_NAME: usize = 80;
@@ -41,7 +41,7 @@ pub fn path_of(url: &Url) -> PathBuf {
     let mut file = if last.is_empty() { "index".to_owned() } else { spell(last) };
     if !(is_exact && is_whole) {
         file.push('~');
-        digest(&SHA256, url.as_str().as_bytes()).as_ref()[..6].iter().for_each(|byte| _ = write!(file, "{byte:02x}"));
+        Algorithm::Sha256.digest(url.as_str().as_bytes())[..6].iter().for_each(|byte| _ = write!(file, "{byte:02x}"));
     }
     path.join(file + ".md")
 }

@@ -94,9 +94,10 @@ impl Tool for Crawl {
         let (first, mut pages) = (token.pages, Vec::new());
         let mut room = budget.pages;
         'filling: while pages.len() < budget.most_pages && token.pages < ending.counts.pages {
-            let stored = job.pages(token.pages, 1 << 20, call).await?;
+            let mut stored = job.pages(token.pages, 1 << 20, call).await?;
+            stored.truncate(budget.most_pages - pages.len());
             let fitted = server.browser.cpu().run(call, move || budget.fit(stored, plan.is_safe)).await?;
-            for page in fitted.into_iter().take(budget.most_pages - pages.len()) {
+            for page in fitted {
                 let Some(left) = room.checked_sub(cost(&page)).or(pages.is_empty().then_some(0)) else {
                     break 'filling;
                 };

@@ -73,7 +73,7 @@ impl Tool for CrawlJob {
     const PRESET: Preset = Preset::Standard;
 
     async fn run(self, server: &Server, call: &Call) -> Result<Reply, Error> {
-        let max_tokens = self.max_tokens.or(server.settings.max_tokens).filter(|&tokens| tokens > 0);
+        let max_tokens = server.settings.token_budget(self.max_tokens);
         let max_tokens = max_tokens.unwrap_or(DEFAULT_TOKENS) as usize;
         let mut record = Record::new(max_tokens);
         let (job, stored) = match self.action {

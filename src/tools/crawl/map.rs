@@ -30,22 +30,22 @@ const LIFETIME: Duration = Duration::from_mins(30);
 const ROBOTS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Lists a site's URLs from its sitemaps and links.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Map {
-    pub url: String,
+    url: String,
     /// Default 200
     #[schemars(range(min = 1, max = 50_000))]
-    pub max_urls: Option<usize>,
+    max_urls: Option<usize>,
     /// Default 2
     #[schemars(range(min = 0, max = 10))]
-    pub max_depth: Option<u32>,
+    max_depth: Option<u32>,
     /// Part of the URL
     #[schemars(length(min = 1))]
-    pub filter: Option<String>,
+    filter: Option<String>,
     #[schemars(range(min = 1, max = 200_000))]
-    pub max_tokens: Option<u32>,
+    max_tokens: Option<u32>,
     #[schemars(length(min = 1))]
-    pub cursor: Option<String>,
+    cursor: Option<String>,
 }
 
 /// What a map has found.
@@ -84,7 +84,7 @@ impl Tool for Map {
                 (job.name.clone(), 0, Arc::new(self.gather(&job, ending, &plan, server, call).await?))
             }
         };
-        let max_tokens = self.max_tokens.or(server.settings.max_tokens).filter(|&tokens| tokens > 0);
+        let max_tokens = server.settings.token_budget(self.max_tokens);
         let mut record = Record::new(max_tokens.unwrap_or(DEFAULT_TOKENS) as usize);
         let urls: Vec<_> = map.urls.iter().skip(offset).map_while(|listed| record.fit(listed)).collect();
         let next = Some(offset + urls.len()).filter(|&next| next < map.urls.len());

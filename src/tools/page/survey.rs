@@ -34,7 +34,7 @@ impl Survey {
     /// A caller who asks for `limit` items gets them, unless the operator has set a budget.
     pub fn up_to(limit: Option<usize>, settings: &Settings) -> Survey {
         let default = if limit.is_some() { MOST_TOKENS } else { DEFAULT_TOKENS };
-        let set = settings.max_tokens.filter(|&tokens| tokens > 0).map(|tokens| MOST_TOKENS.min(tokens as usize));
+        let set = settings.token_budget(None).map(|tokens| MOST_TOKENS.min(tokens as usize));
         Survey { is_safe: !settings.no_safe_output, max_tokens: set.unwrap_or(default) }
     }
 

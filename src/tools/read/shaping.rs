@@ -166,7 +166,7 @@ impl Shaping {
 
     /// The size of a reply, from the start of the text.
     pub fn window(&self, settings: &Settings) -> Window {
-        let asked = self.max_tokens.or(settings.max_tokens).filter(|&tokens| tokens > 0);
+        let asked = settings.token_budget(self.max_tokens);
         let default = if self.is_whole { u32::MAX } else { DEFAULT_TOKENS };
         let max_tokens = asked.map_or(default, |tokens| tokens.min(MOST_TOKENS)) as usize;
         Window { max_tokens, max_chars: self.max_chars.map(|chars| chars as usize), cursor: None, offset: None }

@@ -51,17 +51,13 @@ pub fn protect(outline: &Outline, features: &Features, chances: &mut [f32]) {
     for (&block, chance) in outline.blocks.iter().zip(chances).rev() {
         let (region, within, around) = (&regions[block], within[block], layout.around(block));
         let is_content = |index: usize| sure[index] > 0.5 * (regions[index].total.length - region.total.length);
-        let is_amid_body = body.span.contains(&block) && opinions[block].is_kept();
+        let (is_in_body, opinion) = (body.span.contains(&block), opinions[block]);
+        let is_amid_body = is_in_body && opinion.is_kept();
+        // A signature is all links, as a menu's item is.
+        let is_signature = region.own.terms > 0.0 && !opinion.is_furniture;
         let is_protected = match region.shape {
-            _ if is_amid_body && (body.is_manual || within.cell || within.caption) => true,
-            // A signature is all links, as a menu's item is.
-            _ if body.is_manual
-                && body.span.contains(&block)
-                && region.own.terms > 0.0
-                && !opinions[block].is_furniture =>
-            {
-                true
-            }
+            _ if is_in_body && body.is_manual && (opinion.is_kept() || is_signature) => true,
+            _ if is_amid_body && (within.cell || within.caption) => true,
             Shape::Code => around[..3].iter().any(|&index| index != 0 && is_content(index)),
             Shape::Heading(_) if next > SURE && *chance > HOPELESS => true,
             Shape::Paragraph if is_amid_body && region.own.link_density() < 0.5 && *chance > 2.0 * HOPELESS => true,

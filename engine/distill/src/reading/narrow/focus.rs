@@ -17,6 +17,11 @@ const RELEVANT_SHARE: f32 = 0.5;
 /// The best passages are taken until they come to this. It is not the call's budget, which a cursor must not depend on.
 const MOST_TOKENS: usize = 2500;
 
+/// What a term counts for, if `holders` of `total` texts have it.
+pub fn rarity(total: f32, holders: f32) -> f32 {
+    (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln()
+}
+
 /// A heading, a paragraph, an item of a list, a row of a table, or code.
 struct Passage {
     range: Range<usize>,
@@ -88,15 +93,11 @@ impl Reading {
         let hits: Vec<_> =
             passages.iter().map(|it| query.hits(&without_targets(&self.text[it.range.clone()]))).collect();
         let title_hits: Vec<_> = headings.iter().map(|heading| query.hits(&heading.title).0).collect();
-        let tally = |hits: &[u8]| {
-            let mut counts = vec![0.0_f32; query.weights.len()];
-            hits.iter().for_each(|&term| counts[usize::from(term)] += 1.0);
-            counts
-        };
-        let title_counts: Vec<_> = title_hits.iter().map(|hits| (!hits.is_empty()).then(|| tally(hits))).collect();
-        let mut holders = tally(&[]);
+        let title_counts: Vec<_> =
+            title_hits.iter().map(|hits| (!hits.is_empty()).then(|| query.tally(hits))).collect();
+        let mut holders = query.tally(&[]);
         for (own, _) in hits.iter().filter(|(own, _)| !own.is_empty()) {
-            holders.iter_mut().zip(tally(own)).for_each(|(holders, count)| *holders += count.min(1.0));
+            holders.iter_mut().zip(query.tally(own)).for_each(|(holders, count)| *holders += count.min(1.0));
         }
         let total = passages.len() as f32;
         let mean_length = (hits.iter().map(|&(_, length)| length).sum::<usize>() as f32 / total).max(1.0);
@@ -108,10 +109,9 @@ impl Reading {
             let dilution = 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * *length as f32 / mean_length;
             let of_term = |(term, count): (usize, f32)| {
                 let count = count / dilution + in_title.map_or(0.0, |counts| counts[term].min(1.0));
-                let rarity = (1.0 + (total - holders[term] + 0.5) / (holders[term] + 0.5)).ln();
-                query.weights[term] * rarity * count * (SATURATION + 1.0) / (count + SATURATION)
+                query.weights[term] * rarity(total, holders[term]) * count * (SATURATION + 1.0) / (count + SATURATION)
             };
-            tally(own).into_iter().enumerate().map(of_term).sum()
+            query.tally(own).into_iter().enumerate().map(of_term).sum()
         };
         passages.iter().zip(&hits).map(score).collect()
     }

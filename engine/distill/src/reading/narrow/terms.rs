@@ -27,6 +27,13 @@ pub struct Query {
 }
 
 impl Query {
+    /// How often each term is among `hits`.
+    pub fn tally(&self, hits: &[u8]) -> Vec<f32> {
+        let mut counts = vec![0.0; self.weights.len()];
+        hits.iter().for_each(|&term| counts[usize::from(term)] += 1.0);
+        counts
+    }
+
     pub fn new(text: &str) -> Query {
         let stemmer = Stemmer::create(Algorithm::English);
         let mut query = Query { indexes: FxHashMap::default(), weights: Vec::new(), stemmer, initials: [false; 256] };

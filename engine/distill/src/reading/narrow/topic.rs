@@ -1,6 +1,6 @@
 //! How much whole texts are about a query, by BM25.
 
-use super::focus::{LENGTH_PENALTY, SATURATION, without_targets};
+use super::focus::{LENGTH_PENALTY, SATURATION, rarity, without_targets};
 use super::terms::Query;
 
 /// A text matches if it has this share of the query's terms.
@@ -29,7 +29,7 @@ impl Topic {
         let mean_length = (texts.iter().map(|(_, length)| length).sum::<f32>() / total).max(1.0);
         let worth = |(term, weight): (usize, &f32)| {
             let holders: f32 = texts.iter().map(|(counts, _)| counts[term].min(1.0)).sum();
-            weight * (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln()
+            weight * rarity(total, holders)
         };
         let worths: Vec<f32> = self.0.weights.iter().enumerate().map(worth).collect();
         let score = |(counts, length): &(Vec<f32>, f32)| {
@@ -44,8 +44,7 @@ impl Topic {
     }
 
     fn counts(&self, text: &str) -> (Vec<f32>, f32) {
-        let ((hits, length), mut counts) = (self.0.hits(&without_targets(text)), vec![0.0; self.0.weights.len()]);
-        hits.into_iter().for_each(|term| counts[usize::from(term)] += 1.0);
-        (counts, length as f32)
+        let (hits, length) = self.0.hits(&without_targets(text));
+        (self.0.tally(&hits), length as f32)
     }
 }
