@@ -131,8 +131,9 @@ impl Entry {
             let field = self.schema().fields().iter().find(|field| field.name == name)?;
             arguments::conform_value(value, &field.schema, name).ok()??.as_f64()
         };
-        // A crawl stops at its deadline, and then has its reply to write.
-        let seconds = number("deadline_ms").map(|it| it / 1000.0).or_else(|| Some(number("deadline_s")? + 3.0));
+        // A crawl stops at its deadline, and then has its reply to write. A job's deadline is not its call's.
+        let of_crawl = || Some(number("deadline_s").filter(|_| self.name == crawl::Crawl::NAME)? + 3.0);
+        let seconds = number("deadline_ms").map(|it| it / 1000.0).or_else(of_crawl);
         seconds.map(Duration::from_secs_f64)
     }
 
@@ -158,4 +159,16 @@ pub fn parse<T: Tool>(mut arguments: Map<String, Value>) -> Result<T, Error> {
     let arguments = arguments::conform(arguments, schema_of::<T>())?;
     // Only a number too large for a field with no cap is left to fail here.
     T::deserialize(Value::Object(arguments)).map_err(|error| Error::bad_input(error.to_string(), "pass a smaller one"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_jobs_deadline_is_not_its_calls() {
+        let arguments = Map::from_iter([("deadline_s".into(), 5.into())]);
+        assert_eq!(entry_of::<crawl::Crawl>().time_limit(&arguments), Some(Duration::from_secs(8)));
+        assert_eq!(entry_of::<crawl::CrawlJob>().time_limit(&arguments), None);
+    }
 }

@@ -15,6 +15,7 @@ fn a_read_gives_only_what_changed_also_after_a_restart() {
     let first = spider.read(since_last.clone());
     first.has("Pears cost 3").says("no earlier reading");
     assert_eq!(spider.read(since_last.clone()).content(), "unchanged");
+    spider.read(json!({ "url": site.url("/"), "since_last": true, "offset": 5 })).says("pass its next_cursor");
     site.serve("/", Response::html("Down for repairs").status(500));
     spider.read(since_last.clone()).has("Down for repairs");
 
@@ -54,4 +55,18 @@ fn a_page_that_did_not_fit_in_a_reply_is_still_new() {
     let crawl =
         || titles(&spider.ask("crawl", json!({ "url": site.url("/"), "since_last": true, "max_total_chars": 4000 })));
     assert_eq!([crawl(), crawl(), crawl()], [vec!["Home"], vec!["Orchard"], vec![]]);
+}
+
+#[test]
+fn a_page_that_has_moved_is_not_judged_by_the_date_of_the_old_one() {
+    let (site, spider) = (Site::start(), Spider::start(&[]));
+    site.serve("/", leaf("Home", &["/old"]));
+    site.serve("/old", leaf("Old", NO_LINKS).header("Last-Modified", "Mon, 02 Mar 2026 00:00:00 GMT"));
+    let crawl = || titles(&spider.ask("crawl", json!({ "url": site.url("/"), "since_last": true })));
+    assert_eq!(crawl(), ["Home", "Old"]);
+    site.serve("/old", Response::redirect("/new")).route("/new", |request| match request.header("if-modified-since") {
+        Some(_) => Response::text("").status(304),
+        None => leaf("New", NO_LINKS),
+    });
+    assert_eq!(crawl(), ["New"]);
 }

@@ -50,6 +50,28 @@ fn a_job_stops_at_its_limit_and_goes_on_with_a_greater_one() {
 }
 
 #[test]
+fn a_lower_depth_holds_for_what_is_queued_and_a_failed_sitemap_is_tried_again() {
+    let (site, spider) = (Site::start(), Spider::start(&[]));
+    site.serve("/", leaf("Home", &["/a"])).serve("/a", leaf("A", &["/b"])).serve("/b", leaf("B", NO_LINKS));
+    site.serve("/robots.txt", Response::text(format!("Sitemap: {}", site.url("/list.txt"))));
+    site.serve("/list.txt", Response::text("").status(500)).serve("/c", leaf("C", NO_LINKS));
+    let job = &spider.run_job(json!({ "url": site.url("/"), "max_pages": 2 }))["job"];
+    site.serve("/list.txt", Response::text(site.url("/c")));
+    for (max_depth, expected) in [(1, &["A", "C", "Home"][..]), (2, &["A", "B", "C", "Home"])] {
+        spider.ask("crawl_job", json!({ "action": "resume", "job": job, "max_pages": 9, "max_depth": max_depth }));
+        spider.wait_for(job);
+        assert_eq!(spider.all_titles(job), expected);
+    }
+}
+
+#[test]
+fn the_least_budget_still_gives_every_address() {
+    let (site, spider) = (orchard(3, Duration::ZERO), Spider::start(&[]));
+    let job = &spider.run_job(json!({ "url": site.url("/"), "mode": "map" }))["job"];
+    assert_eq!(spider.results(job, 1).iter().flat_map(|reply| reply["map"].as_array().unwrap()).count(), 3);
+}
+
+#[test]
 fn a_list_is_read_without_following_links() {
     let (site, spider) = (orchard(21, Duration::ZERO), Spider::start(&[]));
     let urls = ["/row/1", "/row/1#again", "/row/2", "/row/99"].map(|path| site.url(path));

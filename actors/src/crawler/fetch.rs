@@ -82,7 +82,7 @@ impl Courier {
         &self,
         url: &Url,
         visitor: &Profile,
-        memo: Option<&Memo>,
+        mut memo: Option<&Memo>,
         may_go_to: impl Fn(&Url) -> bool,
         asked: &mut Option<Instant>,
     ) -> Result<Response, Miss> {
@@ -103,6 +103,10 @@ impl Courier {
             } else if !may_go_to(&request.url) {
                 return Err(Miss::Skipped("it redirects out of the crawl's scope".into()));
             }
+            // They are of the page that used to be at the first address.
+            request.headers.remove(IF_NONE_MATCH);
+            request.headers.remove(IF_MODIFIED_SINCE);
+            memo = None;
         }
     }
 

@@ -119,7 +119,7 @@ impl Visitor {
             Ok(listing) => listing,
             Err(Miss::Status(_) | Miss::Skipped(_)) if entry.source == Source::GuessedFile => return Outcome::Absent,
             Err(miss) => {
-                let may_pass = matches!(miss, Miss::Trouble(_) | Miss::Throttled(..));
+                let may_pass = matches!(miss, Miss::Trouble(_) | Miss::Throttled(..) | Miss::Status(500..));
                 return Outcome::Failed { reason: miss.reason(), may_pass };
             }
         };

@@ -54,11 +54,11 @@ impl StoredJob {
             let depth = record.plan.max_depth;
             amend(&mut record.plan);
             (record.state, record.stop, record.error) = (JobState::Running, None, None);
-            let deeper = Some(record.plan.max_depth).filter(|&now| now != depth).map(|now| now.unwrap_or(u32::MAX));
+            let new_depth = Some(record.plan.max_depth).filter(|&now| now != depth).map(|now| now.unwrap_or(u32::MAX));
             let mut urls = Urls::new(db, id, record);
             urls.queue_again(State::Leased, "true")?;
-            deeper.map(|depth| urls.queue_again(State::TooDeep, &format!("depth <= {depth}"))).transpose()?;
             (kind != JobKind::Call).then(|| urls.queue_again(State::Failed, "tries > 0")).transpose()?;
+            new_depth.map(|depth| urls.limit_depth(depth)).transpose()?;
             Ok(record.clone())
         };
         let record = self.change(call, take_back).await?;

@@ -125,6 +125,18 @@ impl<'a> Urls<'a> {
         Ok(())
     }
 
+    /// Sorts those that wait by a new limit.
+    pub fn limit_depth(&mut self, most: u32) -> rusqlite::Result<()> {
+        self.queue_again(State::TooDeep, &format!("depth <= {most}"))?;
+        let sql = format!("SELECT {COLUMNS} FROM urls WHERE job = ? AND state = 0 AND depth > ?");
+        let mut select = self.db.prepare(&sql)?;
+        for old in select.query_map(params![self.job, most], Slot::of)? {
+            let old = old?;
+            self.save(old, Slot { state: self.waiting(old.source, old.depth), ..old }, None)?;
+        }
+        Ok(())
+    }
+
     /// The first host after `previous` that has something queued.
     pub fn next_host(&self, previous: i64) -> rusqlite::Result<Option<i64>> {
         let sql = "SELECT host FROM urls WHERE job = ? AND state = 0 AND host > ? ORDER BY host LIMIT 1";

@@ -1,7 +1,7 @@
 //! Where a document leads a crawler. Links in closed menus count too: their words only rank them and are never shown.
 
 use gleaner_dom::{Dom, NodeId, Page, Tree, local_name};
-use pulldown_cmark::{Event, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use rustc_hash::FxHashSet;
 use url::Url;
 
@@ -65,8 +65,11 @@ pub fn leads(page: &Page) -> (Vec<Lead>, Option<Url>) {
 pub fn markdown_leads(text: &str, url: &Url) -> Vec<Lead> {
     let (mut events, mut leads, mut bytes) = (markdown::parser(text), Vec::new(), 0);
     while let Some(event) = events.next().filter(|_| leads.len() < MOST_LEADS && bytes <= MOST_BYTES) {
-        if let Event::Start(Tag::Link { dest_url, .. }) = event
-            && let Ok(url) = url.join(without_anchor(&dest_url))
+        if let Event::Start(Tag::Link { link_type, dest_url, .. }) = event
+            && let target = without_anchor(&dest_url)
+            && link_type != LinkType::Email
+            && !target.is_empty()
+            && let Ok(url) = url.join(target)
         {
             let inside = events.by_ref().take_while(|event| !matches!(event, Event::End(TagEnd::Link)));
             bytes += url.as_str().len();

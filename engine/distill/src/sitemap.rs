@@ -5,7 +5,7 @@ use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 use url::Url;
 
-use crate::feed::lenient;
+use crate::feed::{attribute, lenient};
 use crate::leads::markdown_leads;
 
 /// Twice what the protocol allows, which many a real file exceeds.
@@ -103,7 +103,5 @@ impl Sitemap {
 }
 
 fn atom_target(link: &BytesStart) -> Option<String> {
-    let attribute =
-        |name| Some(quick_xml::escape::unescape(&link.try_get_attribute(name).ok()??.value).ok()?.into_owned());
-    attribute("href").filter(|_| attribute("rel").is_none_or(|relation| relation == "alternate"))
+    matches!(&*attribute(link, "rel"), "" | "alternate").then(|| attribute(link, "href"))
 }

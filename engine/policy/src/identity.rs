@@ -44,8 +44,12 @@ pub fn tidy(mut url: Url) -> Url {
     if route(&url).is_none() {
         url.set_fragment(None);
     }
-    if let Some(start) = url.path().rfind(';').filter(|&start| is_of_one_visit(&url.path()[start + 1..])) {
-        let path = url.path()[..start].to_owned();
+    if url.path().contains(';') {
+        let segments = url.path().split('/').map(|segment| match segment.rsplit_once(';') {
+            Some((name, parameter)) if is_of_one_visit(parameter) => name,
+            _ => segment,
+        });
+        let path = Vec::from_iter(segments).join("/");
         url.set_path(&path);
     }
     // ASP.NET keeps a session in a segment such as `(S(token))`.
@@ -75,7 +79,7 @@ pub fn key(url: &Url) -> Vec<u8> {
     let mut pairs: Vec<_> = url.query().into_iter().flat_map(|query| query.split('&')).collect();
     // The order among those of one name may matter.
     pairs.sort_by_key(|pair| pair.split('=').next());
-    pairs.into_iter().for_each(|pair| add(b'&', pair));
+    pairs.into_iter().for_each(|pair| add(b'&', &pair.replace('+', " ")));
     route(url).into_iter().for_each(|route| add(b'#', route));
     key
 }

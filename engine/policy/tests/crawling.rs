@@ -52,11 +52,14 @@ fn spellings_of_one_page_have_one_key() {
         ("/a;jsessionid=1F?PHPSESSID=9", "/a?sid=0123456789abcdef"),
         ("/(S(x1))/a?sid=0a1b2c3d", "/a?s=0123456789abcdef0123456789abcdef"),
         ("/#/", "/"),
+        ("/shop;jsessionid=1F/item/7", "/shop/item/7"),
+        ("/a?q=b+c", "/a?q=b%20c"),
     ] {
         assert!(is_same(left, right), "{left} {right}");
     }
     for (left, right) in [
         ("/a", "/A"),
+        ("/a?tag=c%2B%2B", "/a?tag=c++"),
         ("/a?pk_id=1", "/a?pk_id=2"),
         ("/a/b", "/a%2Fb"),
         ("/a?sid=7", "/a?sid=8"),

@@ -33,7 +33,7 @@ pub async fn give(
         record.set("pages", pages);
         (next, next.0 < stored.counts.pages)
     } else {
-        let listed = job.listed(first, max_tokens, false, call).await?;
+        let listed = job.listed(first, max_tokens + 1, false, call).await?;
         let urls: Vec<_> = listed.iter().map_while(|listed| record.fit(&listed.url)).collect();
         let (last, has_more) =
             (listed[..urls.len()].last().map_or(first, |last| last.number), urls.len() < listed.len());

@@ -95,6 +95,10 @@ impl Tool for Read {
         let (wait, shaped) = (self.wait(settings)?, self.shaping.needs(settings));
         let prefer_markdown = shaped.prefer_markdown && wait.is_none();
         let compares = (self.since_last == Some(true) || self.fingerprint.is_some()) && cursor.is_none();
+        if compares && self.fingerprint.is_none() && self.offset.is_some_and(|offset| offset > 0) {
+            let cause = "offset cannot go on from a since_last reply, as that reading is now the last";
+            return Err(Error::bad_input(cause, "pass its next_cursor as cursor"));
+        }
         let needs =
             Needs { wait, prefer_markdown, bypasses_cache: compares, headers: self.headers, auth: self.auth, ..shaped };
         let aim = self.target.aim(needs, server)?;

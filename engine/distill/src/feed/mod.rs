@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Tag};
 use quick_xml::escape::minimal_escape;
 use url::Url;
 
-pub use self::xml::lenient;
+pub use self::xml::{attribute, lenient};
 use crate::output::{Gap, Output};
 use crate::reading::Syntax;
 use crate::targets::Targets;

@@ -155,7 +155,7 @@ fn text(xml: &str) -> String {
     }
 }
 
-fn attribute(tag: &BytesStart, name: &str) -> String {
+pub fn attribute(tag: &BytesStart, name: &str) -> String {
     let value = tag.try_get_attribute(name).ok().flatten().map(|attribute| attribute.value).unwrap_or_default();
     unescape(&value).map_or_else(|_| value.to_string(), String::from)
 }

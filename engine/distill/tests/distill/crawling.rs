@@ -66,3 +66,10 @@ fn excerpts_are_short_and_hold_every_word() {
         );
     }
 }
+
+#[test]
+fn a_list_gives_its_pages_and_nothing_else() {
+    for list in ["[A](/a?b&c) <ann@example.com> [Top](#top)", "<feed><entry><link href='/a?b&c'/></entry></feed>"] {
+        assert_eq!(Vec::from_iter(parse(list).pages.iter().map(Url::as_str)), ["https://example.com/a?b&c"], "{list}");
+    }
+}
