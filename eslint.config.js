@@ -9,7 +9,7 @@ export default [
     files: ["examples/**/*.js", "tests/{apps,engine}/**/*.{js,jsx}"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
-  { files: ["tests/clients/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["grafana/*.js", "tests/clients/**/*.js"], languageOptions: { globals: globals.node } },
   // The engine's own scripts. Which names exist there is checked by tsc, from the declarations beside them.
   { files: ["engine/script/**/*.js"], rules: { "no-undef": "off" } },
 ];

@@ -4,6 +4,7 @@
 //! one [`server`], whose [`tools`] are thin adapters over the actors and the engine.
 
 mod cli;
+mod http;
 mod mcp;
 mod reply;
 mod secrets;

@@ -10,6 +10,7 @@ mod cursors;
 mod ecosystem;
 mod engine;
 mod fetch;
+mod fleet;
 mod navigation;
 mod origins;
 mod policies;

@@ -196,7 +196,7 @@ fn it_exits_with_its_workers_on_a_hang_up_or_a_signal() {
     let site = Site::of(page("<script>document.write('Ripe ' + 6 * 7)</script>"));
     site.serve("/slow", Response::never());
     for (round, signal) in [None, Some("TERM"), Some("INT"), Some("HUP")].into_iter().enumerate() {
-        let mut gleaner = Gleaner::start(&["--timeout", "10m", "--timeout-tool", "10m"]);
+        let gleaner = Gleaner::start(&["--timeout", "10m", "--timeout-tool", "10m"]);
         gleaner.read_full(&site.url("/")).has("Ripe 42");
         let _slow = gleaner.begin("read", json!({"url": site.url("/slow")}));
         eventually("the slow request", || site.hits("/slow").len() > round);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::RwLock;
 
-use crate::Error;
+use crate::{Code, Error, Share, Shares, Tenant};
 
 /// Counts the bytes held by caches and by work in progress. Caches give way, least recently used first.
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub struct Budget(Arc<Ledger>);
 struct Ledger {
     limit: usize,
     used: AtomicUsize,
+    /// What sessions may hold. It cannot be evicted, so a quarter of the limit is kept from it.
+    pinned: Shares,
     /// Orders the uses of entries across all caches.
     clock: AtomicU64,
     caches: RwLock<Vec<Weak<dyn Evict>>>,
@@ -30,7 +32,13 @@ pub(crate) trait Evict: Send + Sync {
 impl Budget {
     /// A budget of `limit` bytes.
     pub fn new(limit: usize) -> Budget {
-        Budget(Arc::new(Ledger { limit, used: 0.into(), clock: 0.into(), caches: RwLock::default() }))
+        Budget::shared(limit, 1)
+    }
+
+    /// The same, for this many tenants.
+    pub fn shared(limit: usize, tenants: usize) -> Budget {
+        let pinned = Shares::new(limit - limit / 4, tenants);
+        Budget(Arc::new(Ledger { limit, used: 0.into(), pinned, clock: 0.into(), caches: RwLock::default() }))
     }
 
     /// The most bytes that may be held.
@@ -43,10 +51,26 @@ impl Budget {
         self.0.used.load(Relaxed)
     }
 
+    /// Those of them that sessions hold.
+    pub fn pinned(&self) -> usize {
+        self.0.pinned.taken()
+    }
+
     /// Holds `bytes` until the reservation drops. It is `busy` if emptying the caches does not make the room.
     pub fn reserve(&self, bytes: usize) -> Result<Reservation, Error> {
-        let mut reservation = Reservation { budget: self.clone(), bytes: 0 };
+        let mut reservation = Reservation { budget: self.clone(), bytes: 0, _share: None };
         reservation.grow(bytes)?;
+        Ok(reservation)
+    }
+
+    /// Like [`Budget::reserve`], for what a session of `tenant` keeps between calls.
+    pub(crate) fn pin(&self, tenant: &Tenant, bytes: usize) -> Result<Reservation, Error> {
+        let Some(share) = self.0.pinned.take(tenant, bytes) else {
+            let cause = "your sessions hold all the memory that they may";
+            return Err(Error::new(Code::Busy, cause, "close some with session(action=close), or raise --max-memory"));
+        };
+        let mut reservation = self.reserve(bytes)?;
+        reservation._share = Some(share);
         Ok(reservation)
     }
 
@@ -79,6 +103,7 @@ impl Budget {
 pub struct Reservation {
     budget: Budget,
     bytes: usize,
+    _share: Option<Share>,
 }
 
 impl Reservation {
@@ -86,7 +111,7 @@ impl Reservation {
     pub fn grow(&mut self, bytes: usize) -> Result<(), Error> {
         if !self.budget.take(bytes) {
             let fix = "try again in a moment, or raise --max-memory";
-            return Err(Error::new(crate::Code::Busy, "the server's memory budget is used up", fix));
+            return Err(Error::new(Code::Busy, "the server's memory budget is used up", fix));
         }
         self.bytes += bytes;
         Ok(())

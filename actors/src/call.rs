@@ -1,12 +1,11 @@
 //! What travels with every request, down to the socket and the worker.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Counts, Error};
+use crate::{Counts, Error, Tenant};
 
 /// One piece of work for one client: how long it may take, and whether it is still wanted.
 #[derive(Clone, Debug)]
@@ -81,20 +80,4 @@ impl Call {
 /// The moment `duration` from now. Longer than a year is a year, so that no setting overflows the clock.
 pub(crate) fn after(duration: Duration) -> Instant {
     Instant::now() + duration.min(Duration::from_hours(365 * 24))
-}
-
-/// Whom a call belongs to. Nothing private passes between tenants. The default is the one client on stdio.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Tenant(Arc<str>);
-
-impl Tenant {
-    /// The tenant of this name.
-    pub fn new(name: &str) -> Tenant {
-        Tenant(name.into())
-    }
-
-    /// Its name. That of the one client on stdio is `default`.
-    pub fn name(&self) -> &str {
-        if self.0.is_empty() { "default" } else { &self.0 }
-    }
 }

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use gleaner_policy::hosts::HostPattern;
 
+use crate::NatsUrl;
+
 /// The settings of all actors.
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -20,6 +22,10 @@ pub struct Config {
     pub respect_robots: bool,
     /// Bytes for caches, Pages and downloads together.
     pub max_memory: usize,
+    /// How many tenants share the limits.
+    pub tenants: usize,
+    /// Where crawl jobs are shared with other machines.
+    pub nats: NatsConfig,
 }
 
 impl Default for Config {
@@ -31,6 +37,8 @@ impl Default for Config {
             output_dir: None,
             respect_robots: false,
             max_memory: 2048 << 20,
+            tenants: 1,
+            nats: NatsConfig { servers: Vec::new(), replicas: 1 },
         }
     }
 }
@@ -154,6 +162,15 @@ impl Default for SessionConfig {
     fn default() -> SessionConfig {
         SessionConfig { ttl: Duration::from_mins(30), cap: 256, state_dir: None, storage_state: None }
     }
+}
+
+/// The settings of crawls across machines.
+#[derive(Clone, Debug)]
+pub struct NatsConfig {
+    /// The servers of one cluster. With none, jobs stay on this machine.
+    pub servers: Vec<NatsUrl>,
+    /// How many of them keep a copy of a new job.
+    pub replicas: usize,
 }
 
 /// Sites choose their markup and scripts by the browser's tokens; the last one says who we are.

@@ -1,10 +1,8 @@
 //! Where parsing and distilling run, so that the async threads stay free.
 
-use std::sync::Arc;
 use std::thread::available_parallelism;
 
-use tokio::sync::Semaphore;
-
+use crate::tenancy::Gate;
 use crate::{Call, Error};
 
 /// Even on one core, a few slow pages must leave room for quick ones.
@@ -12,11 +10,11 @@ const MIN_THREADS: usize = 4;
 
 /// A bounded pool of threads, each started when first needed.
 #[derive(Clone)]
-pub struct Cpu(Arc<Semaphore>);
+pub struct Cpu(Gate);
 
 impl Default for Cpu {
     fn default() -> Cpu {
-        Cpu(Arc::new(Semaphore::new(available_parallelism().map_or(1, usize::from).max(MIN_THREADS))))
+        Cpu(Gate::new(available_parallelism().map_or(1, usize::from).max(MIN_THREADS)))
     }
 }
 
@@ -29,7 +27,7 @@ impl Cpu {
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Error> {
         let work = async {
-            let permit = self.0.clone().acquire_owned().await.ok()?;
+            let permit = self.0.enter(&call.tenant).await;
             let holding_permit = move || {
                 let _permit = permit;
                 job()
@@ -50,7 +48,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_job_holds_its_thread_until_it_returns_or_panics() {
-        let cpu = Cpu(Arc::new(Semaphore::new(1)));
+        let cpu = Cpu(Gate::new(1));
         let (brief, patient) = (|| Call::new(Duration::from_millis(10)), Call::new(Duration::from_secs(60)));
         let (release, held) = mpsc::channel::<()>();
         assert_eq!(cpu.run(&brief(), move || held.recv()).await.unwrap_err().code(), Code::Timeout);

@@ -74,6 +74,15 @@ impl Error {
         Error::new(Code::Timeout, "the call was cancelled", "call again if the result is still wanted")
     }
 
+    /// The failure of a crawl's seed, from the text that its job's record keeps.
+    pub(crate) fn parse(text: &str) -> Error {
+        let (name, rest) = text.trim_start_matches("error [").split_once("]: ").unwrap_or(("", text));
+        let (cause, fix) = rest.split_once("; ").unwrap_or((rest, "try again"));
+        let codes = [Code::Blocked, Code::RobotsDisallowed, Code::Timeout, Code::TooLarge, Code::UnsupportedType];
+        let code = codes.into_iter().find(|code| code.as_str() == name).unwrap_or(Code::FetchFailed);
+        Error::new(code, cause.to_owned(), fix.to_owned())
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> Code {
         self.code

@@ -4,11 +4,13 @@ mod browser;
 mod budget;
 mod cache;
 mod call;
+mod cluster;
 mod config;
 mod cpu;
 mod crawler;
 mod crawls;
 mod error;
+mod faults;
 pub mod fetcher;
 mod host_limiter;
 mod pdf;
@@ -22,14 +24,16 @@ mod state_dir;
 mod store;
 mod supervisor;
 mod tab;
+mod tenancy;
 
 pub use browser::{
     Browser, Capture, Content, Download, LlmsTxt, Open, Opened, RobotsTxt, Scripts, SearchService, Source, Wait,
 };
 pub use budget::{Budget, Reservation};
 pub use cache::Cache;
-pub use call::{Call, Progress, Tenant};
-pub use config::{Config, FetchConfig, RenderConfig, SessionConfig};
+pub use call::{Call, Progress};
+pub use cluster::NatsUrl;
+pub use config::{Config, FetchConfig, NatsConfig, RenderConfig, SessionConfig};
 pub use cpu::Cpu;
 pub use crawler::{Counts, CrawledPage, Ending, Goal, Plan, Skipped, Stop, crawl_metrics};
 pub use crawls::{Crawl, Job};
@@ -45,3 +49,4 @@ pub use sessions::{IfMissing, Setup};
 pub use store::{Earlier, Hit, JobKind, JobState, Listed, Record, StoredJob};
 pub use supervisor::{Address, Backoff, Child};
 pub use tab::{Action, Awake, Entry, Gesture, Prompt, PromptKind, Tab, Turn};
+pub use tenancy::{Share, Shares, Tenant};

@@ -10,9 +10,9 @@ use gleaner_dom::Page;
 use gleaner_wire::{self as wire, PdfEvent, PdfJob, PdfPage};
 use metrics::counter;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::sync::Semaphore;
 
 use crate::renderer::launch;
+use crate::tenancy::Gate;
 use crate::{Budget, Cache, Call, Cpu, Error, RenderConfig, Tenant};
 
 /// The argument that makes the binary a worker that reads a PDF.
@@ -37,7 +37,7 @@ pub struct Pdf {
 pub struct Pdfs {
     /// By a digest of the file, so only a caller that holds the very bytes finds their text.
     cache: Cache<(Tenant, blake3::Hash), Arc<Pdf>>,
-    workers: Semaphore,
+    workers: Gate,
     timeout: Duration,
     memory: usize,
 }
@@ -57,7 +57,7 @@ impl Pdfs {
         let by_cores = || available_parallelism().map_or(1, usize::from).clamp(4, 16);
         Pdfs {
             cache: Cache::new("pdf", budget, CACHE_BYTES),
-            workers: Semaphore::new(config.concurrency.filter(|&count| count > 0).unwrap_or_else(by_cores)),
+            workers: Gate::new(config.concurrency.filter(|&count| count > 0).unwrap_or_else(by_cores)),
             timeout: config.timeout,
             memory: Some(config.memory_limit).filter(|&bytes| bytes > 0).unwrap_or(usize::MAX),
         }
@@ -70,7 +70,7 @@ impl Pdfs {
         if let Some(pdf) = self.cache.get(&key) {
             return Ok(pdf);
         }
-        let place = call.run(self.workers.acquire()).await?;
+        let place = call.run(self.workers.enter(&call.tenant)).await?;
         let time = self.timeout.min(call.remaining().mul_f32(0.8));
         let mut extraction = Extraction { lacks_end: lacks_end(&file), ..Extraction::default() };
         let outcome = call.within(time).run(extraction.run(PdfJob { file, memory: self.memory })).await;

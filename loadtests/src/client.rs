@@ -3,16 +3,16 @@
 use std::env;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::Outcome;
-use crate::process_tree::Usage;
+use crate::process_tree::{Running, Usage};
+use crate::{Outcome, web};
 
 /// A server, which is killed when this drops.
 pub struct Client {
-    server: Child,
+    server: Running,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     last_id: u64,
@@ -29,7 +29,8 @@ pub fn gleaner() -> Outcome<Command> {
     let fix = "run cargo build --release, or set GLEANER_BIN";
     let mut command =
         Command::new(program.canonicalize().map_err(|error| format!("{}: {error}; {fix}", program.display()))?);
-    command.args(["--allow-private", "--js-allow-private", "--only-hosts", "127.0.0.1"]).env_clear();
+    let hosts = Vec::from_iter((1..=web::MOST_HOSTS).map(|host| format!("127.0.0.{host}"))).join(",");
+    command.args(["--allow-private", "--js-allow-private", "--only-hosts", &hosts]).env_clear();
     Ok(command)
 }
 
@@ -41,7 +42,7 @@ impl Client {
     pub fn start_from(command: &mut Command) -> Outcome<Client> {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("both are piped");
-        let mut client = Client { server, input, output: BufReader::new(output), last_id: 0 };
+        let mut client = Client { server: Running(server), input, output: BufReader::new(output), last_id: 0 };
         let own = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
         client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": own}))?;
         client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
@@ -65,7 +66,7 @@ impl Client {
 
     /// What the server and its workers take now.
     pub fn usage(&self) -> Outcome<Usage> {
-        Usage::of(self.server.id())
+        Usage::of(self.server.0.id())
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Outcome<Value> {
@@ -82,11 +83,5 @@ impl Client {
 
     fn send(&mut self, message: Value) -> Outcome<()> {
         Ok(self.input.write_all(format!("{message}\n").as_bytes())?)
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        let _ = self.server.kill().and_then(|()| self.server.wait());
     }
 }

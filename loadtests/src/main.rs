@@ -1,5 +1,5 @@
 //! Measures a gleaner binary over MCP, against a site of its own on loopback. It needs Linux, and `npm ci` for React.
-//! `answers` and `scrapy` need Debian's `python3.11-doc`, `nginx-light` and `wget`.
+//! `answers` and `scrapy` need Debian's `python3.11-doc`, `nginx-light` and `wget`, and the nodes its `nats-server`.
 //!
 //! `GLEANER_BIN` names the binary. Arguments choose among the measurements, and the exit code says whether all met
 //! their targets. `--small` makes a short run, which checks a debug build and the measurements themselves.
@@ -7,16 +7,19 @@
 mod cached;
 mod churn;
 mod client;
+mod fleet;
 mod manual;
+mod nodes;
 mod process_tree;
 mod resting;
 mod scale;
 #[path = "../../tests/harness/site.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod site;
+mod web;
 
 use std::error::Error;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 type Outcome<T = bool> = Result<T, Box<dyn Error>>;
 
@@ -39,13 +42,19 @@ impl Size {
     }
 }
 
-const MEASUREMENTS: [(&str, Measurement); 6] = [
+const MEASUREMENTS: [(&str, Measurement); 12] = [
     ("cached", cached::measure),
     ("resting", resting::measure),
     ("churn", churn::measure),
     ("answers", manual::measure_answers),
     ("scrapy", manual::measure_speed),
     ("scale", scale::measure),
+    ("overload", fleet::measure_overload),
+    ("tenants", fleet::measure_tenants),
+    ("soak", fleet::measure_soak),
+    ("faults", fleet::measure_faults),
+    ("nodes", nodes::measure_speed),
+    ("node-faults", nodes::measure_faults),
 ];
 
 fn main() -> Outcome<ExitCode> {
@@ -80,4 +89,20 @@ fn article() -> String {
         (0..22).map(section).collect::<String>(),
         (0..22).map(row).collect::<String>(),
     )
+}
+
+/// One of the tests' applications, as it is built for production.
+fn react_app(entry: &str) -> Outcome<Vec<u8>> {
+    let mut esbuild = Command::new("npx");
+    esbuild.current_dir(client::project()).args(["--no", "--", "esbuild", &format!("tests/apps/{entry}"), "--bundle"]);
+    let output =
+        esbuild.args(["--minify", "--jsx=automatic", r#"--define:process.env.NODE_ENV="production""#]).output()?;
+    let failed = format!("React could not be bundled; run npm ci\n{}", String::from_utf8_lossy(&output.stderr));
+    if output.status.success() { Ok(output.stdout) } else { Err(failed.into()) }
+}
+
+/// On one thread, which leaves the other cores to what is measured.
+fn block_on(measurement: impl Future<Output = Outcome>) -> Outcome {
+    rlimit::increase_nofile_limit(16_384)?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(measurement)
 }

@@ -2,9 +2,26 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Child;
 use std::time::Duration;
 
 use crate::Outcome;
+
+/// A process that is killed when this drops.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// The ids of a process's children.
+pub fn children(parent: u32) -> Vec<String> {
+    let lists =
+        entries(Path::new(&format!("/proc/{parent}/task"))).flat_map(|it| fs::read_to_string(it.join("children")));
+    String::from_iter(lists).split_whitespace().map(str::to_owned).collect()
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -19,18 +36,12 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(root: u32) -> Outcome<Usage> {
-        let root = root.to_string();
         let mut usage = Usage { descriptors: fs::read_dir(format!("/proc/{root}/fd"))?.count(), ..Usage::default() };
-        for process in entries(Path::new("/proc")) {
-            let field = |file, name: &str| {
-                let text = fs::read_to_string(process.join(file)).ok()?;
-                Some(text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.to_owned())
-            };
-            if !process.ends_with(&root) && field("status", "PPid:").as_ref() != Some(&root) {
-                continue;
-            }
+        for process in children(root).into_iter().chain([root.to_string()]).map(|id| Path::new("/proc").join(id)) {
+            let sizes = fs::read_to_string(process.join("smaps_rollup")).unwrap_or_default();
+            let size = sizes.lines().find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next());
             usage.processes += 1;
-            usage.mebibytes += field("smaps_rollup", "Pss:").map_or(Ok(0.0), |size| size.parse::<f64>())? / 1024.0;
+            usage.mebibytes += size.map_or(Ok(0.0), str::parse::<f64>)? / 1024.0;
             usage.cpu += entries(&process.join("task")).filter_map(|thread| time_on_cpu(&thread)).sum::<Duration>();
         }
         Ok(usage)

@@ -1,14 +1,13 @@
 //! 256 sessions, of which 16 have a live React tab, stay under 400 MiB and use no CPU at rest.
 
-use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
 use serde_json::json;
 
-use crate::client::{Client, project};
+use crate::client::Client;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size};
+use crate::{Outcome, Size, react_app};
 
 /// The default of `--js-max-live`.
 const LIVE_TABS: usize = 16;
@@ -27,7 +26,8 @@ pub fn measure(size: Size) -> Outcome {
         "/",
         Response::html("<!doctype html><title>Order</title><div id=app></div><script src=/app.js></script>"),
     );
-    site.serve("/app.js", Response::script(react_app()?));
+    // It has an interval running, as most applications do.
+    site.serve("/app.js", Response::script(react_app("react_order.jsx")?));
     // Every session runs the application, so all but the last few have been evicted by the end.
     for session in (0..sessions).map(|number| number.to_string()) {
         client.call("read", json!({"session": session, "url": site.url("/"), "mode": "full"}), "Baskets: 0")?;
@@ -50,24 +50,4 @@ pub fn measure(size: Size) -> Outcome {
     println!("  {:.0} MiB of PSS (at most {MOST_MEBIBYTES})", after.mebibytes);
     println!("  {:.2} ms of CPU in {} s at rest", cpu.as_secs_f64() * 1000.0, REST.as_secs());
     Ok(live == LIVE_TABS && after.mebibytes < MOST_MEBIBYTES && cpu <= MOST_CPU)
-}
-
-/// It has an interval running, as most applications do.
-fn react_app() -> Outcome<Vec<u8>> {
-    let mut esbuild = Command::new("npx");
-    esbuild.current_dir(project()).args([
-        "--no",
-        "--",
-        "esbuild",
-        "tests/apps/react_order.jsx",
-        "--bundle",
-        "--minify",
-    ]);
-    let output = esbuild.args(["--jsx=automatic", r#"--define:process.env.NODE_ENV="production""#]).output()?;
-    if !output.status.success() {
-        return Err(
-            format!("React could not be bundled; run npm ci\n{}", String::from_utf8_lossy(&output.stderr)).into()
-        );
-    }
-    Ok(output.stdout)
 }

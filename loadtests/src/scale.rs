@@ -7,6 +7,8 @@ use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 use crate::client::gleaner;
 use crate::{Outcome, Size};
 
@@ -42,17 +44,23 @@ fn crawl(pages: usize) -> Outcome<(f64, f64)> {
     }
     let rate = pages as f64 / start.elapsed().as_secs_f64();
 
-    let mut times = vec![0; pages];
-    for line in BufReader::new(File::open(folder.path().join("pages.jsonl"))?).lines() {
-        let page: serde_json::Value = serde_json::from_str(&line?)?;
-        let number: usize = page["title"].as_str().unwrap_or_default().trim_start_matches("Row ").parse()?;
-        times[number] += 1;
-    }
-    if times.iter().any(|&times| times != 1) {
-        return Err("a page is missing or doubled".into());
-    }
+    let title = |line: io::Result<String>| Ok(serde_json::from_str::<Value>(&line?)?["title"].take());
+    let lines = BufReader::new(File::open(folder.path().join("pages.jsonl"))?).lines();
+    check_each_once(lines.map(title).collect::<Outcome<_>>()?, pages)?;
     println!("  {pages} pages, each once: {rate:.0} a second, {peak:.0} MiB at the peak");
     Ok((rate, peak))
+}
+
+/// Whether these are the titles of all the site's `pages`.
+pub fn check_each_once(titles: Vec<Value>, pages: usize) -> Outcome<()> {
+    let mut times = vec![0; pages];
+    for title in titles {
+        times[title.as_str().unwrap_or_default().trim_start_matches("Row ").parse::<usize>()?] += 1;
+    }
+    match times.iter().position(|&times| times != 1) {
+        Some(number) => Err(format!("page {number} is there {} times", times[number]).into()),
+        None => Ok(()),
+    }
 }
 
 fn serve(mut stream: &TcpStream, pages: usize) -> io::Result<()> {
@@ -60,7 +68,8 @@ fn serve(mut stream: &TcpStream, pages: usize) -> io::Result<()> {
     for line in BufReader::new(stream).lines() {
         let line = line?;
         let Some(path) = line.strip_prefix("GET /").and_then(|rest| rest.split(' ').next()) else { continue };
-        let (status, body) = path.parse().map_or((404, String::new()), |number| (200, page(number, pages)));
+        let (status, body) =
+            path.parse().map_or((404, String::new()), |number| (200, page(number, pages, |it| format!("/{it}"))));
         let head = format!("HTTP/1.1 {status} \r\nContent-Type: text/html\r\nContent-Length: {}\r\n\r\n", body.len());
         stream.write_all((head + &body).as_bytes())?;
     }
@@ -68,8 +77,8 @@ fn serve(mut stream: &TcpStream, pages: usize) -> io::Result<()> {
 }
 
 /// About 2 kB, with ten links that are on every page, up to eight that are on no other, and two to anywhere.
-fn page(number: usize, pages: usize) -> String {
-    let link = |target: usize| format!("<li><a href=/{target}>Row {target}</a>");
+pub fn page(number: usize, pages: usize, address: impl Fn(usize) -> String) -> String {
+    let link = |target: usize| format!("<li><a href={}>Row {target}</a>", address(target));
     let own = (8 * number + 1..pages.min(8 * number + 9)).chain([7919, 104_729].map(|prime| number * prime % pages));
     format!(
         "<!doctype html><title>Row {number}</title><nav><ul>{}</ul></nav><main><h1>Row {number}</h1><p>{}<ul>{}</ul></main>",

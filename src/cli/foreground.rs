@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use gleaner_actors::{Call, Ending, Error, Goal, Job, Plan, Progress, Skipped};
+use gleaner_actors::{Call, Code, Ending, Error, Goal, Job, Plan, Progress, Skipped};
 use tokio::sync::watch;
 
 use super::progress::Bar;
@@ -48,14 +48,21 @@ pub async fn run(
             }
             _ = ticks.tick() => {
                 bar.show(progress.borrow().counts, earlier);
-                if let Err(error) = catch_up().await {
+                if let Err(error) = catch_up().await
+                    && error.code() != Code::Busy
+                {
                     crawl.halt();
                     return crawl.end().await.and(Err(error));
                 }
             }
         }
     };
-    let caught_up = catch_up().await;
+    // NATS, or another process's hold on the state file, may be in the way for a time.
+    let mut caught_up = catch_up().await;
+    while !is_stopping && caught_up.as_ref().is_err_and(|error| error.code() == Code::Busy) {
+        is_stopping = tokio::time::timeout(INTERVAL, &mut signal).await.is_ok();
+        caught_up = catch_up().await;
+    }
     ending.and_then(|ending| caught_up.map(|()| ending))
 }
 

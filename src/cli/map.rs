@@ -46,7 +46,7 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
 async fn walk(map: &Map, plan: Plan, server: &Server) -> Result<Option<SiteMap>, Error> {
     let (browser, call) = (&server.browser, foreground::call());
     let name = foreground::name(&[Map::NAME.as_bytes(), serde_json::json!(plan).to_string().as_bytes()]);
-    let job = match browser.job(JobKind::Command, &name, &call).await {
+    let job = match browser.local_job(JobKind::Command, &name, &call).await {
         Ok(Some((job, _))) => job,
         Ok(None) => browser.new_job(JobKind::Command, Some(name), plan.clone(), std::iter::empty(), &call).await?,
         Err(error) if error.code() == Code::NotConfigured => {

@@ -8,22 +8,30 @@ mod map;
 mod progress;
 mod read;
 mod search;
+mod serve;
 mod words;
+mod worker;
 
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{ArgMatches, Command, FromArgMatches};
-use gleaner_actors::{Code, Error};
+use gleaner_actors::{Code, Error, Tenant};
 use serde_json::json;
+use tokio::runtime::Builder;
 
+use crate::http::{Listener, Probes, Service};
+use crate::mcp::http::Tokens;
 use crate::reply::{self, Fence};
 use crate::secrets::mask_addresses;
 use crate::server::Server;
 use crate::settings::{self, Settings};
+use crate::telemetry::log::announce;
+use crate::telemetry::metrics::Metrics;
 use crate::{mcp, telemetry};
 
 const WRONG_USAGE: u8 = 2;
@@ -43,48 +51,68 @@ pub fn run() -> ExitCode {
         return print(&how_to_add());
     }
     telemetry::log::start(&settings);
-    // Heavy work runs on the CPU pool and in workers. For the rest, one thread saves a wake-up at every step of a call.
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+    // Heavy work runs on the CPU pool and in workers. For the rest, one thread saves a wake-up at every step of a call,
+    // and is enough for all but a fleet.
+    let is_fleet = matches.subcommand_name() == Some(serve::NAME);
+    let mut builder = if is_fleet { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let runtime = match builder.enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => return fail(ExitCode::FAILURE, format!("error: cannot start: {error}")),
     };
-    let code = runtime.block_on(serve(settings, &matches));
+    let code = runtime.block_on(dispatch(settings, &matches)).unwrap_or_else(|code| code);
     // A thread may be blocked on standard input, or parsing for a call that has ended.
     runtime.shutdown_background();
     code
 }
 
-async fn serve(settings: Settings, matches: &ArgMatches) -> ExitCode {
-    if let Some(address) = settings.metrics_listen {
-        match telemetry::metrics::start(address).await {
-            Ok(address) => telemetry::log::announce(&settings, &format!("metrics on http://{address}/metrics")),
-            Err(error) => {
-                let message = format!("error: cannot listen on {address}: {error}; choose another --metrics-listen");
-                return fail(ExitCode::FAILURE, message);
-            }
-        }
-    }
-    let server = match Server::start(settings) {
-        Ok(server) => Arc::new(server),
-        Err(error) if error.code() == Code::Internal => return fail(ExitCode::FAILURE, error),
-        Err(error) => return fail(WRONG_USAGE.into(), error),
+async fn dispatch(mut settings: Settings, matches: &ArgMatches) -> Result<ExitCode, ExitCode> {
+    let name = matches.subcommand_name();
+    let tokens = match name {
+        Some(serve::NAME) => serve::prepare(&mut settings),
+        Some(worker::NAME) => worker::check(&settings).map(|()| None),
+        _ => Ok(None),
     };
+    let tokens = tokens.map_err(cannot_start)?;
+    let is_watched = name == Some(serve::NAME) || settings.metrics_listen.is_some();
+    let metrics = is_watched.then(Metrics::install).transpose().map_err(cannot_start)?;
+    let tenants = tokens.as_ref().map_or(vec![Tenant::default()], Tokens::tenants);
+    let server = Arc::new(Server::start(settings, tenants).map_err(cannot_start)?);
+    metrics.iter().for_each(|metrics| metrics.begin(&server));
+    let probes =
+        metrics.map(|metrics| Probes { server: server.clone(), metrics, is_worker: name == Some(worker::NAME) });
+    if let Some((address, probes)) = server.settings.metrics_listen.zip(probes.clone()) {
+        let listener = listen(address, Arc::new(probes), "--metrics-listen")?;
+        announce(&server.settings, &format!("metrics on http://{}/metrics", listener.address));
+    }
     let code = match matches.subcommand() {
+        Some((serve::NAME, _)) => serve::run(probes.expect("a fleet is always watched"), tokens).await?,
+        Some((worker::NAME, _)) => worker::run(&server).await,
         Some(("map", matches)) => map::run(&server, matches).await,
         Some((crawl::NAME, matches)) => crawl::run(&server, matches).await,
         Some(("search", matches)) => search::run(&server, matches).await,
         Some((_, matches)) => read::run(&server, matches).await,
         None => {
+            server.browser.join_crawls();
             tokio::select! {
                 biased;
                 () = stop_signal() => {}
-                () = mcp::serve_stdio(server.clone()) => {}
+                () = mcp::stdio::serve(server.clone()) => {}
             }
             ExitCode::SUCCESS
         }
     };
     server.browser.shutdown().await;
-    code
+    Ok(code)
+}
+
+fn cannot_start(error: Error) -> ExitCode {
+    fail(if error.code() == Code::Internal { ExitCode::FAILURE } else { WRONG_USAGE.into() }, error)
+}
+
+fn listen(address: SocketAddr, service: Arc<impl Service>, flag: &str) -> Result<Listener, ExitCode> {
+    let taken =
+        |error| fail(ExitCode::FAILURE, format!("error: cannot listen on {address}: {error}; choose another {flag}"));
+    Listener::start(address, service).map_err(taken)
 }
 
 fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
@@ -93,7 +121,14 @@ fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
         .about(ABOUT)
         .after_help(AFTER_HELP)
         .mut_args(|setting| setting.global(true))
-        .subcommands([read::command(), map::command(), crawl::command(), search::command()]);
+        .subcommands([
+            read::command(),
+            map::command(),
+            crawl::command(),
+            search::command(),
+            serve::command(),
+            worker::command(),
+        ]);
     let mut words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);
     let mut matches = command.try_get_matches_from_mut(&words).map_err(refuse)?;
     let beneath = settings::flags_beneath(&matches).map_err(|why| fail(WRONG_USAGE.into(), format!("error: {why}")))?;
@@ -113,17 +148,17 @@ fn refuse(error: clap::Error) -> ExitCode {
     ExitCode::SUCCESS
 }
 
+/// Signals are caught from the call on, not from the first poll.
 #[cfg(unix)]
-async fn stop_signal() {
+fn stop_signal() -> impl Future<Output = ()> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
     let mut signals: Vec<_> = kinds.into_iter().filter_map(|kind| signal(kind).ok()).collect();
-    std::future::poll_fn(|context| match signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
+    std::future::poll_fn(move |context| match signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
         true => std::task::Poll::Ready(()),
         false => std::task::Poll::Pending,
     })
-    .await
 }
 
 #[cfg(not(unix))]

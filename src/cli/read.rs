@@ -11,6 +11,7 @@ use super::flags::{Flags, output};
 use super::{WRONG_USAGE, local, print, report, tell};
 use crate::reply::{Fence, Reply};
 use crate::server::Server;
+use crate::telemetry::log::RequestId;
 use crate::tools::read::Read;
 use crate::tools::{self, Tool};
 
@@ -44,7 +45,7 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
         Err(error) => return report(&error, ExitCode::FAILURE, matches),
     };
     let call = Call::new(time);
-    match server.perform(Read::NAME, &call, read.run(server, &call)).await {
+    match server.perform(Read::NAME, &call, &RequestId::random(), read.run(server, &call)).await {
         Ok(reply) if matches.get_flag("json") => print(&reply.into_json().to_string()),
         Ok(reply) if matches.get_flag("fence") => print(&reply.text(&Fence::random())),
         Ok(reply) => print_plainly(reply),

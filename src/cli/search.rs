@@ -10,6 +10,7 @@ use super::flags::{Flags, output};
 use super::progress::Bar;
 use super::{WRONG_USAGE, print, report, tell};
 use crate::server::Server;
+use crate::telemetry::log::RequestId;
 use crate::tools::{self, Search, Tool};
 
 const FLAGS: Flags = Flags { schema: tools::schema_of::<Search>, help: include_str!("search_flags.txt") };
@@ -33,7 +34,7 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
         Err(error) => return report(&error, WRONG_USAGE.into(), matches),
     };
     let bar = Bar::new("Searching");
-    let outcome = server.perform(Search::NAME, &call, search.run(server, &call)).await;
+    let outcome = server.perform(Search::NAME, &call, &RequestId::random(), search.run(server, &call)).await;
     drop(bar);
     let reply = match outcome {
         Ok(reply) if matches.get_flag("json") => return print(&reply.into_json().to_string()),

@@ -1,52 +1,33 @@
-//! The Model Context Protocol, over standard input and output.
+//! The Model Context Protocol: what is said, whichever way it travels.
 
+pub mod http;
 mod lines;
 mod progress;
+pub mod stdio;
 mod streams;
 
+use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
-use gleaner_actors::{Call, Progress};
+use gleaner_actors::{Call, Error, Progress, Tenant};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::watch;
-use tokio_util::sync::CancellationToken;
 
 use crate::reply::{self, Fence};
 use crate::server::Server;
+use crate::telemetry::log::RequestId;
 use crate::tools::Entry;
 
-/// How long calls in flight may go on after the input has closed, so that piped requests get their answers.
-const LINGER: Duration = Duration::from_secs(2);
-
-/// Serves one client until it hangs up.
-pub async fn serve_stdio(server: Arc<Server>) {
-    let hung_up = CancellationToken::new();
-    let (input, output) = streams::open();
-    let (transport, writer) = lines::Lines::new(input, output, hung_up.clone());
-    let conversation = async {
-        match Handler(server).serve(transport).await {
-            Ok(running) => drop(running.waiting().await),
-            Err(error) => tracing::debug!(%error, "the client left before its first request"),
-        }
-        let _ = writer.await;
-    };
-    let out_of_patience = async {
-        hung_up.cancelled().await;
-        tokio::time::sleep(LINGER).await;
-    };
-    tokio::select! {
-        () = conversation => {}
-        () = out_of_patience => {}
-    }
+#[derive(Clone)]
+struct Handler {
+    server: Arc<Server>,
+    tenant: Tenant,
 }
-
-struct Handler(Arc<Server>);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
@@ -59,7 +40,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.0.tools.iter().map(|tool| listing(tool)).collect()))
+        Ok(ListToolsResult::with_all_items(self.server.tools.iter().map(|tool| listing(tool)).collect()))
     }
 
     async fn call_tool(
@@ -67,22 +48,33 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Handler(server) = self;
-        let Some(tool) = server.tools.iter().find(|tool| tool.name == request.name) else {
+        let Handler { server, tenant } = self;
+        let Some(tool) = server.tool(&request.name) else {
             let message = format!("there is no tool {:.64}; tools/list has those that --tools enables", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
         let arguments = request.arguments.unwrap_or_default();
         let time = tool.time_limit(&arguments).unwrap_or(server.settings.timeout_tool);
         let listener = context.meta.get_progress_token().map(|token| (token, watch::Sender::new(Progress::default())));
-        let call = Call { cancel: context.ct, progress: listener.as_ref().map(|it| it.1.clone()), ..Call::new(time) };
-        let work = server.perform(tool.name, &call, tool.run(arguments, server, &call));
-        let outcome = match listener {
-            Some((token, reports)) => tokio::select! {
-                never = progress::relay(token, reports.subscribe(), &context.peer) => match never {},
-                outcome = work => outcome,
-            },
-            None => work.await,
+        let progress = listener.as_ref().map(|(_, reports)| reports.clone());
+        let call = Call { cancel: context.ct.child_token(), tenant: tenant.clone(), progress, ..Call::new(time) };
+        let head = context.extensions.get::<hyper::http::request::Parts>();
+        let caller = head.and_then(|head| head.extensions.get::<http::Caller>());
+        let request_id = caller.map_or_else(RequestId::random, |caller| caller.request_id.clone());
+        let relay = async {
+            let (token, reports) = listener?;
+            Some(progress::relay(token, reports.subscribe(), &context.peer).await)
+        };
+        let cancel_if_gone = async {
+            caller?.gone.cancelled().await;
+            call.cancel.cancel();
+            None::<Infallible>
+        };
+        let outcome = tokio::select! {
+            biased;
+            outcome = server.perform(tool.name, &call, &request_id, tool.run(arguments, server, &call)) => outcome,
+            Some(never) = relay => match never {},
+            Some(never) = cancel_if_gone => match never {},
         };
         let fence = if server.settings.no_safe_output { Fence::none() } else { Fence::random() };
         let result = match outcome {
@@ -92,10 +84,14 @@ impl ServerHandler for Handler {
                 result.structured_content = server.settings.structured_output.then(|| reply.into_json());
                 result
             }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(reply::error_text(&error, &fence))]),
+            Err(error) => failure(&error, &fence),
         };
         Ok(result.into())
     }
+}
+
+fn failure(error: &Error, fence: &Fence) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(reply::error_text(error, fence))])
 }
 
 fn listing(tool: &Entry) -> rmcp::model::Tool {

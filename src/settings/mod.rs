@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum, ValueHint, value_parser};
-use gleaner_actors::{Config, FetchConfig, RenderConfig, SessionConfig};
+use gleaner_actors::{Config, FetchConfig, NatsConfig, NatsUrl, RenderConfig, SessionConfig};
 use gleaner_policy::hosts::HostPattern;
 use gleaner_policy::input::parse_url;
 pub use layers::flags_beneath;
@@ -43,7 +43,7 @@ pub struct Settings {
     /// Memory for caches and pages together; a bare number is MiB
     #[arg(long, value_name = "SIZE", default_value = "2048", value_parser = units::size)]
     pub max_memory: usize,
-    /// Serve /metrics at this host and port
+    /// Serve /metrics, /healthz and /readyz at this host and port
     #[arg(long, value_name = "ADDRESS", value_parser = socket_address)]
     pub metrics_listen: Option<SocketAddr>,
     /// One of off, error, warn, info, debug, trace
@@ -52,6 +52,22 @@ pub struct Settings {
     /// The form of the log on standard error
     #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
     pub log_format: LogFormat,
+
+    /// Where `serve` listens; port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8931", value_parser = socket_address, help_heading = "Fleet")]
+    pub listen: SocketAddr,
+    /// Lines of name:token, one of which `serve` then asks of every client
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub auth_tokens: Option<PathBuf>,
+    /// The names by which clients reach `serve`, beside localhost and IP addresses
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    pub allowed_hosts: Vec<HostPattern>,
+    /// The NATS servers whose JetStream keeps crawl jobs, in which every node then takes part
+    #[arg(long, value_name = "URL", value_delimiter = ',')]
+    pub nats_url: Vec<NatsUrl>,
+    /// How many servers of a NATS cluster keep a copy of each new job
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u8).range(1..=5))]
+    pub nats_replicas: u8,
 
     /// The budget of a reply, up to 200000 [default: 6000, and none for `gleaner read`]
     #[arg(long, visible_alias = "max-output-tokens", value_name = "N", help_heading = "Replies")]
@@ -122,9 +138,9 @@ pub struct Settings {
     /// How long a session lasts without a call; a bare number is seconds
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = units::seconds, help_heading = "Sessions")]
     pub session_ttl: Duration,
-    /// The most sessions; past it, the least recently used ends
-    #[arg(long, value_name = "N", default_value = "256", value_parser = value_parser!(u32).range(1..))]
-    pub session_cap: u32,
+    /// The most sessions; past it, the least recently used ends [default: 256, and 4096 under `serve`]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub session_cap: Option<u32>,
     /// Where saved profiles and crawls are kept [default: the platform's folder for state]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub state_dir: Option<PathBuf>,
@@ -247,7 +263,7 @@ impl Settings {
         };
         let sessions = SessionConfig {
             ttl: self.session_ttl,
-            cap: self.session_cap as usize,
+            cap: self.session_cap.map_or(SessionConfig::default().cap, |cap| cap as usize),
             state_dir: self.state_dir.clone(),
             storage_state: self.storage_state.clone(),
         };
@@ -258,6 +274,8 @@ impl Settings {
             output_dir: self.output_dir.clone(),
             respect_robots: self.respect_robots,
             max_memory: self.max_memory,
+            tenants: 1,
+            nats: NatsConfig { servers: self.nats_url.clone(), replicas: self.nats_replicas.into() },
         }
     }
 

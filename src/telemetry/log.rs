@@ -19,11 +19,13 @@ pub fn start(settings: &Settings) {
     let lines = fmt::layer().with_writer(Arc::new(MaskedStderr(secrets))).log_internal_errors(false);
     let lines = match settings.log_format {
         LogFormat::Text => lines.boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
     };
     // Below warnings, libraries log whole messages and headers, credentials and all.
     let level = settings.log_level;
     let targets = Targets::new().with_default(level.min(LevelFilter::WARN)).with_target("gleaner", level);
+    // It logs every try to connect, and we say the same once.
+    let targets = targets.with_target("async_nats", LevelFilter::OFF);
     tracing_subscriber::registry().with(lines).with(targets).init();
     std::panic::set_hook(Box::new(|panic| {
         let backtrace = std::backtrace::Backtrace::capture();
@@ -37,6 +39,31 @@ pub fn announce(settings: &Settings, message: &str) {
         LogFormat::Text => writeln!(io::stderr(), "{message}"),
         LogFormat::Json => writeln!(io::stderr(), "{}", serde_json::json!({ "level": "INFO", "message": message })),
     };
+}
+
+/// Ties a call's lines together, and to the caller's own log if it chose the id.
+#[derive(Clone)]
+pub struct RequestId(Arc<str>);
+
+impl RequestId {
+    pub fn random() -> RequestId {
+        RequestId(format!("{:016x}", fastrand::u64(..)).into())
+    }
+
+    /// `None` unless it is a plain word, fit for a log and a header.
+    pub fn given(text: &str) -> Option<RequestId> {
+        let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:=".contains(&byte));
+        (is_plain && (1..=128).contains(&text.len())).then(|| RequestId(text.into()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// What is logged within it carries the id.
+    pub fn span(&self) -> tracing::Span {
+        tracing::info_span!("request", request_id = self.as_str())
+    }
 }
 
 /// The formatter writes an event at a time, so no secret is split between two writes.

@@ -1,17 +1,13 @@
-//! The Prometheus endpoint. Until it is started there is no recorder, and recording costs nothing.
+//! The Prometheus recorder. Until it is installed there is none, and recording costs nothing.
 
-use std::convert::Infallible;
-use std::io;
-use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use hyper::header::CONTENT_TYPE;
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper::{Response, StatusCode};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use gleaner_actors::Error;
+use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
-use tokio::net::{TcpListener, TcpStream};
+
+use crate::server::Server;
 
 /// Every histogram is in seconds: from a cached read to a call that runs out of time.
 const BUCKETS: [f64; 16] =
@@ -20,40 +16,80 @@ const BUCKETS: [f64; 16] =
 /// How often samples are folded into their buckets. Unscraped, they would pile up.
 const UPKEEP: Duration = Duration::from_secs(5);
 
-/// Starts recording, and serves `/metrics` until the runtime ends. Returns the address, whose port is now known.
-pub async fn start(address: SocketAddr) -> io::Result<SocketAddr> {
-    let listener = TcpListener::bind(address).await?;
-    let address = listener.local_addr()?;
-    let builder = PrometheusBuilder::new().set_buckets(&BUCKETS);
-    let recorder = builder.and_then(PrometheusBuilder::install_recorder).map_err(io::Error::other)?;
-    tokio::spawn(async move {
-        let mut upkeep = tokio::time::interval(UPKEEP);
-        loop {
-            tokio::select! {
-                _ = upkeep.tick() => recorder.run_upkeep(),
-                accepted = listener.accept() => match accepted {
-                    Ok((connection, _)) => drop(tokio::spawn(answer(connection, recorder.clone()))),
-                    // Out of descriptors, most likely. To try again at once would spin.
-                    Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
-                },
-            }
-        }
-    });
-    Ok(address)
+/// A line for each metric: its name, which tells its type, and its help.
+const HELP: &str = include_str!("metrics.txt");
+
+/// The series of rare events. They start at 0, since Prometheus sees no increase in a series' first value.
+const RARE: [(&str, &str, &str); 5] = [
+    (
+        "gleaner_actor_restarts_total",
+        "actor",
+        "fetcher host_limiter renderer_pool renderer sessions session crawls crawler store",
+    ),
+    ("gleaner_evictions_total", "kind", "session session_idle tab renderer protocol_session"),
+    ("gleaner_fetches_total", "status", "2xx 3xx 4xx 5xx error"),
+    ("gleaner_http_refusals_total", "status", "401 403 408 413 503"),
+    ("gleaner_renders_total", "outcome", "ok budget_hit cancelled killed crashed busy no_worker"),
+];
+
+static IS_RECORDING: AtomicBool = AtomicBool::new(false);
+
+pub fn is_recording() -> bool {
+    IS_RECORDING.load(Relaxed)
 }
 
-async fn answer(connection: TcpStream, recorder: PrometheusHandle) {
-    let service = service_fn(|request| {
-        let (status, body) = match request.uri().path() {
-            "/metrics" => (StatusCode::OK, recorder.render() + &gleaner_actors::crawl_metrics()),
-            _ => (StatusCode::NOT_FOUND, "The metrics are at /metrics.\n".to_owned()),
-        };
-        let response = Response::builder().status(status).header(CONTENT_TYPE, "text/plain; version=0.0.4");
-        std::future::ready(Ok::<_, Infallible>(response.body(body).expect("the header is valid")))
-    });
-    // The timer turns on hyper's limit for a client that never finishes its request.
-    let served = http1::Builder::new().timer(TokioTimer::new()).serve_connection(TokioIo::new(connection), service);
-    if let Err(error) = served.await {
-        tracing::debug!(%error, "a scrape broke off");
+#[derive(Clone)]
+pub struct Metrics(PrometheusHandle);
+
+impl Metrics {
+    /// Starts recording, until the runtime ends.
+    pub fn install() -> Result<Metrics, Error> {
+        let recorder = PrometheusBuilder::new().set_buckets(&BUCKETS).and_then(PrometheusBuilder::install_recorder);
+        let recorder = recorder.map_err(|error| Error::internal(format!("cannot record metrics: {error}")))?;
+        IS_RECORDING.store(true, Relaxed);
+        let kept = recorder.clone();
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(UPKEEP).await;
+                kept.run_upkeep();
+            }
+        });
+        Ok(Metrics(recorder))
+    }
+
+    /// Describes the metrics, and gives those that are known beforehand their first values.
+    pub fn begin(&self, server: &Server) {
+        for (name, help) in HELP.lines().filter_map(|line| line.split_once(' ')) {
+            match name.rsplit('_').next() {
+                Some("total") => describe_counter!(name, help),
+                Some("seconds") => describe_histogram!(name, help),
+                _ => describe_gauge!(name, help),
+            }
+        }
+        for (name, label, values) in RARE {
+            values.split(' ').for_each(|value| counter!(name, label => value).increment(0));
+        }
+        for tenant in server.tenants() {
+            counter!("gleaner_tenant_refusals_total", "tenant" => tenant.name().to_owned()).increment(0);
+            gauge!("gleaner_tenant_calls_in_flight", "tenant" => tenant.name().to_owned()).increment(0);
+        }
+        counter!("gleaner_output_tokens_total").increment(0);
+        gauge!("gleaner_calls_in_flight").increment(0);
+        gauge!("gleaner_sessions").increment(0);
+        gauge!("gleaner_build_info", "version" => env!("CARGO_PKG_VERSION")).set(1);
+        gauge!("gleaner_max_in_flight").set(server.settings.max_in_flight);
+        gauge!("gleaner_budget_limit_bytes").set(server.browser.budget().limit() as f64);
+    }
+
+    /// Prometheus's text format.
+    pub fn render(&self, server: &Server) -> String {
+        gauge!("gleaner_budget_used_bytes").set(server.browser.budget().used() as f64);
+        gauge!("gleaner_budget_pinned_bytes").set(server.browser.budget().pinned() as f64);
+        let is_cut_off = !server.settings.nats_url.is_empty() && !server.browser.reaches_nats();
+        gauge!("gleaner_nats_unreachable").set(u8::from(is_cut_off));
+        let text = self.0.render() + &gleaner_actors::crawl_metrics();
+        #[cfg(target_os = "linux")]
+        let text = text + &super::process::render().unwrap_or_default();
+        text
     }
 }

@@ -2,3 +2,5 @@
 
 pub mod log;
 pub mod metrics;
+#[cfg(target_os = "linux")]
+mod process;

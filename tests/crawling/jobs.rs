@@ -10,12 +10,12 @@ const FILE: &str = "state.sqlite";
 
 impl Spider {
     #[track_caller]
-    fn act(&self, action: &str, job: &Value) -> Value {
+    pub(super) fn act(&self, action: &str, job: &Value) -> Value {
         self.ask("crawl_job", json!({ "action": action, "job": job }))
     }
 
     /// Each reply of `results`.
-    fn results(&self, job: &Value, max_tokens: usize) -> Vec<Value> {
+    pub(super) fn results(&self, job: &Value, max_tokens: usize) -> Vec<Value> {
         let ask = |cursor: &Value| {
             self.ask(
                 "crawl_job",
@@ -25,7 +25,7 @@ impl Spider {
         std::iter::successors(Some(ask(&Value::Null)), |last| last.get("next_cursor").map(ask)).collect()
     }
 
-    fn all_titles(&self, job: &Value) -> Vec<String> {
+    pub(super) fn all_titles(&self, job: &Value) -> Vec<String> {
         sorted(self.results(job, 2000).iter().flat_map(titles))
     }
 }
@@ -151,7 +151,7 @@ fn a_killed_servers_job_is_paused_and_another_process_finishes_it() {
 
 #[test]
 fn after_a_clean_exit_the_file_alone_is_a_whole_backup() {
-    let (site, mut spider) = (orchard(5, Duration::ZERO), Spider::start(&[]));
+    let (site, spider) = (orchard(5, Duration::ZERO), Spider::start(&[]));
     let job = &spider.run_job(json!({ "url": site.url("/") }))["job"];
     spider.hang_up();
     spider.gleaner.wait();

@@ -6,6 +6,7 @@ mod commands;
 mod jobs;
 mod manners;
 mod maps;
+mod nodes;
 mod traps;
 
 use std::ops::Deref;
@@ -74,7 +75,7 @@ fn leaf(title: &str, links: &[impl AsRef<str>]) -> Response {
 const NO_LINKS: &[&str] = &[];
 
 /// `/` is row 0, and row n, at `/row/n`, links to the four that no other does.
-fn orchard(size: usize, delay: Duration) -> Site {
+pub fn orchard(size: usize, delay: Duration) -> Site {
     let site = Site::start();
     site.route("*", move |request| {
         let number = if request.path == "/" { Ok(0) } else { request.path.trim_start_matches("/row/").parse() };

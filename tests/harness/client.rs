@@ -1,10 +1,9 @@
 //! The built binary behind rmcp's client.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::ops::Deref;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientRequest, ProgressNotificationParam, ServerResult, Tool,
@@ -12,12 +11,14 @@ use rmcp::model::{
 use rmcp::service::{
     ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions, RequestHandle, RunningService,
 };
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{ClientHandler, RoleClient};
 use serde_json::Value;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::Runtime;
 
-use super::{PATIENCE, Reply, eventually};
+use super::{PATIENCE, Process, Reply};
 
 /// The flags that let a server reach loopback and nothing else.
 pub const LOOPBACK: [&str; 4] = ["--allow-private", "--js-allow-private", "--only-hosts", "127.0.0.1,localhost"];
@@ -36,11 +37,10 @@ pub fn command() -> Command {
     command
 }
 
-/// A running server. Threads may share it, and dropping it ends the process.
+/// A client of a running server. Threads may share it, and the server ends with its last one.
 pub struct Gleaner {
     client: RunningService<RoleClient, Listener>,
-    process: Child,
-    stderr: Arc<Mutex<String>>,
+    process: Arc<Process>,
 }
 
 /// Keeps the figures of progress notifications.
@@ -66,17 +66,28 @@ impl Gleaner {
 
     /// Starts a [`command`] and opens the conversation in the given style.
     pub fn spawn_with(command: &mut Command, lifecycle: ClientLifecycleMode) -> Gleaner {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let stderr = Arc::new(Mutex::new(String::new()));
-        let (lines, log) = (BufReader::new(process.stderr.take().unwrap()).lines(), stderr.clone());
-        std::thread::spawn(move || lines.map_while(Result::ok).for_each(|line| *log.lock().unwrap() += &(line + "\n")));
+        let mut process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
+        process.grace = Duration::from_secs(1);
+        let child = process.child.get_mut().unwrap();
         let client = patiently(async {
-            let output = ChildStdout::from_std(process.stdout.take().unwrap()).unwrap();
-            let input = ChildStdin::from_std(process.stdin.take().unwrap()).unwrap();
+            let output = ChildStdout::from_std(child.stdout.take().unwrap()).unwrap();
+            let input = ChildStdin::from_std(child.stdin.take().unwrap()).unwrap();
             Listener::default().serve_with_lifecycle((output, input), lifecycle).await
         });
-        let client = client.unwrap_or_else(|error| panic!("{error}\n{}", stderr.lock().unwrap()));
-        Gleaner { client, process, stderr }
+        Gleaner { client: client.unwrap(), process: process.into() }
+    }
+
+    /// One more client of a `serve`.
+    pub fn connect(process: &Arc<Process>, token: &str, lifecycle: ClientLifecycleMode) -> Gleaner {
+        #[expect(deprecated, reason = "the client needs a provider, and uses no TLS")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let config = StreamableHttpClientTransportConfig::with_uri(format!("http://{}/mcp", process.address()));
+        let client = patiently(async {
+            let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+            let transport = StreamableHttpClientTransport::with_client(http, config.auth_header(token));
+            Listener::default().serve_with_lifecycle(transport, lifecycle).await
+        });
+        Gleaner { client: client.unwrap(), process: process.clone() }
     }
 
     /// Calls `read`.
@@ -112,79 +123,23 @@ impl Gleaner {
         self.client.service().0.lock().unwrap().clone()
     }
 
-    /// Ends the server without warning.
-    pub fn kill(&self) {
-        super::signal("-KILL", &[self.pid()]);
-    }
-
-    /// What the server has written to standard error so far.
-    pub fn stderr(&self) -> String {
-        self.stderr.lock().unwrap().clone()
-    }
-
-    /// The server's process id.
-    pub fn pid(&self) -> u32 {
-        self.process.id()
-    }
-
-    /// The process ids of the server's living children.
-    pub fn workers(&self) -> Vec<u32> {
-        let parent = self.pid().to_string();
-        let child = |entry: std::fs::DirEntry| {
-            let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-            let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-            (fields.next()? != "Z" && fields.next()? == parent).then(|| entry.file_name().to_str()?.parse().ok())?
-        };
-        std::fs::read_dir("/proc").expect("Linux's /proc").flatten().filter_map(child).collect()
-    }
-
-    /// All that `/metrics` shows. The server needs `--metrics-listen 127.0.0.1:0`.
-    pub fn metrics(&self) -> String {
-        const ANNOUNCEMENT: &str = "metrics on http://";
-        eventually("the address of the metrics", || self.stderr().contains(ANNOUNCEMENT));
-        let stderr = self.stderr();
-        let address = stderr.split_once(ANNOUNCEMENT).unwrap().1.split_once('/').unwrap().0;
-        let mut connection = TcpStream::connect(address).unwrap();
-        write!(connection, "GET /metrics HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").unwrap();
-        let mut response = String::new();
-        connection.read_to_string(&mut response).unwrap();
-        assert!(response.starts_with("HTTP/1.1 200"), "{response}");
-        response.split_once("\r\n\r\n").unwrap().1.to_owned()
-    }
-
-    /// The sum of the series of the metric `name` that have all of `labels`, each written as `key="value"`.
-    pub fn metric(&self, name: &str, labels: &[&str]) -> f64 {
-        let is_wanted = |line: &&str| {
-            line.split(['{', ' ']).next() == Some(name) && labels.iter().all(|label| line.contains(label))
-        };
-        let value = |line: &str| line.rsplit_once(' ').unwrap().1.parse::<f64>().unwrap();
-        self.metrics().lines().filter(is_wanted).map(value).sum()
-    }
-
     /// Closes the server's input, as a client does when it is done.
     pub fn hang_up(&self) {
         self.client.cancellation_token().cancel();
     }
+}
 
-    /// Waits for the server to exit.
-    pub fn wait(&mut self) -> ExitStatus {
-        eventually("the server to exit", || self.process.try_wait().unwrap().is_some());
-        self.process.wait().unwrap()
+impl Deref for Gleaner {
+    type Target = Process;
+
+    fn deref(&self) -> &Process {
+        &self.process
     }
 }
 
 impl Drop for Gleaner {
     fn drop(&mut self) {
         self.hang_up();
-        let deadline = Instant::now() + Duration::from_secs(1);
-        while matches!(self.process.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-        if std::thread::panicking() {
-            eprintln!("The server's standard error:\n{}", self.stderr());
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the tests share. All of it blocks, so a test is a plain `#[test]`.
 
 mod client;
+mod process;
 mod reply;
 mod run;
 mod session;
@@ -9,6 +10,7 @@ mod site;
 use std::time::{Duration, Instant};
 
 pub use client::{Gleaner, LOOPBACK, Pending, command};
+pub use process::{Process, exchange, get};
 pub use reply::Reply;
 pub use run::{Run, signal};
 pub use serde_json::json;

@@ -7,7 +7,7 @@ use gleaner_policy::download::safe_name;
 use percent_encoding::percent_decode_str;
 
 use super::{Content, Document, Download, Loaded, Opened, Scripts, Visit};
-use crate::Error;
+use crate::{Error, Tenant};
 
 /// How many files of one name are kept.
 const MAX_NAMESAKES: usize = 1000;
@@ -31,7 +31,7 @@ impl Visit<'_> {
         })
     }
 
-    /// If `document` is a download, saves it where the operator wants such files.
+    /// If `document` is a download, saves it where the operator wants such files. A named tenant has a folder there.
     pub(super) async fn keep_download(&self, document: &Document) -> Result<Option<Download>, Error> {
         let Some(suggested) = &document.attachment else { return Ok(None) };
         let Some(folder) = self.parts.config.output_dir.clone() else { return Ok(Some(Download::Unsaved)) };
@@ -43,7 +43,10 @@ impl Visit<'_> {
             name => name.to_owned(),
         };
         let body = document.body.clone();
+        let own = Some(&self.call.tenant).filter(|&tenant| *tenant != Tenant::default()).map(Tenant::name);
+        let folder = folder.join(own.unwrap_or_default());
         let saved = self.parts.cpu.run(self.call, move || save(&folder, &name, &body)).await?;
+        let saved = saved.map(|name| own.map_or(name.clone(), |own| format!("{own}/{name}")));
         Ok(Some(saved.map_or_else(|error| Download::Failed(error.kind()), Download::Saved)))
     }
 }

@@ -33,7 +33,8 @@ use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
-use crate::crawls::Crawls;
+use crate::cluster::Cluster;
+use crate::crawls::{Crawls, Node};
 use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
 use crate::sessions::Sessions;
@@ -55,6 +56,8 @@ pub(crate) struct Parts {
     pub tabs: Shelf,
     pub sessions: Sessions,
     pub crawls: Crawls,
+    pub cluster: Option<Cluster>,
+    pub node: Node,
     pub store: Store,
     /// For crawls that need not last.
     pub scratch: Store,
@@ -69,12 +72,13 @@ pub(crate) struct Parts {
 impl Browser {
     /// Starts the actors on the current tokio runtime. Nothing slow happens until it is needed.
     pub fn start(config: Config) -> Result<Browser, Error> {
-        let (budget, config) = (Budget::new(config.max_memory), Arc::new(config));
+        let (budget, config) = (Budget::shared(config.max_memory, config.tenants), Arc::new(config));
         let (fetcher, fetcher_child) = Fetcher::new(config.fetch.clone(), &budget)?;
         let (renderers, pool_child) = RendererPool::new(&config, &budget);
         let (sessions, sessions_child) = Sessions::new(&config, &budget)?;
         let (store, store_child) = Store::new(Place::Folder(state_dir::find(config.sessions.state_dir.as_deref())));
-        let ((scratch, scratch_child), (crawls, crawls_child)) = (Store::new(Place::Scratch), Crawls::new());
+        let ((scratch, scratch_child), (crawls, crawls_child)) =
+            (Store::new(Place::Scratch), Crawls::new(config.tenants));
         let root =
             Root::start(vec![fetcher_child, pool_child, sessions_child, crawls_child, store_child, scratch_child])?;
         let job_failures = Cache::new("job_failures", &budget, 1 << 20);
@@ -82,6 +86,8 @@ impl Browser {
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
         let (pdfs, site_files) = (Pdfs::new(&config.render, &budget), SiteFiles::new(&budget));
         Ok(Browser(Arc::new(Parts {
+            cluster: Cluster::new(&config),
+            node: Node::default(),
             config,
             root,
             budget,
@@ -101,8 +107,10 @@ impl Browser {
         })))
     }
 
-    /// Stops the actors and their workers.
+    /// Saves the crawls that are running, and stops the actors and their workers.
     pub async fn shutdown(&self) {
+        self.0.node.leave();
+        self.0.crawls.halt_all().await;
         self.0.root.shutdown().await;
     }
 

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use url::{Origin, Url};
 
 use super::Memo;
+use crate::cluster::SharedPace;
 use crate::fetcher::header::{HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH};
 use crate::fetcher::{Purpose, Request, Response, StatusCode};
 use crate::{Browser, Call, Code, Error, Profile, RobotsTxt, Tenant};
@@ -28,6 +29,8 @@ pub enum Miss {
     Refused(Error),
     Failed(Error),
     Status(u16),
+    /// An error of the page's own, which has not had its second try.
+    Flaky(u16),
     /// The host is in trouble, which may pass.
     Trouble(Error),
     /// The host asks for fewer requests, perhaps for a time.
@@ -49,7 +52,7 @@ impl Miss {
         match self {
             Miss::Skipped(reason) => reason.clone(),
             Miss::Refused(error) | Miss::Failed(error) | Miss::Trouble(error) => error.cause().into(),
-            Miss::Status(status) | Miss::Throttled(status, _) => answered(*status),
+            Miss::Status(status) | Miss::Flaky(status) | Miss::Throttled(status, _) => answered(*status),
         }
     }
 }
@@ -62,6 +65,7 @@ fn answered(status: u16) -> String {
 /// What all the visits of one run share.
 pub struct Courier {
     pub browser: Browser,
+    pub pace: Option<SharedPace>,
     pub tenant: Tenant,
     pub deadline: Option<Instant>,
     pub respects_robots: bool,
@@ -95,11 +99,16 @@ impl Courier {
             let delay = self.permission(&request.url).await.inspect_err(|miss| {
                 *asked = (!matches!(miss, Miss::Skipped(_))).then(Instant::now);
             })?;
-            let _turn = fetcher.crawl_turn(&request.url, delay).await?;
+            let _turn = fetcher.crawl_turn(&request.url, &self.tenant, delay).await?;
+            if let Some(pace) = &self.pace {
+                Box::pin(pace.wait(&request.url, delay)).await;
+                // The Fetcher's own second tries would come out of turn.
+                request.is_tried_once = true;
+            }
             *asked = Some(Instant::now());
             let response = fetcher.fetch(request.clone(), &self.call()).await?;
             if !request.follow(&response)? {
-                return judged(response, memo.is_some());
+                return self.shared(judged(response, memo.is_some()), &request.url).await;
             } else if !may_go_to(&request.url) {
                 return Err(Miss::Skipped("it redirects out of the crawl's scope".into()));
             }
@@ -108,6 +117,16 @@ impl Courier {
             request.headers.remove(IF_MODIFIED_SINCE);
             memo = None;
         }
+    }
+
+    /// Where other machines crawl too, tells them of a pause, and leaves second tries to the Crawler.
+    async fn shared(&self, outcome: Result<Response, Miss>, url: &Url) -> Result<Response, Miss> {
+        match (&self.pace, &outcome) {
+            (Some(pace), &Err(Miss::Throttled(_, Some(wait)))) => Box::pin(pace.pause(url, wait)).await,
+            (Some(_), &Err(Miss::Status(status @ (500 | 506..)))) => return Err(Miss::Flaky(status)),
+            _ => {}
+        }
+        outcome
     }
 
     /// If it may be fetched, the pause that its site asks for.

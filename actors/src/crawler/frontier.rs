@@ -14,15 +14,23 @@ use crate::fetcher::host_of;
 /// A crawl's queue, its seen set and its results. An address is leased, and is queued again unless it is settled, so a
 /// Crawler may die at any moment.
 pub trait Frontier: Send + Sync {
-    /// Stores what visits came to, and leases more. Both happen or neither.
+    /// Stores what visits came to, and leases more. A page counts once, however often it is settled.
     fn exchange(&self, settled: Vec<Settlement>, wanted: Option<Wanted>) -> BoxFuture<'_, Result<Turn, Error>>;
 
     /// Records why the run ended.
     fn close(&self, outcome: Result<Stop, Error>) -> BoxFuture<'_, Result<Counts, Error>>;
+
+    /// Whether other Crawlers work on it too, so that it may change between two exchanges.
+    fn is_shared(&self) -> bool {
+        false
+    }
 }
 
+/// Why a copy is skipped.
+pub const DUPLICATE: &str = "it is the same page as another";
+
 /// An address to visit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub url: Url,
     /// The same for all spellings of the address.
@@ -43,6 +51,16 @@ impl Entry {
         let (key, host) = (hash(&identity::key(&url)), hash(host_of(&url).as_bytes()));
         Entry { url, key, host, source, depth, rank, is_listed: !source.is_sitemap_file() }
     }
+
+    pub fn is_deeper_than(&self, most: Option<u32>) -> bool {
+        self.source.is_deeper_than(self.depth, most)
+    }
+}
+
+/// For the `links` of a copy at `rank`. They come last, and a copy that only they lead to ends the chain.
+pub fn hold_back_copys_links(links: &mut Vec<Entry>, rank: f64, are_new: bool) {
+    links.retain(|entry| entry.source.is_sitemap_file() || are_new && Tier::of(rank) != Tier::Last);
+    links.iter_mut().filter(|entry| !entry.source.is_sitemap_file()).for_each(|it| it.rank += Tier::Last.start());
 }
 
 /// A hash that is the same in every release, since it is stored.
@@ -50,8 +68,8 @@ pub fn hash(bytes: &[u8]) -> i64 {
     i64::from_le_bytes(*blake3::hash(bytes).as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
 
-/// How an address was found. The numbers are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How an address was found. The numbers and the names are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Source {
     Seed = 0,
     /// A sitemap or the caller lists it.
@@ -71,6 +89,11 @@ impl Source {
 
     pub fn is_sitemap_file(self) -> bool {
         matches!(self, Source::SitemapFile | Source::GuessedFile)
+    }
+
+    /// The depth limit is not for sitemaps.
+    pub fn is_deeper_than(self, depth: u32, most: Option<u32>) -> bool {
+        !self.is_sitemap_file() && most.is_some_and(|most| depth > most)
     }
 }
 
@@ -162,7 +185,7 @@ pub struct Read {
 }
 
 /// A page that a crawl has kept.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CrawledPage {
     /// Its address after redirects.
     pub url: String,
@@ -221,9 +244,13 @@ impl Wanted {
 pub struct Turn {
     pub leases: Vec<Lease>,
     pub counts: Counts,
+    /// This Crawler's part of them, if there are others.
+    pub own: Option<Counts>,
     /// The length of each page that it has just kept.
     pub page_chars: Vec<usize>,
     pub skipped: Vec<Skipped>,
+    /// Where the seed turned out to be, if another Crawler may have found that.
+    pub home: Option<Url>,
     /// Whether the job has been paused or cancelled.
     pub is_called_off: bool,
 }

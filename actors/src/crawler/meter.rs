@@ -36,7 +36,9 @@ impl Meter {
         Meter(board.next_id)
     }
 
-    pub fn set(&self, counts: Counts) {
+    /// Of a shared job, only the pages that are this node's `own` count, so that all nodes' series add up.
+    pub fn set(&self, all: Counts, own: Option<Counts>) {
+        let counts = Counts { queued: all.queued, ..own.unwrap_or(all) };
         let by_outcome = |it: Counts| [it.pages, it.read.saturating_sub(it.pages), it.skipped, it.failed];
         if let Some(series) = BOARD.lock().running.get_mut(&self.0) {
             let before = by_outcome(std::mem::replace(&mut series.last, counts));
@@ -61,8 +63,11 @@ pub fn crawl_metrics() -> String {
         add(pages, series.pages);
         *queued += series.last.queued;
     }
-    let mut counters = String::from("# TYPE gleaner_crawl_pages_total counter\n");
-    let mut gauges = String::from("\n# TYPE gleaner_crawl_frontier gauge\n");
+    let mut counters = String::from(
+        "# HELP gleaner_crawl_pages_total Addresses dealt with.\n# TYPE gleaner_crawl_pages_total counter\n",
+    );
+    let mut gauges =
+        String::from("\n# HELP gleaner_crawl_frontier Addresses that wait.\n# TYPE gleaner_crawl_frontier gauge\n");
     for (label, (pages, queued)) in by_label {
         for (outcome, count) in OUTCOMES.iter().zip(pages) {
             _ = writeln!(counters, "gleaner_crawl_pages_total{{crawl=\"{label}\",outcome=\"{outcome}\"}} {count}");

@@ -18,7 +18,8 @@ use std::time::{Duration, Instant};
 
 use fetch::{Courier, Miss};
 pub use frontier::{
-    Counts, CrawledPage, Entry, Frontier, Lease, Memo, Outcome, Read, Settlement, Skipped, Source, Tier, Turn, Wanted,
+    Counts, CrawledPage, DUPLICATE, Entry, Frontier, Lease, Memo, Outcome, Read, Settlement, Skipped, Source, Tier,
+    Turn, Wanted, hash, hold_back_copys_links,
 };
 use futures_util::FutureExt;
 use hosts::Hosts;
@@ -31,7 +32,8 @@ use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 use visit::{Findings, Visited, Visitor};
 
-use crate::{Browser, Call, Error, Progress};
+use crate::cluster::SharedPace;
+use crate::{Browser, Call, Error, Progress, faults};
 
 /// The most leases of one run. With a focus it is few, since each page changes what is best to fetch next.
 const MOST_LEASES: usize = 256;
@@ -50,10 +52,15 @@ const LONGEST_WAIT: Duration = Duration::from_hours(1);
 
 const MOST_SKIPPED: usize = 100;
 
+/// How often a Frontier that is shared is asked for news.
+const NEWS_INTERVAL: Duration = Duration::from_millis(100);
+
 /// All that a run needs.
 pub struct Assignment {
     pub browser: Browser,
     pub frontier: Arc<dyn Frontier>,
+    /// Set if other machines crawl too.
+    pub pace: Option<SharedPace>,
     pub scope: Scope,
     pub goal: Goal,
     /// Whether memos are kept for a later `since_last`.
@@ -77,8 +84,8 @@ pub struct Ending {
 
 pub enum Message {
     Visited(Box<Visited>),
-    Exchanged(Result<Turn, Error>),
-    /// A visit may have become slow.
+    Exchanged(Result<Box<Turn>, Error>),
+    /// A visit may have become slow, or another Crawler may have found work.
     Tick,
     Halt(Stop),
     Closed(Result<Counts, Error>),
@@ -88,6 +95,7 @@ pub struct Crawler;
 
 pub struct Run {
     frontier: Option<Arc<dyn Frontier>>,
+    is_shared: bool,
     courier: Arc<Courier>,
     scope: Arc<Scope>,
     goal: Goal,
@@ -134,15 +142,16 @@ impl Actor for Crawler {
     type Arguments = Assignment;
 
     async fn pre_start(&self, myself: ActorRef<Message>, assignment: Assignment) -> Result<Run, ActorProcessingErr> {
-        let Assignment { browser, frontier, scope, goal, remembers, call, meter, ended } = assignment;
+        let Assignment { browser, frontier, pace, scope, goal, remembers, call, meter, ended } = assignment;
         if let Some(deadline) = goal.deadline {
             myself.send_after(deadline.saturating_duration_since(Instant::now()), || Message::Halt(Stop::Deadline));
         }
         let respects_robots = scope.plan.respect_robots || browser.0.config.respect_robots;
         let (tenant, deadline, robots) = (call.tenant.clone(), goal.deadline, Default::default());
         let mut run = Run {
+            is_shared: frontier.is_shared(),
             frontier: Some(frontier),
-            courier: Arc::new(Courier { browser, tenant, deadline, respects_robots, robots }),
+            courier: Arc::new(Courier { browser, pace, tenant, deadline, respects_robots, robots }),
             scope: Arc::new(scope),
             goal,
             remembers,
@@ -160,7 +169,7 @@ impl Actor for Crawler {
             visited: 0,
             outcome: None,
         };
-        myself.send_interval(hosts::SLOW / 4, || Message::Tick);
+        myself.send_interval(if run.is_shared { NEWS_INTERVAL } else { hosts::SLOW / 4 }, || Message::Tick);
         run.exchange(&myself);
         Ok(run)
     }
@@ -171,15 +180,18 @@ impl Actor for Crawler {
         message: Message,
         run: &mut Run,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("crawler");
         match message {
             Message::Visited(visited) => run.settle(*visited),
-            Message::Exchanged(Ok(turn)) => run.take_turn(turn, &myself),
+            Message::Exchanged(Ok(turn)) => run.take_turn(*turn, &myself),
             Message::Exchanged(Err(error)) => {
                 // What was not stored is still leased, and is visited again by the next run.
                 (run.errand, run.settled, run.outcome) = (None, Vec::new(), None);
                 run.halt(Err(error));
             }
-            Message::Tick if run.errand.is_none() && run.visits.values().any(Underway::is_lagging) => {
+            Message::Tick
+                if run.errand.is_none() && (run.is_shared || run.visits.values().any(Underway::is_lagging)) =>
+            {
                 run.exchange(&myself)
             }
             Message::Tick => {}
@@ -215,7 +227,11 @@ impl Run {
             minds_depth: self.scope.plan.max_depth.is_some() && !has_focus,
             shallowest: brisk().map(depth).min(),
         });
-        self.errand = Some(errand(myself, async move { Message::Exchanged(frontier.exchange(settled, wanted).await) }));
+        self.errand =
+            Some(errand(
+                myself,
+                async move { Message::Exchanged(frontier.exchange(settled, wanted).await.map(Box::new)) },
+            ));
     }
 
     /// With no more pages than the goal has room for. Once it has none, the others are left to the next run.
@@ -232,14 +248,17 @@ impl Run {
     }
 
     fn take_turn(&mut self, turn: Turn, myself: &ActorRef<Message>) {
-        let Turn { leases, counts, page_chars, skipped, is_called_off } = turn;
+        let Turn { leases, counts, own, page_chars, skipped, home, is_called_off } = turn;
+        if let Some(home) = home.filter(|_| self.scope.plan.home.is_none()) {
+            self.scope = Arc::new(self.scope.at(home));
+        }
         (self.errand, self.counts) = (None, counts);
         self.skipped.extend(skipped.into_iter().take(MOST_SKIPPED - self.skipped.len()));
-        self.meter.set(counts);
+        self.meter.set(counts, own);
         self.call.report(Progress { steps: self.visited, counts });
         let (most_chars, most_a_page) = self.goal.chars.unwrap_or((usize::MAX, 0));
         self.chars += page_chars.iter().map(|&chars| chars.min(most_a_page)).sum::<usize>();
-        let is_idle = leases.is_empty() && self.visits.is_empty() && self.settled.is_empty();
+        let is_idle = !self.is_shared && leases.is_empty() && self.visits.is_empty() && self.settled.is_empty();
         let is_surveying = leases.iter().any(|lease| Tier::of(lease.entry.rank) == Tier::Survey)
             || self.visits.values().any(|visit| visit.tier() == Tier::Survey)
             || !self.settled.is_empty();
@@ -303,6 +322,7 @@ impl Run {
             Miss::Skipped(_) | Miss::Refused(_) => return Outcome::Skipped(reason),
             Miss::Status(500..) => return Outcome::Failed { reason, may_pass: true },
             Miss::Failed(_) | Miss::Status(_) => return Outcome::Failed { reason, may_pass: false },
+            Miss::Flaky(_) => TRIES,
             Miss::Trouble(_) => {
                 // Second tries come last, and when they alone fail it is their pages that are broken.
                 if is_lost && lease.tries == 0 {

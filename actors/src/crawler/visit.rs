@@ -119,7 +119,8 @@ impl Visitor {
             Ok(listing) => listing,
             Err(Miss::Status(_) | Miss::Skipped(_)) if entry.source == Source::GuessedFile => return Outcome::Absent,
             Err(miss) => {
-                let may_pass = matches!(miss, Miss::Trouble(_) | Miss::Throttled(..) | Miss::Status(500..));
+                let may_pass =
+                    matches!(miss, Miss::Trouble(_) | Miss::Throttled(..) | Miss::Status(500..) | Miss::Flaky(_));
                 return Outcome::Failed { reason: miss.reason(), may_pass };
             }
         };

@@ -1,37 +1,54 @@
-//! What the edge does with a crawl: make or find its job, run it, and stop it.
+//! What the edge does with a crawl: run it, stop it, and take what it has found.
 
-use std::ops::Deref;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gleaner_policy::identity;
 use tokio::sync::oneshot;
-use url::Url;
+use tokio::time::sleep;
 
-use super::Leash;
-use crate::crawler::{Assignment, Ending, Entry, Goal, Meter, Plan, Scope, Source, Tier};
-use crate::store::{JobKind, JobState, Record, Store, StoredJob};
+use super::run::{Crawl, Rein};
+use crate::cluster::SharedJob;
+use crate::crawler::{Assignment, CrawledPage, Goal, Meter, Plan, Scope, Skipped, hash};
+use crate::store::{Hit, JobKind, JobState, Listed, Record, StoredJob};
 use crate::{Browser, Call, Code, Error};
 
 /// How long a job's failure is remembered, for when the disk was too full to record it.
 const FAILURE_LIFETIME: Duration = Duration::from_hours(24);
 
+/// How often a background job goes on by itself after a crash of its Crawler.
+const MOST_RESTARTS: u32 = 5;
+
 /// How long a Crawler gets to stop. One in another process hears of it only when it next stores a page.
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
+/// The time for the nodes of a job in NATS to hear that it has stopped, and to store what they have read.
+const NODES_STOP_TIME: Duration = Duration::from_millis(400);
+
 /// With a focus, how many pages a job may read for each that it may keep.
 const READS_A_MATCH: u64 = 10;
+
+/// How much of a job in NATS is indexed in one transaction.
+const COPY_BYTES: usize = 1 << 20;
 
 /// A crawl, whether or not it is running.
 #[derive(Clone)]
 pub struct Job {
     browser: Browser,
-    stored: StoredJob,
-    _passing: Option<Arc<Passing>>,
+    home: Home,
+    /// What its tenant calls it.
+    pub name: String,
+    pub(super) passing: Option<Arc<Passing>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Home {
+    Local(StoredJob),
+    Shared(SharedJob),
 }
 
 /// Deletes a job when it drops.
-struct Passing(StoredJob);
+pub(super) struct Passing(pub StoredJob);
 
 impl Drop for Passing {
     fn drop(&mut self) {
@@ -40,90 +57,21 @@ impl Drop for Passing {
     }
 }
 
-/// A job that is running. It stops when this drops.
-pub struct Crawl {
-    leash: Leash,
-    ended: oneshot::Receiver<Result<Ending, Error>>,
-}
-
-impl Browser {
-    /// Makes a job that starts from its plan's seed, or else reads `list`. Without a `name` it gets a random one.
-    pub async fn new_job(
-        &self,
-        kind: JobKind,
-        name: Option<String>,
-        plan: Plan,
-        list: impl Iterator<Item = Url>,
-        call: &Call,
-    ) -> Result<Job, Error> {
-        self.new_job_in(&self.0.store, kind, name, plan, list, call).await
-    }
-
-    /// Makes a job that needs no state folder, and does not outlast the process.
-    pub async fn new_lingering_job(&self, plan: Plan, call: &Call) -> Result<Job, Error> {
-        self.new_job_in(&self.0.scratch, JobKind::Call, None, plan, std::iter::empty(), call).await
-    }
-
-    /// The same, but it lasts only as long as its handles.
-    pub async fn new_passing_job(&self, plan: Plan, call: &Call) -> Result<Job, Error> {
-        let job = self.new_lingering_job(plan, call).await?;
-        Ok(Job { _passing: Some(Arc::new(Passing(job.stored.clone()))), ..job })
-    }
-
-    async fn new_job_in(
-        &self,
-        store: &Store,
-        kind: JobKind,
-        name: Option<String>,
-        plan: Plan,
-        list: impl Iterator<Item = Url>,
-        call: &Call,
-    ) -> Result<Job, Error> {
-        let random = || format!("{:016x}", getrandom::u64().expect("the system has a source of randomness"));
-        let scope = Scope::new(plan.clone())?;
-        let seed = plan.seed.clone().map(|url| scope.entry(identity::tidy(url), Source::Seed, 0, Tier::Survey.start()));
-        let listed =
-            list.filter(|url| scope.has(url)).map(|url| Entry::new(identity::tidy(url), Source::Sitemap, 0, 0.0));
-        let stored =
-            store.create(kind, name.unwrap_or_else(random), plan, seed.into_iter().chain(listed), call).await?;
-        Ok(Job { browser: self.clone(), stored, _passing: None })
-    }
-
-    /// The tenant's job of this name.
-    pub async fn job(&self, kind: JobKind, name: &str, call: &Call) -> Result<Option<(Job, Record)>, Error> {
-        let stores = [(kind == JobKind::Call).then_some(&self.0.scratch), Some(&self.0.store)];
-        for store in stores.into_iter().flatten() {
-            if let Some(found) = store.jobs(kind, Some(name.to_owned()), call).await?.pop() {
-                return Ok(Some(self.with_failure(found, call)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The tenant's background jobs, the latest first.
-    pub async fn jobs(&self, call: &Call) -> Result<Vec<(Job, Record)>, Error> {
-        let found = self.0.store.jobs(JobKind::Background, None, call).await?;
-        Ok(found.into_iter().map(|found| self.with_failure(found, call)).collect())
-    }
-
-    fn with_failure(&self, (stored, mut record): (StoredJob, Record), call: &Call) -> (Job, Record) {
-        let failure = self.0.job_failures.get_uncounted(&(call.tenant.clone(), stored.name.clone()));
-        if let Some(error) = failure.filter(|_| record.state == JobState::Paused) {
-            (record.state, record.error) = (JobState::Failed, Some(error.to_string()));
-        }
-        (Job { browser: self.clone(), stored, _passing: None }, record)
-    }
-}
-
-impl Deref for Job {
-    type Target = StoredJob;
-
-    fn deref(&self) -> &StoredJob {
-        &self.stored
+/// `goal`, within the limits of `plan`.
+pub(super) fn goal_for(plan: &Plan, goal: Goal) -> Goal {
+    let most_read = plan.focus.as_ref().and(plan.max_pages).map(|pages| pages.saturating_mul(READS_A_MATCH));
+    match plan.keeps_pages {
+        true => Goal { pages: goal.pages.or(plan.max_pages), read: goal.read.or(most_read), ..goal },
+        false => Goal { read: goal.read.or(plan.max_pages), ..goal },
     }
 }
 
 impl Job {
+    pub(super) fn new(browser: &Browser, home: Home) -> Job {
+        let (Home::Local(StoredJob { name, .. }) | Home::Shared(SharedJob { name, .. })) = &home;
+        Job { browser: browser.clone(), name: name.clone(), home, passing: None }
+    }
+
     /// The browser that runs it.
     pub fn browser(&self) -> &Browser {
         &self.browser
@@ -131,7 +79,18 @@ impl Job {
 
     /// Where it stands now.
     pub async fn record(&self, call: &Call) -> Result<Record, Error> {
-        Ok(self.browser.with_failure((self.stored.clone(), self.stored_record(call).await?), call).1)
+        match &self.home {
+            Home::Local(job) => Ok(self.browser.with_failure(&self.name, job.stored_record(call).await?, call)),
+            Home::Shared(job) => ask(call, job.record()).await,
+        }
+    }
+
+    /// Whether a process on this machine has it to itself.
+    pub fn is_being_run(&self) -> bool {
+        match &self.home {
+            Home::Local(job) => job.is_being_run(),
+            Home::Shared(job) => self.browser.0.store.is_locked(lock_number(job)),
+        }
     }
 
     /// Goes on with it until `goal` or the plan's limits, which `amend` may change. `call` bounds only the start, and
@@ -142,60 +101,157 @@ impl Job {
         amend: impl FnOnce(&mut Plan) + Send + 'static,
         call: &Call,
     ) -> Result<Crawl, Error> {
-        let (frontier, Record { plan, counts, .. }) = self.stored.claim(amend, call).await?;
+        let job = match &self.home {
+            Home::Local(job) => job,
+            Home::Shared(job) => {
+                // Two commands must not write one output.
+                let is_command = job.kind == JobKind::Command;
+                let lock =
+                    if is_command { Some(self.browser.0.store.lock(lock_number(job), call).await?) } else { None };
+                ask(call, job.start(goal, amend)).await?;
+                self.browser.follow(job.clone());
+                return Ok(Crawl::watch(job.clone(), goal, lock, call));
+            }
+        };
+        let (frontier, Record { plan, counts, .. }) = job.claim(amend, call).await?;
         self.browser.0.job_failures.remove(&(call.tenant.clone(), self.name.clone()));
-        let (is_call, (report, ended)) = (self.kind == JobKind::Call, oneshot::channel());
-        let most_read = plan.focus.as_ref().and(plan.max_pages).map(|pages| pages.saturating_mul(READS_A_MATCH));
+        let (is_call, (report, ended)) = (job.kind == JobKind::Call, oneshot::channel());
         let assignment = Assignment {
             browser: self.browser.clone(),
             frontier: Arc::new(frontier),
-            goal: match plan.keeps_pages {
-                true => Goal { pages: goal.pages.or(plan.max_pages), read: goal.read.or(most_read), ..goal },
-                false => Goal { read: goal.read.or(plan.max_pages), ..goal },
-            },
+            pace: None,
+            goal: goal_for(&plan, goal),
             remembers: plan.keeps_pages && (is_call || plan.since_last),
             scope: Scope::new(plan)?,
             call: call.clone(),
             meter: Meter::new(if is_call { "" } else { &self.name }, counts),
             ended: report,
         };
-        Ok(Crawl { leash: self.browser.0.crawls.start(&self.name, assignment, call).await?, ended })
+        let leash = self.browser.0.crawls.start(&self.name, assignment, call).await?;
+        Ok(Crawl { goal, rein: Rein::Local(leash), ended })
     }
 
     /// Lets `crawl`, which is a run of this job, go on with nobody waiting for it.
     pub fn leave_running(&self, mut crawl: Crawl, call: &Call) {
-        let (failures, key) = (self.browser.0.job_failures.clone(), (call.tenant.clone(), self.name.clone()));
+        let (Home::Local(_), job) = (&self.home, self.clone()) else { return };
+        let call = Call { tenant: call.tenant.clone(), ..Call::new(Duration::MAX) };
         tokio::spawn(async move {
-            if let Err(error) = crawl.end().await {
+            let mut outcome = crawl.end().await;
+            for _ in 0..MOST_RESTARTS {
+                if outcome.as_ref().is_err_and(|error| error.code() == Code::Internal) {
+                    outcome = async { job.run(crawl.goal, |_| {}, &call).await?.end().await }.await;
+                }
+            }
+            if let Err(error) = outcome {
                 tracing::info!(%error, "a job failed");
-                failures.insert(key, error, 1024, FAILURE_LIFETIME);
+                job.browser.0.job_failures.insert((call.tenant, job.name), error, 1024, FAILURE_LIFETIME);
             }
         });
     }
 
     /// Pauses or cancels it, unless it has ended, and waits for its requests to stop.
     pub async fn stop(&self, state: JobState, call: &Call) -> Result<(), Error> {
-        let may_leave = match state {
-            JobState::Cancelled => |now| now != JobState::Done,
-            _ => |now| now == JobState::Running,
+        let set = move |record: &mut Record| match (record.state, state) {
+            (JobState::Done, _) => {}
+            (JobState::Running, _) | (_, JobState::Cancelled) => record.state = state,
+            _ => {}
         };
-        let outcome = self.stored.set_state(state, may_leave, call).await;
-        self.browser.0.crawls.halt(&self.name, call);
         let patience = call.within(STOP_PATIENCE);
-        while self.is_being_run() && patience.run(tokio::time::sleep(Duration::from_millis(5))).await.is_ok() {}
-        outcome
+        match &self.home {
+            Home::Local(job) => {
+                let outcome = job.amend(set, call).await;
+                self.browser.0.crawls.halt(&self.name, call);
+                while job.is_being_run() && patience.run(sleep(Duration::from_millis(5))).await.is_ok() {}
+                outcome
+            }
+            Home::Shared(job) => {
+                ask(call, job.change(|charter| set(&mut charter.record))).await?;
+                patience.run(sleep(NODES_STOP_TIME)).await.or(Ok(()))
+            }
+        }
+    }
+
+    /// It is gone at once, and its room is free soon after.
+    pub async fn delete(&self, call: &Call) -> Result<(), Error> {
+        match &self.home {
+            Home::Local(job) => job.delete(call).await,
+            Home::Shared(job) => {
+                ask(call, job.delete()).await?;
+                let index = self.browser.0.scratch.jobs(JobKind::Background, Some(job.id.clone()), call).await?.pop();
+                if let Some((index, _)) = index { index.delete(call).await } else { Ok(()) }
+            }
+        }
+    }
+
+    /// Its pages from number `first` on: at least one, and then up to about `most_bytes`.
+    pub async fn pages(&self, first: u64, most_bytes: usize, call: &Call) -> Result<Vec<CrawledPage>, Error> {
+        match &self.home {
+            Home::Local(job) => job.pages(first, most_bytes, call).await,
+            Home::Shared(job) => ask(call, job.pages(first, most_bytes)).await,
+        }
+    }
+
+    /// Notes that the tenant has been given these pages, for `since_last`.
+    pub async fn delivered(&self, numbers: Range<u64>, call: &Call) -> Result<(), Error> {
+        if let Home::Local(job) = &self.home { job.delivered(numbers, call).await } else { Ok(()) }
+    }
+
+    /// Notes that its first `pages` have been written out in `bytes`.
+    pub async fn exported(&self, pages: u64, bytes: u64, call: &Call) -> Result<(), Error> {
+        match &self.home {
+            Home::Local(job) => job.exported(pages, bytes, call).await,
+            Home::Shared(job) => ask(call, job.change(|it| it.record.exported = (pages, bytes))).await.map(drop),
+        }
+    }
+
+    /// The first `most` addresses that gave no page, those that failed first.
+    pub async fn skipped(&self, most: usize, call: &Call) -> Result<Vec<Skipped>, Error> {
+        match &self.home {
+            Home::Local(job) => job.skipped(most, call).await,
+            Home::Shared(job) => ask(call, job.skipped(most)).await,
+        }
+    }
+
+    /// For a map, as [`StoredJob::listed`].
+    pub async fn listed(&self, after: u64, most: usize, as_map: bool, call: &Call) -> Result<Vec<Listed>, Error> {
+        self.local()?.listed(after, most, as_map, call).await
+    }
+
+    /// The sitemaps that a map has read.
+    pub async fn sitemaps(&self, most: usize, call: &Call) -> Result<Vec<String>, Error> {
+        self.local()?.sitemaps(most, call).await
+    }
+
+    /// The best passages for `query`, and how many pages were searched if those are not all.
+    pub async fn search(&self, query: &str, most: usize, call: &Call) -> Result<(Vec<Hit>, Option<u64>), Error> {
+        let job = match &self.home {
+            Home::Local(job) => return Ok((job.search(query, most, call).await?, None)),
+            Home::Shared(job) => job,
+        };
+        // The index is this process's own, and is brought up to date for half of the call's time.
+        let (scratch, id, reserve) = (&self.browser.0.scratch, job.id.clone(), call.remaining() / 2);
+        let (index, mut count) = scratch.index(id, call).await?;
+        while call.remaining() > reserve {
+            let pages = ask(call, job.pages(count, COPY_BYTES)).await?;
+            if pages.is_empty() {
+                return Ok((index.search(query, most, call).await?, None));
+            }
+            count = index.append(count, pages, call).await?;
+        }
+        Ok((index.search(query, most, call).await?, Some(count)))
+    }
+
+    pub(super) fn local(&self) -> Result<&StoredJob, Error> {
+        if let Home::Local(job) = &self.home { Ok(job) } else { Err(Error::internal("a map is never kept in NATS")) }
     }
 }
 
-impl Crawl {
-    /// Has it store what it has read, and end.
-    pub fn halt(&self) {
-        self.leash.pull();
-    }
+/// The future is large, and callers move theirs about.
+async fn ask<T>(call: &Call, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    call.run(Box::pin(work)).await?
+}
 
-    /// Waits for its end. It is safe to cancel, but gives its answer only once.
-    pub async fn end(&mut self) -> Result<Ending, Error> {
-        let crashed = |_| Error::new(Code::Internal, "the crawl was cut short", "resume it");
-        (&mut self.ended).await.map_err(crashed)?
-    }
+/// Local jobs have the positive numbers.
+fn lock_number(job: &SharedJob) -> i64 {
+    hash(job.id.as_bytes()) | i64::MIN
 }

@@ -1,17 +1,34 @@
-//! Supervises the Crawlers. It restarts none: a job's work is in its Frontier, and whoever wants it resumes it.
+//! Supervises the Crawlers. It restarts none: a job's work is in its Frontier, and whoever runs the job goes on with it.
 
+mod finding;
 mod job;
+mod node;
+mod run;
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-pub use job::{Crawl, Job};
+pub use job::Job;
 use metrics::counter;
+pub use node::Node;
 use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SupervisionEvent};
+pub use run::Crawl;
 
 use crate::crawler::{self, Assignment, Crawler, Stop};
-use crate::{Address, Call, Child, Error, Tenant};
+use crate::{Address, Call, Child, Error, Share, Shares, Tenant, faults};
 
 const MOST_RUNNING: usize = 128;
+const HALT_PATIENCE: Duration = Duration::from_secs(3);
+
+/// A name that nobody can guess.
+pub fn random_name() -> String {
+    format!("{:016x}", getrandom::u64().expect("the system has a source of randomness"))
+}
+
+/// Whether a job could have this name.
+pub fn is_name(text: &str) -> bool {
+    text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
 
 /// The handle of the actor.
 #[derive(Clone)]
@@ -23,6 +40,8 @@ type Key = (Tenant, String);
 enum Message {
     Start(Key, Box<Assignment>, RpcReplyPort<Result<Leash, Error>>),
     Halt(Key),
+    /// Is answered when all have ended.
+    HaltAll(RpcReplyPort<()>),
 }
 
 /// Halts a Crawler when it drops.
@@ -41,9 +60,14 @@ impl Drop for Leash {
 }
 
 impl Crawls {
-    pub fn new() -> (Crawls, Child) {
-        let (address, child) = Child::new("crawls", |_| (Supervisor, ()));
+    pub fn new(tenants: usize) -> (Crawls, Child) {
+        let (address, child) = Child::new("crawls", move |_| (Supervisor(Shares::new(MOST_RUNNING, tenants)), ()));
         (Crawls(address), child)
+    }
+
+    /// Has every Crawler store what it has read, and waits for that.
+    pub async fn halt_all(&self) {
+        let _ = self.0.ask(&Call::new(HALT_PATIENCE), Message::HaltAll).await;
     }
 
     async fn start(&self, name: &str, assignment: Assignment, call: &Call) -> Result<Leash, Error> {
@@ -56,34 +80,54 @@ impl Crawls {
     }
 }
 
-struct Supervisor;
+struct Supervisor(Shares);
+
+#[derive(Default)]
+struct Running {
+    crawlers: HashMap<ActorId, (Key, Leash, Share)>,
+    awaiting_end: Option<RpcReplyPort<()>>,
+}
+
+impl Running {
+    fn tell_if_ended(&mut self) {
+        let _ = self.awaiting_end.take_if(|_| self.crawlers.is_empty()).map(|caller| caller.send(()));
+    }
+}
 
 impl Actor for Supervisor {
     type Msg = Message;
-    type State = HashMap<ActorId, (Key, Leash)>;
+    type State = Running;
     type Arguments = ();
 
-    async fn pre_start(&self, _: ActorRef<Message>, (): ()) -> Result<Self::State, ActorProcessingErr> {
-        Ok(HashMap::new())
+    async fn pre_start(&self, _: ActorRef<Message>, (): ()) -> Result<Running, ActorProcessingErr> {
+        Ok(Running::default())
     }
 
     async fn handle(
         &self,
         myself: ActorRef<Message>,
         message: Message,
-        running: &mut Self::State,
+        running: &mut Running,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("crawls");
         match message {
-            Message::Start(_, _, caller) if running.len() >= MOST_RUNNING => {
-                let _ = caller.send(Err(Error::busy(format!("{MOST_RUNNING} crawls are running"))));
-            }
             Message::Start(key, assignment, caller) => {
+                let Some(place) = self.0.take(&key.0, 1) else {
+                    let cause = format!("you have as many crawls running as you may, of {MOST_RUNNING} in all");
+                    let _ = caller.send(Err(Error::busy(cause)));
+                    return Ok(());
+                };
                 let (crawler, _) = Actor::spawn_linked(None, Crawler, *assignment, myself.get_cell()).await?;
-                running.insert(crawler.get_id(), (key, Leash(crawler.clone())));
+                running.crawlers.insert(crawler.get_id(), (key, Leash(crawler.clone()), place));
                 // If the caller has left, the leash drops here.
                 let _ = caller.send(Ok(Leash(crawler)));
             }
-            Message::Halt(key) => running.values().filter(|(own, _)| *own == key).for_each(|(_, leash)| leash.pull()),
+            Message::Halt(key) => running.crawlers.values().filter(|it| it.0 == key).for_each(|it| it.1.pull()),
+            Message::HaltAll(caller) => {
+                running.crawlers.values().for_each(|(_, leash, _)| leash.pull());
+                running.awaiting_end = Some(caller);
+                running.tell_if_ended();
+            }
         }
         Ok(())
     }
@@ -92,17 +136,18 @@ impl Actor for Supervisor {
         &self,
         _: ActorRef<Message>,
         event: SupervisionEvent,
-        running: &mut Self::State,
+        running: &mut Running,
     ) -> Result<(), ActorProcessingErr> {
         match event {
-            SupervisionEvent::ActorTerminated(crawler, ..) => _ = running.remove(&crawler.get_id()),
+            SupervisionEvent::ActorTerminated(crawler, ..) => _ = running.crawlers.remove(&crawler.get_id()),
             SupervisionEvent::ActorFailed(crawler, error) => {
                 counter!("gleaner_actor_restarts_total", "actor" => "crawler").increment(1);
-                tracing::warn!(%error, "a crawl crashed, and can be resumed");
-                running.remove(&crawler.get_id());
+                tracing::warn!(%error, "a crawler crashed");
+                running.crawlers.remove(&crawler.get_id());
             }
             _ => {}
         }
+        running.tell_if_ended();
         Ok(())
     }
 }

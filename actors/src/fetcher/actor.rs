@@ -7,12 +7,13 @@ use std::time::Instant;
 use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr, SupervisionEvent};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use super::Fetcher;
 use super::exchange::{Exchange, Outcome};
 use super::store::Key;
 use crate::host_limiter::{HostLimiter, Lane, Pace, Permit};
-use crate::{Backoff, Error};
+use crate::{Backoff, Error, Tenant, faults};
 
 pub enum Message {
     /// Join the flight for this exchange's key, or start it.
@@ -20,7 +21,7 @@ pub enum Message {
     /// The flight of this exchange has ended, or all its callers have left.
     Landed(Arc<Exchange>),
     /// For the limiter of this host.
-    Admit(String, Lane, RpcReplyPort<Permit>),
+    Admit(String, Tenant, Lane, RpcReplyPort<Permit>),
     /// For the limiter of this host.
     Pause(String, Instant),
 }
@@ -84,6 +85,7 @@ impl Actor for FetcherActor {
         message: Message,
         traffic: &mut Traffic,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("fetcher");
         match message {
             Message::Join(exchange, caller) => {
                 let key = exchange.key.clone().ok_or("an exchange without a key cannot be merged")?;
@@ -93,7 +95,9 @@ impl Actor for FetcherActor {
                 let _ = caller.send(flight);
             }
             Message::Landed(exchange) => traffic.forget(&exchange),
-            Message::Admit(host, lane, caller) => traffic.limiter(host, self.pace, &myself).await?.admit(lane, caller),
+            Message::Admit(host, tenant, lane, caller) => {
+                traffic.limiter(host, self.pace, &myself).await?.admit(tenant, lane, caller)
+            }
             Message::Pause(host, until) => traffic.limiter(host, self.pace, &myself).await?.pause(until),
         }
         Ok(())
@@ -125,7 +129,7 @@ impl FetcherActor {
         let (publish, outcome) = watch::channel(None);
         let (fetcher, landing) = (self.fetcher.clone(), Landing(myself, exchange.clone()));
         let task = tokio::spawn(async move {
-            let outcome = landing.1.run(&fetcher).await;
+            let outcome = landing.1.run(&fetcher).instrument(landing.1.span.clone()).await;
             // First, so that a caller who asks again at once does not join the flight that has just ended.
             drop(landing);
             publish.send_replace(Some(outcome));

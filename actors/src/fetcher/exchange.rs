@@ -10,7 +10,6 @@ use reqwest::header::HeaderMap;
 use tokio::time::timeout_at;
 use url::{Position, Url};
 
-use super::actor::Message;
 use super::body::{self, Body, Cut};
 use super::clients::Clients;
 use super::dns::Reach;
@@ -45,6 +44,8 @@ pub struct Exchange {
     pub key: Option<Key>,
     /// The cached reply to revalidate.
     pub stale: Option<Arc<Reply>>,
+    /// The log names the call that began it.
+    pub span: tracing::Span,
 }
 
 /// How an exchange ended.
@@ -131,8 +132,7 @@ impl Exchange {
     async fn admit(&self, fetcher: &Fetcher) -> Result<Permit, Error> {
         let start = Instant::now();
         let lane = if self.request.purpose == Purpose::Document { Lane::Document } else { Lane::Page };
-        let asking =
-            fetcher.address.ask_again_if_lost(|caller| Message::Admit(host_of(&self.request.url), lane, caller));
+        let asking = fetcher.admit(&self.request.url, &self.asker.0, lane);
         let permit = timeout_at(self.deadline.into(), asking).await;
         histogram!("gleaner_limiter_wait_seconds").record(start.elapsed());
         permit.map_err(|_| failure::no_turn(&self.request.url))?

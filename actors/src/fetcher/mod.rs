@@ -36,10 +36,12 @@ pub use reqwest::{Method, StatusCode, header};
 pub use response::{Response, ResponseId};
 use store::{Key, Lookup, Store};
 pub use tail::{Delivery, Tail, TailSlot};
+pub(crate) use tls::Trust;
+use url::Url;
 
 use crate::call::after;
 use crate::host_limiter::{Lane, Pace, Permit};
-use crate::{Address, Budget, Call, Child, Error, FetchConfig};
+use crate::{Address, Budget, Call, Child, Error, FetchConfig, Tenant};
 
 /// The wait before the first retry, give or take half. It doubles for each further one.
 const FIRST_RETRY_DELAY: Duration = Duration::from_millis(150);
@@ -101,8 +103,12 @@ impl Fetcher {
 
     /// Waits until a crawl may ask `url`'s host again, at least `delay` after the last request. The turn is to be held
     /// until the reply has come.
-    pub(crate) async fn crawl_turn(&self, url: &url::Url, delay: Duration) -> Result<Permit, Error> {
-        self.address.ask_again_if_lost(|caller| Message::Admit(host_of(url), Lane::Crawl(delay), caller)).await
+    pub(crate) async fn crawl_turn(&self, url: &Url, tenant: &Tenant, delay: Duration) -> Result<Permit, Error> {
+        self.admit(url, tenant, Lane::Crawl(delay)).await
+    }
+
+    async fn admit(&self, url: &Url, tenant: &Tenant, lane: Lane) -> Result<Permit, Error> {
+        self.address.ask_again_if_lost(|caller| Message::Admit(host_of(url), tenant.clone(), lane, caller)).await
     }
 
     /// The most bytes in one reply.
@@ -149,7 +155,9 @@ impl Fetcher {
             Some(Lookup::Stale(reply)) => Some(reply),
             Some(Lookup::Missing) | None => None,
         };
-        let exchange = Arc::new(Exchange { request: request.clone(), headers, reach, asker, deadline, key, stale });
+        let span = tracing::Span::current();
+        let exchange =
+            Arc::new(Exchange { request: request.clone(), headers, reach, asker, deadline, key, stale, span });
 
         if exchange.key.is_some() {
             let flight = self.address.ask_again_if_lost(|caller| Message::Join(exchange.clone(), caller)).await?;

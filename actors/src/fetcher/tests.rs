@@ -64,7 +64,16 @@ async fn fetching_goes_on_after_the_actor_or_a_limiter_dies() {
     let request = Request::new(rig.url.clone(), Purpose::Data, &Profile::default());
     let (headers, reach, asker, deadline) =
         (header::HeaderMap::new(), Reach::Any, (Tenant::default(), None), after(PATIENCE));
-    let fatal = Arc::new(Exchange { request, headers, reach, asker, deadline, key: None, stale: None });
+    let fatal = Arc::new(Exchange {
+        request,
+        headers,
+        reach,
+        asker,
+        deadline,
+        key: None,
+        stale: None,
+        span: tracing::Span::none(),
+    });
     let call = Call::new(PATIENCE);
     let (crash, _) = tokio::join!(rig.fetcher.address.ask(&call, |port| Message::Join(fatal, port)), rig.id_for("red"));
     assert_eq!(crash.err().map(|error| error.code()), Some(Code::Internal));

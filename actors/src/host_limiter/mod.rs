@@ -2,7 +2,6 @@
 
 mod crawl_pace;
 
-use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
@@ -12,7 +11,8 @@ use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr};
 
-use crate::{Error, FetchConfig};
+use crate::tenancy::Turns;
+use crate::{Error, FetchConfig, Tenant, faults};
 
 /// The handle of one host's actor.
 pub struct HostLimiter(ActorRef<Message>);
@@ -25,8 +25,8 @@ impl HostLimiter {
     }
 
     /// Queues a caller for a permit. If the limiter has just stopped, the caller's port closes and it asks again.
-    pub fn admit(&self, lane: Lane, caller: RpcReplyPort<Permit>) {
-        let _ = self.0.cast(Message::Admit(lane, caller));
+    pub fn admit(&self, tenant: Tenant, lane: Lane, caller: RpcReplyPort<Permit>) {
+        let _ = self.0.cast(Message::Admit(tenant, lane, caller));
     }
 
     /// Admits nothing until the moment that the host named in `Retry-After`.
@@ -88,6 +88,7 @@ pub enum Lane {
 /// The right to have one request open. It goes back when dropped.
 pub struct Permit {
     limiter: ActorRef<Message>,
+    tenant: Tenant,
     lane: Lane,
     since: Instant,
     /// How the host answered, which sets the pace of its crawls.
@@ -96,13 +97,13 @@ pub struct Permit {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let _ = self.limiter.cast(Message::Release(self.lane, self.since, self.answer));
+        let _ = self.limiter.cast(Message::Release(self.tenant.clone(), self.lane, self.since, self.answer));
     }
 }
 
 enum Message {
-    Admit(Lane, RpcReplyPort<Permit>),
-    Release(Lane, Instant, Option<Answer>),
+    Admit(Tenant, Lane, RpcReplyPort<Permit>),
+    Release(Tenant, Lane, Instant, Option<Answer>),
     Pause(Instant),
     /// A pause is over, or the quota has room again.
     Wake,
@@ -123,11 +124,7 @@ struct Host {
     last_active: Instant,
 }
 
-#[derive(Default)]
-struct Queue {
-    waiting: VecDeque<(Lane, RpcReplyPort<Permit>)>,
-    running: usize,
-}
+struct Queue(Turns<(Lane, RpcReplyPort<Permit>)>);
 
 impl Actor for HostActor {
     type Msg = Message;
@@ -139,9 +136,9 @@ impl Actor for HostActor {
         Ok(Host {
             pace: self.0,
             quota: self.0.quota.map(RateLimiter::direct),
-            documents: Queue::default(),
-            pages: Queue::default(),
-            crawls: Queue::default(),
+            documents: Queue(Turns::new()),
+            pages: Queue(Turns::new()),
+            crawls: Queue(Turns::new()),
             crawl_pace: CrawlPace::new(),
             paused_until,
             next_wake: None,
@@ -155,11 +152,12 @@ impl Actor for HostActor {
         message: Message,
         host: &mut Host,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("host_limiter");
         match message {
-            Message::Admit(lane, caller) => host.queue(lane).waiting.push_back((lane, caller)),
-            Message::Release(lane, since, answer) => {
+            Message::Admit(tenant, lane, caller) => host.queue(lane).0.push(&tenant, (lane, caller)),
+            Message::Release(tenant, lane, since, answer) => {
                 answer.inspect(|&answer| host.crawl_pace.hear(since, since.elapsed(), answer));
-                host.queue(lane).running -= 1;
+                host.queue(lane).0.end(&tenant);
                 host.last_active = Instant::now();
             }
             Message::Pause(until) => host.paused_until = host.paused_until.max(until),
@@ -188,9 +186,11 @@ impl Host {
 
     /// Crawls wait for reads, and keep to the rate without its burst, so their requests never queue for long.
     fn admit_crawls(&mut self, myself: &ActorRef<Message>) {
-        while self.crawls.running < self.crawl_pace.window() && !self.documents.has_caller() && self.crawls.has_caller()
+        while self.crawls.running() < self.crawl_pace.window()
+            && !self.documents.has_caller()
+            && self.crawls.has_caller()
         {
-            let Some(&(Lane::Crawl(delay), _)) = self.crawls.waiting.front() else { return };
+            let Some(&(Lane::Crawl(delay), _)) = self.crawls.0.peek() else { return };
             let delay = delay.max(self.pace.quota.map_or(Duration::ZERO, |quota| quota.replenish_interval()));
             let wait =
                 self.crawl_pace.next_start(delay).max(self.paused_until).saturating_duration_since(Instant::now());
@@ -213,12 +213,12 @@ impl Host {
 
     /// The lane whose first caller has a free slot.
     fn next_lane(&mut self) -> Option<Lane> {
-        if self.documents.running + self.pages.running >= self.pace.slots {
+        if self.documents.running() + self.pages.running() >= self.pace.slots {
             None
         } else if self.documents.has_caller() {
             Some(Lane::Document)
         } else {
-            (self.pages.has_caller() && self.pages.running < self.pace.page_slots).then_some(Lane::Page)
+            (self.pages.has_caller() && self.pages.running() < self.pace.page_slots).then_some(Lane::Page)
         }
     }
 
@@ -232,8 +232,10 @@ impl Host {
         }
     }
 
-    fn is_idle(&self) -> bool {
-        [&self.documents, &self.pages, &self.crawls].iter().all(|queue| queue.running == 0 && queue.waiting.is_empty())
+    fn is_idle(&mut self) -> bool {
+        [&mut self.documents, &mut self.pages, &mut self.crawls]
+            .into_iter()
+            .all(|it| it.running() == 0 && !it.has_caller())
             && self.last_active.max(self.paused_until).max(self.crawl_pace.next_start(Duration::ZERO)).elapsed()
                 >= self.pace.linger
     }
@@ -248,18 +250,20 @@ impl Host {
 }
 
 impl Queue {
+    fn running(&self) -> usize {
+        self.0.running()
+    }
+
     fn admit_first(&mut self, limiter: &ActorRef<Message>) {
-        if let Some((lane, caller)) = self.waiting.pop_front() {
-            self.running += 1;
+        if let Some((tenant, (lane, caller))) = self.0.next() {
             // If the caller has just left, the permit drops here and frees its slot.
-            let _ = caller.send(Permit { limiter: limiter.clone(), lane, since: Instant::now(), answer: None });
+            let _ = caller.send(Permit { limiter: limiter.clone(), tenant, lane, since: Instant::now(), answer: None });
         }
     }
 
     /// Callers that have left are dropped, so that they spend no quota.
     fn has_caller(&mut self) -> bool {
-        while self.waiting.pop_front_if(|(_, caller)| caller.is_closed()).is_some() {}
-        !self.waiting.is_empty()
+        self.0.has_caller(|(_, caller)| caller.is_closed())
     }
 }
 

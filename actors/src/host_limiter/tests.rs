@@ -10,7 +10,7 @@ async fn start(pace: Pace) -> HostLimiter {
 
 fn ask(limiter: &HostLimiter, lane: Lane) -> Receiver<Permit> {
     let (caller, permit) = oneshot::channel();
-    limiter.admit(lane, caller.into());
+    limiter.admit(Tenant::default(), lane, caller.into());
     permit
 }
 

@@ -26,7 +26,7 @@ use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRunti
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::Cache;
+use crate::{Cache, faults};
 
 /// A worker that takes longer than this to forget a page is stuck.
 const UNLOAD_TIMEOUT: Duration = Duration::from_secs(3);
@@ -183,6 +183,7 @@ impl Actor for RendererActor {
         message: Message,
         worker: &mut Worker,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("renderer");
         match message {
             Message::Start { load, binding, broker, caller } => {
                 (worker.binding, worker.stage) = (binding, Stage::Starting(broker, caller));

@@ -9,7 +9,8 @@ use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, Supervi
 
 use super::lease::Lease;
 use crate::renderer::{Binding, BytecodeCache, Renderer};
-use crate::{Backoff, RenderConfig};
+use crate::tenancy::Turns;
+use crate::{Backoff, RenderConfig, Tenant, faults};
 
 /// Renders that wait for the network do not count against the concurrency, up to this many times as many workers.
 const WORKERS_PER_SLOT: usize = 4;
@@ -21,7 +22,7 @@ const SURPLUS_LIFETIME: Duration = Duration::from_secs(2);
 const HOPELESS_DELAY: Duration = Duration::from_secs(2);
 
 pub enum Message {
-    Lease(Want, RpcReplyPort<Lease>),
+    Lease(Tenant, Want, RpcReplyPort<Lease>),
     /// Whether a lent worker is waiting, not computing.
     SetWaiting(ActorId, bool),
     /// Sent by a [`Lease`] as it drops.
@@ -59,8 +60,8 @@ pub struct Pool {
     bytecode: BytecodeCache,
     concurrency: usize,
     prewarm: usize,
-    /// Bounded by the calls that the edge admits.
-    callers: VecDeque<(Want, RpcReplyPort<Lease>)>,
+    /// Bounded by the calls that the edge admits. A loan counts as running while it computes.
+    callers: Turns<(Want, RpcReplyPort<Lease>)>,
     lent: HashMap<ActorId, Loan>,
     /// Workers that have run no page, the oldest first.
     spare: VecDeque<Renderer>,
@@ -77,6 +78,7 @@ pub struct Pool {
 
 struct Loan {
     renderer: Renderer,
+    tenant: Tenant,
     /// What it was bound to before the loan.
     binding: Option<Binding>,
     is_waiting: bool,
@@ -104,7 +106,7 @@ impl Actor for PoolActor {
             bytecode,
             concurrency: config.concurrency.filter(|&count| count > 0).unwrap_or_else(by_cores),
             prewarm: config.prewarm,
-            callers: VecDeque::new(),
+            callers: Turns::new(),
             lent: HashMap::new(),
             spare: VecDeque::new(),
             spares_wanted: 0,
@@ -119,11 +121,10 @@ impl Actor for PoolActor {
     }
 
     async fn handle(&self, _: ActorRef<Message>, message: Message, pool: &mut Pool) -> Result<(), ActorProcessingErr> {
+        faults::strike("renderer_pool");
         match message {
-            Message::Lease(want, caller) => pool.callers.push_back((want, caller)),
-            Message::SetWaiting(id, is_waiting) => {
-                pool.lent.entry(id).and_modify(|loan| loan.is_waiting = is_waiting);
-            }
+            Message::Lease(tenant, want, caller) => pool.callers.push(&tenant, (want, caller)),
+            Message::SetWaiting(id, is_waiting) => pool.set_waiting(id, is_waiting),
             Message::Return(id, condition) => pool.take_back(id, condition),
             Message::Refill => {}
             Message::Expire => pool.expire(),
@@ -149,16 +150,13 @@ impl Actor for PoolActor {
 impl Pool {
     /// Serves whoever can be served, then brings the idle workers to their proper number.
     fn settle(&mut self) -> Result<(), ActorProcessingErr> {
-        while self.has_room() {
-            let Some((want, caller)) = self.callers.pop_front() else { break };
-            if !caller.is_closed() {
-                let condition = if matches!(want, Want::Own(_)) { Condition::Kept } else { Condition::Untouched };
-                let loan = self.choose(want)?;
-                let lease = Lease::new(loan.renderer.clone(), self.myself.clone(), condition);
-                self.lent.insert(loan.renderer.id(), loan);
-                // If the caller has just left, the lease drops here and comes back.
-                let _ = caller.send(lease);
-            }
+        while let Some((tenant, (want, caller))) = self.next_caller() {
+            let condition = if matches!(want, Want::Own(_)) { Condition::Kept } else { Condition::Untouched };
+            let loan = self.choose(tenant, want)?;
+            let lease = Lease::new(loan.renderer.clone(), self.myself.clone(), condition);
+            self.lent.insert(loan.renderer.id(), loan);
+            // If the caller has just left, the lease drops here and comes back.
+            let _ = caller.send(lease);
         }
         let most_bound = if self.prewarm == 0 { 0 } else { self.prewarm.saturating_add(self.concurrency) };
         while self.bound.len() > most_bound {
@@ -172,17 +170,28 @@ impl Pool {
         Ok(())
     }
 
-    fn has_room(&self) -> bool {
-        self.computing() < self.concurrency && self.lent.len() < self.concurrency.saturating_mul(WORKERS_PER_SLOT)
+    fn next_caller(&mut self) -> Option<(Tenant, (Want, RpcReplyPort<Lease>))> {
+        let is_full = self.lent.len() >= self.concurrency.saturating_mul(WORKERS_PER_SLOT);
+        let is_eligible = |tenant: &Tenant| !is_full || self.lent.values().all(|loan| loan.tenant != *tenant);
+        let has_caller = self.callers.has_caller(|(_, caller)| caller.is_closed());
+        has_caller.then(|| self.callers.next_within(self.concurrency, is_eligible))?
     }
 
-    fn computing(&self) -> usize {
-        self.lent.values().filter(|loan| !loan.is_waiting).count()
+    fn set_waiting(&mut self, id: ActorId, is_waiting: bool) {
+        if let Some(loan) = self.lent.get_mut(&id).filter(|loan| loan.is_waiting != is_waiting) {
+            loan.is_waiting = is_waiting;
+            if is_waiting { self.callers.end(&loan.tenant) } else { self.callers.resume(&loan.tenant) }
+        }
+    }
+
+    fn end_loan(&mut self, id: ActorId) -> Option<Loan> {
+        self.set_waiting(id, true);
+        self.lent.remove(&id)
     }
 
     /// The site's most recently used worker, or else one that has run nothing.
-    fn choose(&mut self, want: Want) -> Result<Loan, ActorProcessingErr> {
-        let loan = |renderer, binding| Loan { renderer, binding, is_waiting: false };
+    fn choose(&mut self, tenant: Tenant, want: Want) -> Result<Loan, ActorProcessingErr> {
+        let loan = |renderer, binding| Loan { renderer, tenant, binding, is_waiting: false };
         let binding = match want {
             Want::Any(binding) => binding,
             Want::New => return Ok(loan(self.spawn()?, None)),
@@ -204,7 +213,7 @@ impl Pool {
     }
 
     fn take_back(&mut self, id: ActorId, condition: Condition) {
-        let Some(Loan { renderer, binding, .. }) = self.lent.remove(&id) else { return };
+        let Some(Loan { renderer, binding, .. }) = self.end_loan(id) else { return };
         match (condition, binding) {
             (Condition::Bound(binding), _) | (Condition::Untouched, Some(binding)) => {
                 self.backoff.reset();
@@ -217,7 +226,7 @@ impl Pool {
     }
 
     fn bury(&mut self, id: ActorId, reason: &str) {
-        self.lent.remove(&id);
+        self.end_loan(id);
         self.spare.retain(|renderer| renderer.id() != id);
         self.bound.retain(|idle| idle.renderer.id() != id);
         let delay = self.backoff.failed(reason);
@@ -266,7 +275,7 @@ impl Pool {
     }
 
     fn report(&self) {
-        let busy = self.computing();
+        let busy = self.callers.running();
         let counts = [
             ("spare", self.spare.len()),
             ("idle", self.bound.len()),

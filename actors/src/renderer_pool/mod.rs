@@ -90,7 +90,7 @@ impl RendererPool {
     }
 
     async fn lease(&self, want: Want, call: &Call) -> Result<Lease, Failure> {
-        let lease = self.address.ask_again_if_lost(|caller| Message::Lease(want.clone(), caller));
+        let lease = self.address.ask_again_if_lost(|caller| Message::Lease(call.tenant.clone(), want.clone(), caller));
         call.run(lease).await.flatten().map_err(|_| Failure::Busy)
     }
 }

@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::history::{History, KeptPages};
 use super::{Overview, State};
-use crate::{Error, Profile};
+use crate::{Error, Profile, faults};
 
 /// A call that waits for its turn.
 pub type Borrower = RpcReplyPort<Result<Loan, Error>>;
@@ -149,6 +149,7 @@ impl Actor for SessionActor {
         message: Message,
         desk: &mut Desk,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("session");
         match message {
             Message::Lend(borrower) => {
                 desk.waiting.retain(|waiting| !waiting.is_closed());

@@ -135,9 +135,9 @@ impl Session {
     }
 
     /// Charges the budget for what the session will hold once it is at `opened`.
-    fn make_room(&mut self, opened: &Opened) -> Result<(), Error> {
+    fn make_room(&mut self, opened: &Opened, call: &Call) -> Result<(), Error> {
         let own = if let Content::Bytes { body, .. } = &opened.content { body.len() } else { 0 };
-        let memory = self.browser.budget().reserve(own + self.profile().stored_bytes())?;
+        let memory = self.browser.budget().pin(&call.tenant, own + self.profile().stored_bytes())?;
         self.loan.state_mut().memory = Some(memory);
         Ok(())
     }

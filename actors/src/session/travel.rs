@@ -78,7 +78,7 @@ impl Session {
         };
         match (entry.kept(), entry.url.clone()) {
             (Some(opened), _) => {
-                self.make_room(&opened)?;
+                self.make_room(&opened, call)?;
                 self.history_mut().move_to(place, opened);
                 let opened = self.current(scripts, None, call).await;
                 // That its scripts start anew is no news on the way back.
@@ -112,7 +112,7 @@ impl Session {
         if is_empty {
             self.notes.push(STAYED);
         } else if opened.download.is_none() {
-            self.make_room(&opened)?;
+            self.make_room(&opened, visit.call)?;
             match place {
                 Some(place) => self.history_mut().move_to(place, opened.clone()),
                 None => self.history_mut().push(opened.clone()),

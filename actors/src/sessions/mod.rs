@@ -9,7 +9,7 @@ use registry::{Message, Registry};
 
 use crate::profile::{SavedProfile, shelf};
 use crate::session::{KeptPages, Overview, Session};
-use crate::{Address, Browser, Budget, Call, Child, Code, Config, Credentials, Error, Profile, Tenant};
+use crate::{Address, Browser, Budget, Call, Child, Code, Config, Credentials, Error, Profile, Shares, Tenant};
 
 const MAX_ID_BYTES: usize = 256;
 
@@ -51,7 +51,9 @@ impl Sessions {
         let first_state = config.sessions.storage_state.as_deref().map(shelf::read).transpose().map_err(unreadable)?;
         let (first_state, kept) = (first_state.map(Arc::new), KeptPages::new(budget));
         let (ttl, cap) = (config.sessions.ttl, config.sessions.cap);
-        let registry = Registry { ttl, cap, kept, first_state: first_state.clone(), tombstones: Arc::default() };
+        let places = Shares::new(cap, config.tenants);
+        let registry =
+            Registry { ttl, cap, places, kept, first_state: first_state.clone(), tombstones: Arc::default() };
         let (address, child) = Child::new("sessions", move |_| (registry.clone(), ()));
         Ok((Sessions { address, first_state }, child))
     }

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use metrics::counter;
 use parking_lot::Mutex;
-use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SpawnErr, SupervisionEvent};
+use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SupervisionEvent};
 
 use super::tombstones::{Fate, Tombstones};
 use super::{IfMissing, Key};
 use crate::profile::SavedProfile;
 use crate::session::{Borrower, KeptPages, Overview, SessionHandle};
-use crate::{Code, Error, Profile, Tenant};
+use crate::{Code, Error, Profile, Share, Shares, Tenant, faults};
 
 pub enum Message {
     Enter(Key, IfMissing, Borrower),
@@ -26,6 +26,8 @@ pub enum Message {
 pub struct Registry {
     pub ttl: Duration,
     pub cap: usize,
+    /// The places of the cap.
+    pub places: Shares,
     pub kept: KeptPages,
     pub first_state: Option<Arc<SavedProfile>>,
     /// Outlives the registry's restarts, which end every session.
@@ -41,6 +43,7 @@ pub struct Live {
 struct Entry {
     session: SessionHandle,
     last_use: Instant,
+    _place: Share,
 }
 
 impl Actor for Registry {
@@ -58,6 +61,7 @@ impl Actor for Registry {
         message: Message,
         live: &mut Live,
     ) -> Result<(), ActorProcessingErr> {
+        faults::strike("sessions");
         match message {
             Message::Enter(key, if_missing, borrower) => {
                 if live.find(&key).is_none() {
@@ -105,7 +109,10 @@ impl Actor for Registry {
     ) -> Result<(), ActorProcessingErr> {
         let (session, fate) = match event {
             SupervisionEvent::ActorTerminated(session, ..) => (session, Fate::Idle),
-            SupervisionEvent::ActorFailed(session, _) => (session, Fate::Crashed),
+            SupervisionEvent::ActorFailed(session, _) => {
+                counter!("gleaner_actor_restarts_total", "actor" => "session").increment(1);
+                (session, Fate::Crashed)
+            }
             _ => return Ok(()),
         };
         if let Some(key) = live.keys.get(&session.get_id()).cloned() {
@@ -122,15 +129,19 @@ impl Registry {
         profile: Profile,
         myself: &ActorRef<Message>,
         live: &mut Live,
-    ) -> Result<(), SpawnErr> {
-        if let Some(victim) = (live.sessions.len() >= self.cap).then(|| live.victim_for(&key.0)).flatten() {
+    ) -> Result<(), ActorProcessingErr> {
+        let _place = loop {
+            if let Some(place) = self.places.take(&key.0, 1) {
+                break place;
+            }
+            let victim = live.victim_for(&key.0).ok_or("the cap leaves room for no session")?;
             let error = self.expired(&victim, Fate::Evicted);
             live.remove(&victim, Some(Fate::Evicted)).into_iter().for_each(|session| session.end(error.clone()));
-        }
+        };
         let session = SessionHandle::start(key.1.clone(), profile, &self.kept, self.ttl, myself.get_cell()).await?;
         self.tombstones.lock().remove(&key);
         live.keys.insert(session.id(), key.clone());
-        live.sessions.insert(key, Entry { session, last_use: Instant::now() });
+        live.sessions.insert(key, Entry { session, last_use: Instant::now(), _place });
         Ok(())
     }
 
@@ -185,11 +196,17 @@ impl Live {
         Some(session)
     }
 
-    /// A tenant makes room from its own sessions. Only for its first does the tenant with the most give way.
+    /// A tenant makes room from its own sessions. It has none only if the cap is less than the number of tenants, and
+    /// then the tenant with the most gives way.
     fn victim_for(&self, newcomer: &Tenant) -> Option<Key> {
-        let mut counts: HashMap<&Tenant, usize> = HashMap::new();
-        self.sessions.keys().for_each(|key| *counts.entry(&key.0).or_default() += 1);
-        let (tenant, _) = counts.into_iter().max_by_key(|&(tenant, count)| (tenant == newcomer, count))?;
+        self.least_used(newcomer).or_else(|| {
+            let mut counts: HashMap<&Tenant, usize> = HashMap::new();
+            self.sessions.keys().for_each(|key| *counts.entry(&key.0).or_default() += 1);
+            self.least_used(counts.into_iter().max_by_key(|&(_, count)| count)?.0)
+        })
+    }
+
+    fn least_used(&self, tenant: &Tenant) -> Option<Key> {
         let own = self.sessions.iter().filter(|(key, _)| key.0 == *tenant);
         own.min_by_key(|(_, entry)| (entry.session.is_in_use(), entry.last_use)).map(|(key, _)| key.clone())
     }

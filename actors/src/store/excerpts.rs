@@ -4,8 +4,8 @@ use gleaner_distill::{excerpts, index_terms, query_terms};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use super::StoredJob;
-use crate::crawler::CrawledPage;
+use super::{JobKind, Record, Store, StoredJob};
+use crate::crawler::{CrawledPage, Plan};
 use crate::{Call, Error};
 
 /// A row's id is its page's number, then in this many bits where in the page it starts.
@@ -50,7 +50,31 @@ pub fn add(db: &Connection, job: i64, number: i64, page: &CrawledPage) -> rusqli
     Ok(())
 }
 
+impl Store {
+    /// A job that only holds a copy of another's pages, to be searched, and how many it has so far.
+    pub async fn index(&self, name: String, call: &Call) -> Result<(StoredJob, u64), Error> {
+        let find = || self.jobs(JobKind::Background, Some(name.clone()), call);
+        if find().await?.is_empty() {
+            // It fails if another call has just made it.
+            let _ = self.create(JobKind::Background, name.clone(), Plan::new(None), std::iter::empty(), call).await;
+        }
+        find().await?.pop().map(|(job, record)| (job, record.counts.pages)).ok_or_else(super::deleted)
+    }
+}
+
 impl StoredJob {
+    /// Adds those of `pages`, which are from number `first` on, that it lacks. Gives how many it has then.
+    pub(crate) async fn append(&self, first: u64, pages: Vec<CrawledPage>, call: &Call) -> Result<u64, Error> {
+        let job = self.clone();
+        let append = move |db: &Connection, record: &mut Record| {
+            for page in pages.iter().skip(record.counts.pages.saturating_sub(first) as usize) {
+                job.add_page(db, record, 0, page)?;
+            }
+            Ok(record.counts.pages)
+        };
+        self.change(call, append).await
+    }
+
     /// The best passage of each of the `most` best pages. If there are fewer, their next best follow.
     pub async fn search(&self, query: &str, most: usize, call: &Call) -> Result<Vec<Hit>, Error> {
         // A term has only letters, digits and underscores.

@@ -7,25 +7,19 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
 use super::locks::Lock;
 use super::urls::{Slot, State, Urls};
-use super::{JobKind, JobState, Record, StoredJob, excerpts, memos};
+use super::{JobKind, JobState, Record, StoredJob, memos};
 use crate::crawler::{
-    Counts, CrawledPage, Entry, Frontier, Lease, Outcome, Plan, Read, Settlement, Skipped, Source, Stop, Tier, Turn,
-    Wanted,
+    Counts, CrawledPage, DUPLICATE, Entry, Frontier, Lease, Outcome, Plan, Read, Settlement, Skipped, Source, Stop,
+    Tier, Turn, Wanted, hold_back_copys_links,
 };
-use crate::{Call, Code, Error};
+use crate::{Call, Error};
 
 /// How many addresses are known to be stored without asking.
 const MOST_RECENT: usize = 100_000;
-
-/// Another process may hold the lock for a moment to look at it, and a Crawler may be about to end.
-const LOCK_TRIES: u32 = 50;
-const LOCK_PAUSE: Duration = Duration::from_millis(20);
-
-const DUPLICATE: &str = "it is the same page as another";
 
 pub struct StoredFrontier {
     job: StoredJob,
@@ -49,7 +43,7 @@ impl StoredJob {
         amend: impl FnOnce(&mut Plan) + Send + 'static,
         call: &Call,
     ) -> Result<(StoredFrontier, Record), Error> {
-        let (lock, id, kind) = (self.lock(call).await?, self.id, self.kind);
+        let (lock, id, kind) = (self.store.lock(self.id, call).await?, self.id, self.kind);
         let take_back = move |db: &Connection, record: &mut Record| {
             let depth = record.plan.max_depth;
             amend(&mut record.plan);
@@ -63,20 +57,6 @@ impl StoredJob {
         };
         let record = self.change(call, take_back).await?;
         Ok((StoredFrontier { job: self.clone(), memory: Arc::default(), _lock: lock }, record))
-    }
-
-    async fn lock(&self, call: &Call) -> Result<Lock, Error> {
-        let unusable = |error: std::io::Error| {
-            let cause = format!("the job's lock cannot be taken: {}", error.kind());
-            Error::new(Code::NotConfigured, cause, "use a --state-dir on a local disk that has room")
-        };
-        for _ in 0..LOCK_TRIES {
-            if let Some(lock) = self.store.locks.take(self.id).map_err(unusable)? {
-                return Ok(lock);
-            }
-            call.run(tokio::time::sleep(LOCK_PAUSE)).await?;
-        }
-        Err(Error::new(Code::Busy, "this crawl is running already", "wait for it to stop"))
     }
 }
 
@@ -96,14 +76,7 @@ impl Frontier for StoredFrontier {
 
     fn close(&self, outcome: Result<Stop, Error>) -> BoxFuture<'_, Result<Counts, Error>> {
         let close = move |_: &Connection, record: &mut Record| {
-            if record.state == JobState::Running {
-                record.state = match outcome {
-                    Ok(Stop::Cancelled) => JobState::Paused,
-                    Ok(Stop::ThrottledOut) | Err(_) => JobState::Failed,
-                    Ok(_) => JobState::Done,
-                };
-                (record.stop, record.error) = (outcome.clone().ok(), outcome.err().map(|error| error.to_string()));
-            }
+            record.end(&outcome);
             Ok(record.counts)
         };
         Box::pin(async { self.job.change(&Call::new(Duration::MAX), close).await })
@@ -135,13 +108,8 @@ impl Clerk<'_> {
             Outcome::Read(read) => {
                 let is_new = self.is_new_content(read.content)?;
                 let has_new_links = self.is_new_content(read.with_links)?;
-                // A copy's links come last, and a copy that only they lead to ends the chain.
                 if !is_new {
-                    entries.retain(|entry| {
-                        entry.source.is_sitemap_file() || has_new_links && Tier::of(old.rank) != Tier::Last
-                    });
-                    let pages = entries.iter_mut().filter(|entry| !entry.source.is_sitemap_file());
-                    pages.for_each(|entry| entry.rank += Tier::Last.start());
+                    hold_back_copys_links(&mut entries, old.rank, has_new_links);
                 }
                 self.keep(&lease, *read, is_new)?
             }
@@ -209,11 +177,7 @@ impl Clerk<'_> {
     }
 
     fn store(&mut self, key: i64, page: &CrawledPage) -> rusqlite::Result<()> {
-        let (db, number) = (self.urls.db, self.urls.record.counts.pages as i64);
-        let values = params![self.job.id, number, key, page.url, page.title, page.depth, page.content];
-        db.prepare_cached("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(values)?;
-        (self.job.kind == JobKind::Background).then(|| excerpts::add(db, self.job.id, number, page)).transpose()?;
-        self.urls.record.counts.pages += 1;
+        self.job.add_page(self.urls.db, self.urls.record, key, page)?;
         self.turn.page_chars.push(page.content.chars().count());
         Ok(())
     }

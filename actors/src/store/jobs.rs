@@ -15,7 +15,8 @@ use crate::{Call, Error, Tenant};
 const SLICE: usize = 5000;
 
 /// Who runs a crawl, which decides how long it is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum JobKind {
     /// One call of a tool after another. It is kept for a week after the last.
     Call,
@@ -26,7 +27,7 @@ pub enum JobKind {
 }
 
 impl JobKind {
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             JobKind::Call => "call",
             JobKind::Command => "command",
@@ -64,6 +65,25 @@ pub struct Record {
     pub exported: (u64, u64),
 }
 
+impl Record {
+    /// That of a job that has not run yet.
+    pub(crate) fn new(plan: Plan) -> Record {
+        Record { plan, state: JobState::Paused, stop: None, error: None, counts: Counts::default(), exported: (0, 0) }
+    }
+
+    /// Notes how a run ended, unless the job has been stopped meanwhile.
+    pub(crate) fn end(&mut self, outcome: &Result<Stop, Error>) {
+        if self.state == JobState::Running {
+            self.state = match outcome {
+                Ok(Stop::Cancelled) => JobState::Paused,
+                Ok(Stop::ThrottledOut) | Err(_) => JobState::Failed,
+                Ok(_) => JobState::Done,
+            };
+            (self.stop, self.error) = (outcome.clone().ok(), outcome.as_ref().err().map(Error::to_string));
+        }
+    }
+}
+
 /// The way to one job's rows.
 #[derive(Clone)]
 pub struct StoredJob {
@@ -86,8 +106,7 @@ impl Store {
         entries: impl Iterator<Item = Entry>,
         call: &Call,
     ) -> Result<StoredJob, Error> {
-        let (state, counts, tenant) = (JobState::Paused, Counts::default(), call.tenant.clone());
-        let record = to_json(&Record { plan, state, stop: None, error: None, counts, exported: (0, 0) });
+        let (record, tenant) = (to_json(&Record::new(plan)), call.tenant.clone());
         let insert = move |db: &Connection| {
             let sql = "INSERT INTO jobs (tenant, name, kind, record) VALUES (?, random(), 'draft', ?) RETURNING id";
             db.query_one(sql, [tenant.name(), &record], |row| row.get(0))
@@ -147,7 +166,7 @@ impl Store {
     }
 }
 
-fn deleted() -> Error {
+pub fn deleted() -> Error {
     Error::bad_input("the job has been deleted", "start anew")
 }
 
@@ -174,7 +193,7 @@ fn clear_slice(db: &Connection) -> rusqlite::Result<Option<i64>> {
 impl StoredJob {
     /// Whether a Crawler has it, in any process.
     pub fn is_being_run(&self) -> bool {
-        self.store.locks.is_held(self.id)
+        self.store.is_locked(self.id)
     }
 
     fn as_it_stands(&self, record: Record) -> Record {
@@ -204,18 +223,33 @@ impl StoredJob {
         self.store.write(call, change).await?.ok_or_else(deleted)
     }
 
-    /// Sets the state if `may_leave` allows it. Its Crawler stops when it next asks.
-    pub(crate) async fn set_state(
+    /// Changes its record. If that stops it, its Crawler hears so when it next asks.
+    pub(crate) async fn amend(
         &self,
-        state: JobState,
-        may_leave: fn(JobState) -> bool,
+        work: impl FnOnce(&mut Record) + Send + 'static,
         call: &Call,
     ) -> Result<(), Error> {
-        let set = move |_: &Connection, record: &mut Record| {
-            record.state = if may_leave(record.state) { state } else { record.state };
+        let amend = |_: &Connection, record: &mut Record| {
+            work(record);
             Ok(())
         };
-        self.change(call, set).await
+        self.change(call, amend).await
+    }
+
+    /// Stores the job's next page.
+    pub(super) fn add_page(
+        &self,
+        db: &Connection,
+        record: &mut Record,
+        key: i64,
+        page: &CrawledPage,
+    ) -> rusqlite::Result<()> {
+        let number = record.counts.pages as i64;
+        let values = params![self.id, number, key, page.url, page.title, page.depth, page.content];
+        db.prepare_cached("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(values)?;
+        (self.kind == JobKind::Background).then(|| excerpts::add(db, self.id, number, page)).transpose()?;
+        record.counts.pages += 1;
+        Ok(())
     }
 
     /// Its pages from number `first` on: at least one, and then up to about `most_bytes`.

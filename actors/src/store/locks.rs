@@ -5,11 +5,17 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::Place;
+use super::{Place, Store};
 use crate::state_dir::create_private;
+use crate::{Call, Code, Error};
+
+/// Another process may hold the lock for a moment to look at it, and a Crawler may be about to end.
+const LOCK_TRIES: u32 = 50;
+const LOCK_PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Locks {
     folder: Option<PathBuf>,
@@ -24,6 +30,27 @@ pub struct Lock {
     file: Option<File>,
 }
 
+impl Store {
+    pub async fn lock(&self, job: i64, call: &Call) -> Result<Lock, Error> {
+        let unusable = |error: std::io::Error| {
+            let cause = format!("the job's lock cannot be taken: {}", error.kind());
+            Error::new(Code::NotConfigured, cause, "use a --state-dir on a local disk that has room")
+        };
+        for _ in 0..LOCK_TRIES {
+            if let Some(lock) = self.locks.take(job).map_err(unusable)? {
+                return Ok(lock);
+            }
+            call.run(tokio::time::sleep(LOCK_PAUSE)).await?;
+        }
+        Err(Error::new(Code::Busy, "this crawl is running already", "wait for it to stop"))
+    }
+
+    /// Whether any process has the lock of `job`.
+    pub fn is_locked(&self, job: i64) -> bool {
+        self.locks.is_held(job)
+    }
+}
+
 impl Locks {
     pub fn new(place: &Place) -> Locks {
         let folder = if let Place::Folder(Some(folder)) = place { Some(folder.join("locks")) } else { None };
@@ -31,7 +58,7 @@ impl Locks {
     }
 
     /// The lock, unless the job is being run.
-    pub fn take(self: &Arc<Locks>, job: i64) -> io::Result<Option<Lock>> {
+    fn take(self: &Arc<Locks>, job: i64) -> io::Result<Option<Lock>> {
         if !self.held.lock().insert(job) {
             return Ok(None);
         }
@@ -45,7 +72,7 @@ impl Locks {
         }
     }
 
-    pub fn is_held(&self, job: i64) -> bool {
+    fn is_held(&self, job: i64) -> bool {
         let is_locked = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
         self.held.lock().contains(&job) || self.path(job).is_some_and(|path| File::open(path).is_ok_and(is_locked))
     }

@@ -15,7 +15,8 @@ use std::sync::{Arc, mpsc};
 
 pub use excerpts::Hit;
 use file::Database;
-pub use jobs::{JobKind, JobState, Record, StoredJob};
+pub use jobs::{JobKind, JobState, Record, StoredJob, deleted};
+pub use locks::Lock;
 use locks::Locks;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 pub use readings::Earlier;
@@ -23,7 +24,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::oneshot;
 pub use urls::Listed;
 
-use crate::{Address, Call, Child, Error};
+use crate::{Address, Call, Child, Error, faults};
 
 /// Where a Store keeps its tables.
 #[derive(Clone)]
@@ -103,6 +104,7 @@ impl Actor for StoreActor {
     }
 
     async fn handle(&self, _: ActorRef<Task>, task: Task, thread: &mut Self::State) -> Result<(), ActorProcessingErr> {
+        faults::strike("store");
         let thread = match thread {
             Some(thread) => thread,
             None => thread.insert(start_thread(Database::new(self.0.clone()))?),

@@ -104,8 +104,7 @@ impl<'a> Urls<'a> {
     }
 
     fn waiting(&self, source: Source, depth: u32) -> State {
-        let is_too_deep = !source.is_sitemap_file() && self.record.plan.max_depth.is_some_and(|most| depth > most);
-        if is_too_deep { State::TooDeep } else { State::Queued }
+        if source.is_deeper_than(depth, self.record.plan.max_depth) { State::TooDeep } else { State::Queued }
     }
 
     pub fn find(&self, key: i64) -> rusqlite::Result<Option<Slot>> {

@@ -165,7 +165,7 @@ impl<'a> Awake<'a> {
     }
 
     fn show(&mut self, document: Document, page: Page) -> Result<(), Error> {
-        let memory = self.visit.parts.budget.reserve(document.body.len() + page.bytes())?;
+        let memory = self.visit.parts.budget.pin(&self.visit.call.tenant, document.body.len() + page.bytes())?;
         self.turn.page = Arc::new(page);
         let mut state = self.tab.0.state.lock();
         (state.document, state.page, state._memory) = (document, self.turn.page.clone(), memory);
@@ -186,7 +186,7 @@ impl<'a> Awake<'a> {
 impl Drop for Awake<'_> {
     fn drop(&mut self) {
         if let Some(live) = self.live.take() {
-            self.tab.pause(live, &self.visit.parts.tabs);
+            self.tab.pause(live, &self.visit);
         }
     }
 }

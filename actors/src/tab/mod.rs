@@ -77,11 +77,11 @@ impl Tab {
         live: Option<Box<Live>>,
     ) -> Result<Tab, Error> {
         let past = Past::of(&page, live.as_deref(), visit.scripts);
-        let _memory = visit.parts.budget.reserve(document.body.len() + page.bytes())?;
+        let _memory = visit.parts.budget.pin(&visit.call.tenant, document.body.len() + page.bytes())?;
         let state = State { document, page, past, tenure: Weak::new(), ticket: None, _memory };
         let tab = Tab(Arc::new(Shared { profile: visit.profile.clone(), state: Mutex::new(state) }));
         if let Some(live) = live {
-            tab.pause(live, &visit.parts.tabs);
+            tab.pause(live, visit);
         }
         Ok(tab)
     }
@@ -159,9 +159,9 @@ impl Tab {
         Ok(awake)
     }
 
-    fn pause(&self, live: Box<Live>, shelf: &Shelf) {
+    fn pause(&self, live: Box<Live>, visit: &Visit) {
         let tenure = Arc::downgrade(&live.tenure);
-        let ticket = shelf.put(live);
+        let ticket = visit.parts.tabs.put(live, &visit.call.tenant);
         let mut state = self.0.state.lock();
         (state.tenure, state.ticket) = (tenure, ticket);
     }

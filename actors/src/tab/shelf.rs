@@ -1,6 +1,7 @@
 //! Where live tabs rest between calls, and give way, least recently used first.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use metrics::counter;
@@ -8,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::browser::Live;
 use crate::budget::Evict;
-use crate::{Budget, Reservation};
+use crate::{Budget, Reservation, Tenant};
 
 /// The paused tabs of all sessions, bounded in number and by the memory budget. A tab in use is not on it, and so
 /// cannot be evicted.
@@ -19,7 +20,13 @@ struct Places {
     budget: Budget,
     capacity: usize,
     /// By when they were put there.
-    paused: Mutex<BTreeMap<u64, (Box<Live>, Reservation)>>,
+    paused: Mutex<BTreeMap<u64, Paused>>,
+}
+
+struct Paused {
+    live: Box<Live>,
+    tenant: Tenant,
+    _memory: Reservation,
 }
 
 /// The claim to a tab on the [`Shelf`]. Dropping it ends the tab.
@@ -35,17 +42,21 @@ impl Shelf {
         Shelf(places)
     }
 
-    /// `None` if the budget has no room for it, whatever else goes.
-    pub fn put(&self, live: Box<Live>) -> Option<Ticket> {
+    /// `None` if the budget has no room for it, whatever else goes. On a full shelf, the tenant with the most gives way.
+    pub fn put(&self, live: Box<Live>, tenant: &Tenant) -> Option<Ticket> {
         let places = &self.0;
-        let memory = places.budget.reserve(live.tenure.bytes()).inspect_err(|_| count_eviction()).ok()?;
+        let _memory = places.budget.reserve(live.tenure.bytes()).inspect_err(|_| count_eviction()).ok()?;
         let mut paused = places.paused.lock();
-        paused.retain(|_, (other, _)| other.tenure.is_alive());
-        while paused.len() >= places.capacity && paused.pop_first().is_some() {
+        paused.retain(|_, other| other.live.tenure.is_alive());
+        let number = places.budget.tick();
+        paused.insert(number, Paused { live, tenant: tenant.clone(), _memory });
+        if paused.len() > places.capacity {
+            let mut counts: HashMap<&Tenant, usize> = HashMap::new();
+            paused.values().for_each(|tab| *counts.entry(&tab.tenant).or_default() += 1);
+            let victim = *paused.iter().min_by_key(|(_, tab)| Reverse(counts[&tab.tenant]))?.0;
+            paused.remove(&victim);
             count_eviction();
         }
-        let number = places.budget.tick();
-        paused.insert(number, (live, memory));
         Some(Ticket { places: places.clone(), number })
     }
 }
@@ -53,7 +64,7 @@ impl Shelf {
 impl Ticket {
     /// The tab, unless it has been evicted or its worker has died.
     pub fn redeem(self) -> Option<Box<Live>> {
-        let (live, _) = self.places.paused.lock().remove(&self.number)?;
+        let Paused { live, .. } = self.places.paused.lock().remove(&self.number)?;
         live.tenure.is_alive().then_some(live)
     }
 }

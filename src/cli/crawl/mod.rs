@@ -131,6 +131,7 @@ async fn crawl(plan: Plan, list: &str, output: Output, server: &Server) -> Resul
     let is_same = |own: &Plan| {
         *own == Plan { home: own.home.clone(), max_pages: own.max_pages, max_depth: own.max_depth, ..plan.clone() }
     };
+    browser.wait_for_nats().await;
     let job = match browser.job(JobKind::Command, &name, &call).await? {
         Some((job, record))
             if job.is_being_run()

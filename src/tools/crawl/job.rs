@@ -174,10 +174,12 @@ impl CrawlJob {
     async fn search(&self, job: &Job, stored: &JobRecord, record: &mut Record, call: &Call) -> Result<(), Error> {
         let query = pattern("query", self.query.as_deref())?;
         let query = query.ok_or_else(|| Error::bad_input("query is missing", "pass what to look for"))?;
-        let hits = job.search(&query, self.count.unwrap_or(DEFAULT_HITS), call).await?;
+        let (hits, searched) = job.search(&query, self.count.unwrap_or(DEFAULT_HITS), call).await?;
         let fitting: Vec<_> = hits.iter().map_while(|hit| record.fit(hit)).collect();
         record.set("hits", fitting);
-        if stored.state == JobState::Running {
+        if let Some(pages) = searched {
+            record.note(format!("The job is still being indexed: this is from its first {pages} pages. Search again."));
+        } else if stored.state == JobState::Running {
             record.note(format!("The job is still running: this is from its first {} pages.", stored.counts.pages));
         } else if hits.is_empty() {
             record.note(format!("None of the job's {} pages has these words.", stored.counts.pages));

@@ -103,7 +103,7 @@ impl Tool for Map {
             record.set("next_cursor", format!("{id}-{next}"));
             record.note(format!("{} more: call map again with cursor \"{id}-{next}\".", map.urls.len() - next));
             let bytes = map.urls.iter().map(|listed| size_of::<Listed>() + listed.url.len()).sum();
-            server.maps.insert((call.tenant.clone(), id), map, bytes, LIFETIME);
+            server.cursors(call).maps.insert(id, map, bytes, LIFETIME);
         }
         Ok(record.into_reply())
     }
@@ -173,7 +173,7 @@ fn recall(cursor: &str, server: &Server, call: &Call) -> Result<(String, usize, 
         cursor.trim().split_once('-').and_then(|(id, offset)| Some((id.to_owned(), offset.parse::<u32>().ok()?)));
     let (id, offset) =
         parts.ok_or_else(|| Error::bad_input("cursor is not one that map gave", "pass next_cursor as it is"))?;
-    let map = server.maps.get(&(call.tenant.clone(), id.clone()));
+    let map = server.cursors(call).maps.get(&id);
     let expired = || Error::new(Code::CursorExpired, "that map is no longer kept", "call map without cursor");
     Ok((id, offset as usize, map.ok_or_else(expired)?))
 }

@@ -51,7 +51,7 @@ impl Tool for ReadMany {
         let each = loading(call);
         let taken = join_all(self.urls.iter().map(|url| self.take(url, plan.clone(), server, &each))).await;
 
-        let snapshots = server.snapshots.clone();
+        let snapshots = server.cursors(call).snapshots.clone();
         let answer = move || {
             let sizes: Vec<_> = taken.iter().flatten().map(|(_, snapshot)| snapshot.reading.total_tokens()).collect();
             let window = Window { max_tokens: fair_share(sizes, window.max_tokens), ..window };

@@ -104,7 +104,7 @@ impl Tool for Read {
         let aim = self.target.aim(needs, server)?;
 
         let (reader, snapshots, cpu) =
-            (Reader::new(&call.tenant, &aim), server.snapshots.clone(), server.browser.cpu());
+            (Reader::new(&call.tenant, &aim), server.cursors(call).snapshots.clone(), server.browser.cpu());
         if let Some(snapshot) = cursor.and_then(|cursor| snapshots.get(&reader, cursor)) {
             return cpu.run(call, move || snapshots.turn_page(reader, snapshot, window)).await?;
         }
@@ -128,7 +128,7 @@ pub async fn first_page(found: Found, id: &str, server: &Server, call: &Call) ->
     let (shaping, reader, mut document) = (Shaping::default(), Reader::new(&call.tenant, &aim), Document::new(found));
     let (plan, window) = (shaping.plan(&server.settings)?, shaping.window(&server.settings));
     document.extract(&plan.options, server, call).await?;
-    let (snapshots, own_call) = (server.snapshots.clone(), call.clone());
+    let (snapshots, own_call) = (server.cursors(call).snapshots.clone(), call.clone());
     let read = move || snapshots.turn_page(reader, Arc::new(Snapshot::take(&document, &plan, &own_call)?), window);
     server.browser.cpu().run(call, read).await?
 }

@@ -1,0 +1,16 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - alerts.yml
+
+scrape_configs:
+  # The dashboard and the alerts know gleaner's nodes by this name.
+  - job_name: gleaner
+    static_configs:
+      - targets: ["gleaner:8931"]
+    dns_sd_configs:
+      - names: [worker]
+        type: A
+        port: 9464

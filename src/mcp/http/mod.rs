@@ -1,0 +1,120 @@
+//! MCP over streamable HTTP. rmcp speaks the protocol; this says who may speak, and bounds what they can cost.
+
+mod body;
+mod conversations;
+mod hosts;
+mod overload;
+mod tokens;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use conversations::Conversations;
+use gleaner_actors::{Code, Error, Tenant};
+use http_body_util::{BodyExt, Full};
+use hyper::header::{HeaderName, HeaderValue, WWW_AUTHENTICATE};
+use hyper::{Method, StatusCode};
+pub use tokens::Tokens;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+
+use super::Handler;
+use crate::http::{self, Probes, Request, Response, Service};
+use crate::server::Server;
+use crate::telemetry::log::RequestId;
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+/// All that `serve` answers.
+pub struct Endpoint {
+    server: Arc<Server>,
+    probes: Probes,
+    /// Without them, everyone is the default tenant.
+    tokens: Option<Tokens>,
+    conversations: HashMap<Tenant, Conversations>,
+    /// The messages whose replies have not ended.
+    exchanges: TaskTracker,
+    closing: CancellationToken,
+}
+
+/// What the handler of a message knows of the request that brought it.
+#[derive(Clone)]
+pub struct Caller {
+    pub request_id: RequestId,
+    /// Fires when the reply can no longer be delivered.
+    pub gone: CancellationToken,
+}
+
+impl Endpoint {
+    pub fn new(probes: Probes, tokens: Option<Tokens>) -> Endpoint {
+        let (server, closing) = (probes.server.clone(), CancellationToken::new());
+        let open = |tenant: &Tenant| {
+            let handler = Handler { server: server.clone(), tenant: tenant.clone() };
+            (tenant.clone(), Conversations::new(handler, closing.clone()))
+        };
+        let conversations = server.tenants().map(open).collect();
+        Endpoint { server, probes, tokens, conversations, exchanges: TaskTracker::new(), closing }
+    }
+
+    /// Waits for the replies that are due, and then ends every protocol session.
+    pub async fn drain(&self) {
+        self.exchanges.close();
+        self.exchanges.wait().await;
+        self.closing.cancel();
+    }
+
+    async fn converse(&self, request: Request, request_id: RequestId) -> Response {
+        if let Err(error) = hosts::check(request.headers(), &self.server.settings.allowed_hosts) {
+            return http::refusal(StatusCode::FORBIDDEN, error);
+        }
+        let Some(tenant) = self.tokens.as_ref().map_or(Some(Tenant::default()), |it| it.tenant(request.headers()))
+        else {
+            return unauthorized();
+        };
+        let (mut head, body) = request.into_parts();
+        let (body, memory) = match body::read(body, &tenant, &self.server).await {
+            Ok(read) => read,
+            Err((status, error)) => return http::refusal(status, error),
+        };
+        let is_message = head.method == Method::POST;
+        if is_message && let Some(busy) = overload::refuse(&body, &tenant, &request_id, &self.server) {
+            return busy;
+        }
+        let gone = CancellationToken::new();
+        head.extensions.insert(Caller { request_id, gone: gone.clone() });
+        let held = (gone.drop_guard(), memory, is_message.then(|| self.exchanges.token()));
+        let response = self.conversations[&tenant].answer(hyper::Request::from_parts(head, Full::new(body))).await;
+        // hyper drops the body when it has been sent, or when the client has left.
+        response.map(|body| {
+            let holding = move |frame| {
+                let _ = &held;
+                frame
+            };
+            body.map_frame(holding).boxed()
+        })
+    }
+}
+
+impl Service for Endpoint {
+    async fn answer(&self, request: Request) -> Response {
+        let path = request.uri().path();
+        if !matches!(path, "/mcp" | "/mcp/") {
+            return self.probes.at(path).unwrap_or_else(|| http::not_found("MCP is at /mcp"));
+        }
+        let given = request.headers().get(REQUEST_ID).and_then(|value| RequestId::given(value.to_str().ok()?));
+        let request_id = given.unwrap_or_else(RequestId::random);
+        let (span, header) = (request_id.span(), HeaderValue::from_str(request_id.as_str()));
+        let mut response = self.converse(request, request_id).instrument(span).await;
+        response.headers_mut().extend(header.map(|value| (REQUEST_ID, value)));
+        response
+    }
+}
+
+fn unauthorized() -> Response {
+    let fix = "send Authorization: Bearer with a token of --auth-tokens";
+    let error = Error::new(Code::Blocked, "the token is missing or wrong", fix);
+    let mut response = http::refusal(StatusCode::UNAUTHORIZED, error);
+    response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"gleaner\""));
+    response
+}
