@@ -1,12 +1,20 @@
 //! Where parsing and distilling run, so that the async threads stay free.
 
+use std::sync::LazyLock;
 use std::thread::available_parallelism;
 
-use crate::tenancy::Gate;
+use tokio::runtime::{Builder, Handle, Runtime};
+
+use crate::tenancy::{Gate, priority};
 use crate::{Call, Error};
 
 /// Even on one core, a few slow pages must leave room for quick ones.
 const MIN_THREADS: usize = 4;
+
+/// Only its blocking threads are used.
+static FOR_FLOODS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+    Builder::new_current_thread().thread_name("flood").on_thread_start(priority::demote_this_thread).build()
+});
 
 /// A bounded pool of threads, each started when first needed.
 #[derive(Clone)]
@@ -28,11 +36,13 @@ impl Cpu {
     ) -> Result<T, Error> {
         let work = async {
             let permit = self.0.enter(&call.tenant).await;
+            let for_floods = permit.is_of_flood.then(|| FOR_FLOODS.as_ref().ok()).flatten();
+            let threads = for_floods.map_or_else(Handle::current, |runtime| runtime.handle().clone());
             let holding_permit = move || {
                 let _permit = permit;
                 job()
             };
-            tokio::task::spawn_blocking(holding_permit).await.ok()
+            threads.spawn_blocking(holding_permit).await.ok()
         };
         call.run(work).await?.ok_or_else(|| Error::internal("processing the page crashed"))
     }

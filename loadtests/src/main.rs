@@ -102,7 +102,7 @@ fn react_app(entry: &str) -> Outcome<Vec<u8>> {
 }
 
 /// On one thread, which leaves the other cores to what is measured.
-fn block_on(measurement: impl Future<Output = Outcome>) -> Outcome {
+fn block_on<T>(measurement: impl Future<Output = Outcome<T>>) -> Outcome<T> {
     rlimit::increase_nofile_limit(16_384)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(measurement)
 }

@@ -24,8 +24,9 @@ pub fn start(settings: &Settings) {
     // Below warnings, libraries log whole messages and headers, credentials and all.
     let level = settings.log_level;
     let targets = Targets::new().with_default(level.min(LevelFilter::WARN)).with_target("gleaner", level);
-    // It logs every try to connect, and we say the same once.
-    let targets = targets.with_target("async_nats", LevelFilter::OFF);
+    // These take a client that has left, or each try to connect, for an error.
+    let noisy = if level >= LevelFilter::DEBUG { LevelFilter::WARN } else { LevelFilter::OFF };
+    let targets = targets.with_target("rmcp", noisy).with_target("async_nats", noisy);
     tracing_subscriber::registry().with(lines).with(targets).init();
     std::panic::set_hook(Box::new(|panic| {
         let backtrace = std::backtrace::Backtrace::capture();

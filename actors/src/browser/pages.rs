@@ -11,7 +11,7 @@ use super::{Content, Opened, Scripts, Wait};
 use crate::fetcher::ResponseId;
 use crate::{Budget, Cache, Error, Tenant};
 
-const CACHE_BYTES: usize = 128 << 20;
+const CACHE_BYTES: usize = 64 << 20;
 
 /// All that a Page depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]

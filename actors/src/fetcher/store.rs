@@ -135,7 +135,7 @@ pub struct Store {
 
 impl Store {
     pub fn new(budget: &Budget) -> Store {
-        let max_bytes = budget.limit() / 16;
+        let max_bytes = budget.limit() / 32;
         Store { documents: Cache::new("documents", budget, max_bytes), assets: Cache::new("assets", budget, max_bytes) }
     }
 

@@ -26,6 +26,7 @@ use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRunti
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::tenancy::priority;
 use crate::{Cache, faults};
 
 /// A worker that takes longer than this to forget a page is stuck.
@@ -45,6 +46,7 @@ pub type BytecodeCache = Cache<(Binding, ScriptHash), Bytes>;
 pub struct Renderer {
     actor: ActorRef<Message>,
     process_id: Arc<OnceLock<u32>>,
+    is_demoted: bool,
 }
 
 /// Resolves when the page has rendered, and fails if the worker ends first.
@@ -56,7 +58,7 @@ impl Renderer {
         let process_id = Arc::new(OnceLock::new());
         let (actor, _) =
             ActorRuntime::spawn_linked_instant(None, RendererActor, (bytecode, process_id.clone()), supervisor)?;
-        Ok(Renderer { actor, process_id })
+        Ok(Renderer { actor, process_id, is_demoted: false })
     }
 
     pub fn id(&self) -> ActorId {
@@ -70,6 +72,18 @@ impl Renderer {
     /// The memory that the worker takes.
     pub fn bytes(&self) -> usize {
         self.process_id.get().and_then(|&id| process::private_bytes(id)).unwrap_or(USUAL_BYTES)
+    }
+
+    /// Has it give way to all other work from now on, if it has started.
+    pub fn demote(&mut self) {
+        if let Some(&id) = self.process_id.get().filter(|_| !self.is_demoted) {
+            priority::demote_worker(id);
+            self.is_demoted = true;
+        }
+    }
+
+    pub fn is_demoted(&self) -> bool {
+        self.is_demoted
     }
 
     /// Hands the worker a page. `None` means that it died before any of the page's code could run.

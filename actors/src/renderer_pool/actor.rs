@@ -191,13 +191,20 @@ impl Pool {
 
     /// The site's most recently used worker, or else one that has run nothing.
     fn choose(&mut self, tenant: Tenant, want: Want) -> Result<Loan, ActorProcessingErr> {
-        let loan = |renderer, binding| Loan { renderer, tenant, binding, is_waiting: false };
+        // A live tab is never demoted, since it would stay so when the flood is over.
+        let is_of_flood = matches!(want, Want::Any(Some(_))) && self.callers.is_flooding(&tenant, self.concurrency);
+        let loan = |mut renderer: Renderer, binding| {
+            is_of_flood.then(|| renderer.demote());
+            Loan { renderer, tenant, binding, is_waiting: false }
+        };
         let binding = match want {
             Want::Any(binding) => binding,
             Want::New => return Ok(loan(self.spawn()?, None)),
             Want::Own(renderer) => return Ok(loan(renderer, None)),
         };
-        let place = self.bound.iter().rposition(|idle| binding.as_ref() == Some(&idle.binding));
+        let suits =
+            |idle: &Idle| binding.as_ref() == Some(&idle.binding) && (is_of_flood || !idle.renderer.is_demoted());
+        let place = self.bound.iter().rposition(suits);
         if let Some(idle) = place.and_then(|place| self.bound.remove(place)) {
             return Ok(loan(idle.renderer, Some(idle.binding)));
         }
@@ -219,7 +226,9 @@ impl Pool {
                 self.backoff.reset();
                 self.bound.push_back(Idle { renderer, binding, since: Instant::now() });
             }
-            (Condition::Untouched, None) if self.spare.len() < self.prewarm => self.spare.push_front(renderer),
+            (Condition::Untouched, None) if self.spare.len() < self.prewarm && !renderer.is_demoted() => {
+                self.spare.push_front(renderer)
+            }
             (Condition::Kept, _) => self.backoff.reset(),
             _ => renderer.stop(),
         }

@@ -14,7 +14,12 @@ pub struct Gate {
 }
 
 /// A slot, which is free again when this drops.
-pub struct Pass(Gate, Tenant);
+pub struct Pass {
+    gate: Gate,
+    tenant: Tenant,
+    /// Whether its work should give way to other tenants'.
+    pub is_of_flood: bool,
+}
 
 impl Gate {
     pub fn new(slots: usize) -> Gate {
@@ -30,20 +35,22 @@ impl Gate {
 
     fn admit(&self) {
         // Passes are sent outside the lock, since one that nobody receives drops.
-        while let Some((tenant, caller)) = self.next() {
-            let _ = caller.send(Pass(self.clone(), tenant));
+        while let Some((caller, pass)) = self.next() {
+            let _ = caller.send(pass);
         }
     }
 
-    fn next(&self) -> Option<(Tenant, Sender<Pass>)> {
+    fn next(&self) -> Option<(Sender<Pass>, Pass)> {
         let mut turns = self.turns.lock();
-        turns.has_caller(Sender::is_closed).then(|| turns.next_within(self.slots, |_| true))?
+        let (tenant, caller) =
+            turns.has_caller(Sender::is_closed).then(|| turns.next_within(self.slots, |_| true))??;
+        Some((caller, Pass { gate: self.clone(), is_of_flood: turns.is_flooding(&tenant, self.slots), tenant }))
     }
 }
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        self.0.turns.lock().end(&self.1);
-        self.0.admit();
+        self.gate.turns.lock().end(&self.tenant);
+        self.gate.admit();
     }
 }

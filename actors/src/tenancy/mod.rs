@@ -3,6 +3,7 @@
 //! What is held for long is refused past a limit, by [`Shares`]. What is held for a moment is waited for, in [`Turns`].
 
 mod gate;
+pub(crate) mod priority;
 mod shares;
 mod turns;
 

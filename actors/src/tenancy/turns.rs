@@ -59,15 +59,19 @@ impl<T> Turns<T> {
     /// so a tenant that has less than an equal part starts even when all are taken.
     pub fn next_within(&mut self, slots: usize, is_eligible: impl Fn(&Tenant) -> bool) -> Option<(Tenant, T)> {
         self.0.retain(|line| line.running > 0 || !line.waiting.is_empty() || line.last_active.elapsed() < PRESENCE);
-        let (tenants, has_room) = (self.0.len(), self.running() < slots);
+        let has_room = self.running() < slots;
         let may_start = |line: &Line<T>| match line.running {
             0 => true,
-            running if tenants > 1 && line.waiting.len() > slots.saturating_mul(FLOOD) => {
-                has_room && running < *FLOOD_SLOTS
-            }
-            running => has_room || running < slots / tenants,
+            running if self.is_flooding(&line.tenant, slots) => has_room && running < *FLOOD_SLOTS,
+            running => has_room || running < slots / self.0.len(),
         };
         self.start(self.best(|line| may_start(line) && is_eligible(&line.tenant))?)
+    }
+
+    /// Whether `tenant` has far more waiting than `slots` can take, while another tenant is there.
+    pub fn is_flooding(&self, tenant: &Tenant, slots: usize) -> bool {
+        let is_long = |line: &Line<T>| line.tenant == *tenant && line.waiting.len() > slots.saturating_mul(FLOOD);
+        self.0.len() > 1 && self.0.iter().any(is_long)
     }
 
     /// Counts work as running again, after [`Turns::end`].

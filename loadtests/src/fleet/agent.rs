@@ -3,16 +3,9 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use bytes::Bytes;
-use http_body_util::{BodyExt, Full};
-use hyper::body::Incoming;
-use hyper::client::conn::http1::{self, SendRequest};
-use hyper::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HOST};
-use hyper::{HeaderMap, Method, Request, Response};
-use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
-use tokio::net::TcpStream;
 
+use super::connection::Connection;
 use super::mix::{Errands, Step};
 use crate::Outcome;
 
@@ -35,74 +28,78 @@ pub enum Verdict {
 }
 
 pub struct Agent {
-    connection: SendRequest<Full<Bytes>>,
-    headers: HeaderMap,
+    connection: Connection,
+    /// The lines that all its requests have.
+    headers: String,
     /// As most clients do, one with a protocol session keeps a second connection open for the server to speak on.
-    listening: Option<Response<Incoming>>,
+    listening: Option<Connection>,
     errands: Errands,
     last_id: u64,
-    /// The next call, which stays as it is while the server is busy.
-    next: Option<(Step, Bytes)>,
-}
-
-pub async fn connect(address: SocketAddr) -> Outcome<SendRequest<Full<Bytes>>> {
-    let stream = TcpStream::connect(address).await?;
-    stream.set_nodelay(true)?;
-    let (connection, driver) = http1::handshake(TokioIo::new(stream)).await?;
-    tokio::spawn(driver);
-    Ok(connection)
+    /// The next call and its request, which stay as they are while the server is busy.
+    next: Option<(Step, String)>,
+    /// The last refusal of that call. The same again needs no second look.
+    refusal: Option<String>,
 }
 
 impl Agent {
     pub async fn join(address: SocketAddr, token: &str, has_session: bool, errands: Errands) -> Outcome<Agent> {
-        let headers = HeaderMap::from_iter([
-            (HOST, address.to_string().parse()?),
-            (AUTHORIZATION, format!("Bearer {token}").parse()?),
-            (ACCEPT, "application/json, text/event-stream".parse()?),
-            (CONTENT_TYPE, "application/json".parse()?),
-            ("mcp-protocol-version".parse()?, if has_session { WITH_SESSIONS } else { STATELESS }.parse()?),
-        ]);
-        let connection = connect(address).await?;
-        let mut agent = Agent { connection, headers, listening: None, errands, last_id: 0, next: None };
+        let headers = format!(
+            "Host: {address}\r\nAuthorization: Bearer {token}\r\nAccept: application/json, text/event-stream\r\n\
+            MCP-Protocol-Version: {}\r\n",
+            if has_session { WITH_SESSIONS } else { STATELESS }
+        );
+        let connection = Connection::open(address).await?;
+        let mut agent = Agent { connection, headers, listening: None, errands, last_id: 0, next: None, refusal: None };
+        let refused = "an agent could not join";
         if has_session {
             let params = json!({"protocolVersion": WITH_SESSIONS, "capabilities": {}, "clientInfo": identity()});
-            let hello = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params});
-            let (headers, _) = agent.post(hello.to_string().into(), None).await?;
-            agent
-                .headers
-                .insert("mcp-session-id", headers.get("mcp-session-id").ok_or("no session was given")?.clone());
-            agent
-                .post(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string().into(), None)
-                .await?;
-            agent.listening =
-                Some(connect(address).await?.send_request(agent.request(Method::GET, Bytes::new())).await?);
+            let hello = agent.post(json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}));
+            let session = agent.connection.ask(&hello).await.and_then(|response| response.session).ok_or(refused)?;
+            agent.headers += &format!("Mcp-Session-Id: {session}\r\n");
+            let initialized = agent.post(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+            agent.connection.ask(&initialized).await.ok_or(refused)?;
+            let listen = format!("GET /mcp HTTP/1.1\r\n{}\r\n", agent.headers);
+            agent.listening.insert(Connection::open(address).await?).send(&listen).await.ok_or(refused)?;
         }
+        let list = agent.request("tools/list", json!({}));
+        agent.connection.ask(&list).await.ok_or(refused)?;
         Ok(agent)
     }
 
     /// Makes its next call. Says too whether that needed a worker.
     pub async fn call(&mut self) -> (Verdict, bool) {
-        let (step, message) = self.next.take().unwrap_or_else(|| self.prepare());
-        let reply = tokio::time::timeout(PATIENCE, self.post(message.clone(), Some(step.tool))).await;
-        let reply = reply.ok().and_then(Result::ok).and_then(|(_, body)| self.result(&body));
-        let verdict = reply.as_ref().map_or(Verdict::Lost, |(text, is_error)| step.judge(text, *is_error));
+        let (step, request) = self.next.take().unwrap_or_else(|| {
+            let step = self.errands.next();
+            let request = self.request("tools/call", json!({"name": step.tool, "arguments": step.arguments}));
+            (step, request)
+        });
+        let body = tokio::time::timeout(PATIENCE, self.connection.ask(&request)).await.ok().flatten().map(|it| it.body);
+        let verdict = match &body {
+            Some(_) if body == self.refusal => Verdict::Busy,
+            body => body.as_ref().and_then(|body| self.judge(&step, body)).unwrap_or(Verdict::Lost),
+        };
         let renders = step.renders;
         match verdict {
             Verdict::Right => {}
-            Verdict::Busy => self.next = Some((step, message)),
+            Verdict::Busy => (self.next, self.refusal) = (Some((step, request)), body),
             Verdict::Failed if renders => {}
             _ => {
-                eprintln!("  {verdict:?}: {} {} got {:.400}", step.tool, step.arguments, format!("{reply:?}"));
+                eprintln!("  {verdict:?}: {} {} got {:.400}", step.tool, step.arguments, body.unwrap_or_default());
                 self.errands.give_up();
             }
         }
         (verdict, renders)
     }
 
-    fn prepare(&mut self) -> (Step, Bytes) {
-        let step = self.errands.next();
+    /// `None` unless `body` is the reply to the last call, in JSON or in a stream of events.
+    fn judge(&self, step: &Step, body: &str) -> Option<Verdict> {
+        let json = body.lines().rev().find_map(|line| line.strip_prefix("data: ")).unwrap_or(body);
+        let message = serde_json::from_str::<Value>(json).ok().filter(|message| message["id"] == self.last_id)?;
+        Some(step.judge(message["result"]["content"][0]["text"].as_str()?, message["result"]["isError"] == true))
+    }
+
+    fn request(&mut self, method: &str, mut params: Value) -> String {
         self.last_id += 1;
-        let mut params = json!({"name": step.tool, "arguments": step.arguments});
         if self.listening.is_none() {
             params["_meta"] = json!({
                 "io.modelcontextprotocol/protocolVersion": STATELESS,
@@ -110,32 +107,17 @@ impl Agent {
                 "io.modelcontextprotocol/clientCapabilities": {},
             });
         }
-        let message = json!({"jsonrpc": "2.0", "id": self.last_id, "method": "tools/call", "params": params});
-        (step, message.to_string().into())
+        self.post(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}))
     }
 
-    /// The text of the reply to the last call, in JSON or in a stream of events, and whether it is an error.
-    fn result(&self, body: &[u8]) -> Option<(String, bool)> {
-        let body = str::from_utf8(body).ok()?;
-        let json = body.lines().rev().find_map(|line| line.strip_prefix("data: ")).unwrap_or(body);
-        let message = serde_json::from_str::<Value>(json).ok().filter(|message| message["id"] == self.last_id)?;
-        Some((message["result"]["content"][0]["text"].as_str()?.to_owned(), message["result"]["isError"] == true))
-    }
-
-    async fn post(&mut self, message: Bytes, tool: Option<&'static str>) -> Result<(HeaderMap, Bytes), hyper::Error> {
-        let mut request = self.request(Method::POST, message);
-        for (name, value) in tool.into_iter().flat_map(|tool| [("mcp-method", "tools/call"), ("mcp-name", tool)]) {
-            request.headers_mut().insert(name, hyper::header::HeaderValue::from_static(value));
-        }
-        self.connection.ready().await?;
-        let (head, body) = self.connection.send_request(request).await?.into_parts();
-        Ok((head.headers, body.collect().await?.to_bytes()))
-    }
-
-    fn request(&self, method: Method, body: Bytes) -> Request<Full<Bytes>> {
-        let mut request = Request::builder().method(method).uri("/mcp").body(Full::new(body)).expect("it is valid");
-        *request.headers_mut() = self.headers.clone();
-        request
+    fn post(&self, message: Value) -> String {
+        let named = [("Mcp-Method", &message["method"]), ("Mcp-Name", &message["params"]["name"])];
+        let named = named.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\r\n", value.as_str()?)));
+        let (headers, body) = (self.headers.clone() + &String::from_iter(named), message.to_string());
+        let length = body.len();
+        format!(
+            "POST /mcp HTTP/1.1\r\n{headers}Content-Type: application/json\r\nContent-Length: {length}\r\n\r\n{body}"
+        )
     }
 }
 

@@ -20,8 +20,8 @@ pub enum Pace {
 }
 
 pub struct Crowd {
-    idle: VecDeque<Agent>,
-    calling: JoinSet<(Agent, Sample)>,
+    idle: VecDeque<Box<Agent>>,
+    calling: JoinSet<(Box<Agent>, Sample)>,
     random: fastrand::Rng,
 }
 
@@ -47,7 +47,7 @@ impl Crowd {
         let mut idle = VecDeque::new();
         for number in 0..agents {
             let (token, errands) = (token_of(tenants[number / 2 % tenants.len()]), Errands::new(service.sites.clone()));
-            idle.push_back(Agent::join(service.address, &token, number % 2 == 0, errands).await?);
+            idle.push_back(Agent::join(service.address, &token, number % 2 == 0, errands).await?.into());
         }
         Ok(Crowd { idle, calling: JoinSet::new(), random: fastrand::Rng::with_seed(1) })
     }

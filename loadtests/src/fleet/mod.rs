@@ -1,15 +1,17 @@
 //! `gleaner serve` under many agents. Every reply is checked against what only that call could have been told.
 
 mod agent;
+mod connection;
 mod crowd;
 mod mix;
 mod report;
 mod service;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use agent::Verdict;
-use crowd::{Crowd, Pace};
+use crowd::{Crowd, Pace, Stage};
 use report::Report;
 use service::{Service, TENANTS};
 use tokio::time::sleep;
@@ -66,20 +68,34 @@ pub fn measure_overload(size: Size) -> Outcome {
 /// While one tenant floods, another's p99 at most triples.
 pub fn measure_tenants(size: Size) -> Outcome {
     block_on(async {
-        let (service, mut report) = (Service::start()?, Report::new("tenants"));
-        let (capacity, time) = (capacity(&service, size).await?, seconds(size, 40));
-        let mut flood = Crowd::gather(&service, &TENANTS[..1], size.pick(FLOOD_AGENTS, 100)).await?;
+        let (service, mut report) = (Arc::new(Service::start()?), Report::new("tenants"));
+        let (capacity, rise, time) = (capacity(&service, size).await?, seconds(size, 10), seconds(size, 40));
         let (mut quiet, pace) = (Crowd::gather(&service, &TENANTS[1..], 40).await?, Pace::Rate(capacity / 10.0));
-        report.check(&quiet.run(pace, seconds(size, 10)).await?);
+        report.check(&quiet.run(pace, rise).await?);
         let alone = quiet.run(pace, time).await?;
-        report.check(&flood.run(Pace::Rate(10.0 * capacity), seconds(size, 5)).await?);
-        let (flooding, beside) = tokio::try_join!(flood.run(Pace::Rate(10.0 * capacity), time), quiet.run(pace, time))?;
-        let (slowdown, refused) = (beside.percentile(0.99) / alone.percentile(0.99), beside.count(Verdict::Busy));
-        for (label, stage) in [("quiet tenant, alone", alone), ("beside the flood", beside), ("the flood", flooding)] {
-            report.add(label.into(), stage, &service)?;
+        let (usual, mut is_met) = (alone.percentile(0.99), true);
+        report.add("alone".into(), alone, &service)?;
+        for factor in [2.0, 10.0] {
+            let shared = service.clone();
+            let flood = async move || {
+                let mut crowd = Crowd::gather(&shared, &TENANTS[..1], size.pick(FLOOD_AGENTS, 100)).await?;
+                let mut stage = crowd.run(Pace::Rate(factor * capacity), rise + time).await?;
+                stage.samples.extend(crowd.rest().await.samples);
+                Ok(stage)
+            };
+            // On this thread it would hold up the other tenant's agents and the sites.
+            let flood = tokio::task::spawn_blocking(|| block_on(flood()).map_err(|error| error.to_string()));
+            report.check(&quiet.run(pace, rise).await?);
+            let beside = quiet.run(pace, time).await?;
+            let slowdown = beside.percentile(0.99) / usual;
+            is_met &= slowdown <= MOST_SLOWDOWN && beside.count(Verdict::Right) == beside.samples.len();
+            report.add(format!("beside {factor} × capacity"), beside, &service)?;
+            let flood = flood.await??;
+            report.check(&flood);
+            let Stage { offered, goodput, .. } = flood;
+            println!("  p99 is {slowdown:.1} times as long; the flood got {goodput:.0} of {offered:.0} calls a second");
         }
-        println!("  the quiet tenant's p99: {slowdown:.1} times what it is alone");
-        Ok(report.write()? && refused == 0 && slowdown <= MOST_SLOWDOWN)
+        Ok(report.write()? && is_met)
     })
 }
 

@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use http_body_util::BodyExt;
 use tempfile::TempDir;
 
-use super::{agent, mix};
+use super::connection::Connection;
+use super::mix;
 use crate::Outcome;
 use crate::client::gleaner;
 use crate::process_tree::{Running, Usage, children};
@@ -63,9 +63,9 @@ impl Service {
 
     /// The sum of the series whose lines start with `start`.
     pub async fn metric(&self, start: &str) -> Outcome<f64> {
-        let request = hyper::Request::get("/metrics").body(Default::default())?;
-        let body = agent::connect(self.address).await?.send_request(request).await?.collect().await?.to_bytes();
-        let lines = str::from_utf8(&body)?.lines().filter(|line| line.starts_with(start));
+        let response =
+            Connection::open(self.address).await?.ask("GET /metrics HTTP/1.1\r\n\r\n").await.ok_or("no metrics")?;
+        let lines = response.body.lines().filter(|line| line.starts_with(start));
         Ok(lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum())
     }
 

@@ -19,11 +19,11 @@ use super::body;
 use crate::http::Response;
 use crate::mcp::Handler;
 
-/// Many clients leave without a word, so past this many the least recently used are closed.
-const MOST: usize = 8192;
+/// Many clients leave without a word, and rmcp keeps some 140 kB for each. Past this many, the least recently used go.
+const MOST: usize = 4096;
 
-/// An agent may think for long, and few clients recover from losing their session.
-const LEAST_LIFETIME: Duration = Duration::from_hours(12);
+/// For one whose client has no stream open. An agent may think for long, and few clients recover from the loss.
+const LEAST_LIFETIME: Duration = Duration::from_mins(30);
 
 pub struct Conversations {
     service: StreamableHttpService<Handler, LocalSessionManager>,

@@ -84,7 +84,9 @@ impl Endpoint {
         let gone = CancellationToken::new();
         head.extensions.insert(Caller { request_id, gone: gone.clone() });
         let held = (gone.drop_guard(), memory, is_message.then(|| self.exchanges.token()));
-        let response = self.conversations[&tenant].answer(hyper::Request::from_parts(head, Full::new(body))).await;
+        let request = hyper::Request::from_parts(head, Full::new(body));
+        // Boxed, or every refusal would pay for its size.
+        let response = Box::pin(self.conversations[&tenant].answer(request)).await;
         // hyper drops the body when it has been sent, or when the client has left.
         response.map(|body| {
             let holding = move |frame| {

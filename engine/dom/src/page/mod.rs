@@ -60,6 +60,7 @@ impl Page {
             (composed, styles) = show(&dom, Noscript::Shown);
         }
         source.is_cut |= styles.is_cut;
+        dom.shrink();
         Page { source, render: None, pending_navigation: None, dom, composed, styles, base_url, shown_text }
     }
 

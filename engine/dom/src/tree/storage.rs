@@ -119,6 +119,13 @@ impl Dom {
         self.attributes.reserve(html_bytes / 64);
     }
 
+    /// Gives back the room for growth, so that a tree that is kept takes what [`Dom::bytes`] says.
+    pub(crate) fn shrink(&mut self) {
+        self.text.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+        self.attributes.shrink_to_fit();
+    }
+
     fn buffer_bytes(&self) -> usize {
         self.attributes.len() * size_of::<StoredAttribute>() + self.text.len()
     }
