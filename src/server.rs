@@ -23,9 +23,6 @@ use crate::tools::{self, Entry};
 /// The bodies of large requests may take this much together.
 const REQUEST_BYTES: usize = 64 << 20;
 
-/// However many tenants there are, each one's cursors may have this part of what one alone would have.
-const LEAST_PART: usize = 8;
-
 /// The running program.
 pub struct Server {
     pub settings: Settings,
@@ -50,7 +47,7 @@ impl Server {
     /// Starts the actors. Nothing slow happens until a call needs it.
     pub fn start(settings: Settings, tenants: Vec<Tenant>) -> Result<Server, Error> {
         let browser = Browser::start(Config { tenants: tenants.len(), ..settings.actors() })?;
-        let (search, memory) = (settings.search_services()?, settings.max_memory / tenants.len().min(LEAST_PART));
+        let (search, memory) = (settings.search_services()?, Tenant::part_of(settings.max_memory, tenants.len()));
         let cursors = || Cursors {
             snapshots: Snapshots::new(browser.budget(), memory),
             maps: Cache::new("maps", browser.budget(), memory / 32),
@@ -83,6 +80,12 @@ impl Server {
     /// Admits no further call.
     pub fn begin_draining(&self) {
         self.is_draining.store(true, Relaxed);
+    }
+
+    pub async fn calls_ended(&self) {
+        while self.admission.taken() > 0 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
     }
 
     pub fn is_draining(&self) -> bool {

@@ -14,7 +14,9 @@ pub struct Budget(Arc<Ledger>);
 struct Ledger {
     limit: usize,
     used: AtomicUsize,
-    /// What sessions may hold. It cannot be evicted, so a quarter of the limit is kept from it.
+    /// What cannot be evicted: the work in progress, and what sessions keep.
+    held: Shares,
+    /// What sessions keep. A quarter of the limit is kept from them, or idle ones could stop all work.
     pinned: Shares,
     /// Orders the uses of entries across all caches.
     clock: AtomicU64,
@@ -37,8 +39,8 @@ impl Budget {
 
     /// The same, for this many tenants.
     pub fn shared(limit: usize, tenants: usize) -> Budget {
-        let pinned = Shares::new(limit - limit / 4, tenants);
-        Budget(Arc::new(Ledger { limit, used: 0.into(), pinned, clock: 0.into(), caches: RwLock::default() }))
+        let (held, pinned) = (Shares::new(limit, tenants), Shares::new(limit - limit / 4, tenants));
+        Budget(Arc::new(Ledger { limit, used: 0.into(), held, pinned, clock: 0.into(), caches: RwLock::default() }))
     }
 
     /// The most bytes that may be held.
@@ -58,19 +60,27 @@ impl Budget {
 
     /// Holds `bytes` until the reservation drops. It is `busy` if emptying the caches does not make the room.
     pub fn reserve(&self, bytes: usize) -> Result<Reservation, Error> {
-        let mut reservation = Reservation { budget: self.clone(), bytes: 0, _share: None };
+        let mut reservation = Reservation { budget: self.clone(), bytes: 0, shares: Vec::new() };
         reservation.grow(bytes)?;
         Ok(reservation)
     }
 
-    /// Like [`Budget::reserve`], for what a session of `tenant` keeps between calls.
+    /// Like [`Budget::reserve`], for work of `tenant`, which may not take what is set aside for the others.
+    pub(crate) fn hold(&self, tenant: &Tenant, bytes: usize) -> Result<Reservation, Error> {
+        let shares = Vec::from_iter(self.0.held.take(tenant, 0));
+        let mut reservation = Reservation { budget: self.clone(), bytes: 0, shares };
+        reservation.grow(bytes)?;
+        Ok(reservation)
+    }
+
+    /// Like [`Budget::hold`], for what a session of `tenant` keeps between calls.
     pub(crate) fn pin(&self, tenant: &Tenant, bytes: usize) -> Result<Reservation, Error> {
         let Some(share) = self.0.pinned.take(tenant, bytes) else {
             let cause = "your sessions hold all the memory that they may";
             return Err(Error::new(Code::Busy, cause, "close some with session(action=close), or raise --max-memory"));
         };
-        let mut reservation = self.reserve(bytes)?;
-        reservation._share = Some(share);
+        let mut reservation = self.hold(tenant, bytes)?;
+        reservation.shares.push(share);
         Ok(reservation)
     }
 
@@ -103,13 +113,13 @@ impl Budget {
 pub struct Reservation {
     budget: Budget,
     bytes: usize,
-    _share: Option<Share>,
+    shares: Vec<Share>,
 }
 
 impl Reservation {
     /// Holds `bytes` more.
     pub fn grow(&mut self, bytes: usize) -> Result<(), Error> {
-        if !self.budget.take(bytes) {
+        if !(self.shares.iter_mut().all(|share| share.grow(bytes).is_some()) && self.budget.take(bytes)) {
             let fix = "try again in a moment, or raise --max-memory";
             return Err(Error::new(Code::Busy, "the server's memory budget is used up", fix));
         }

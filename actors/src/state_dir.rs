@@ -34,3 +34,18 @@ pub fn create_private(path: &Path) -> io::Result<u64> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).append(true).open(path).map(|_| 0)
 }
+
+/// What tells this folder from every other. It is made on first need.
+pub fn identity(given: Option<&Path>) -> Result<String, Error> {
+    let path = find(given).ok_or_else(missing)?.join("identity");
+    let read = || {
+        if create_private(&path)? == 0 {
+            std::fs::write(&path, crate::crawls::random_name())?;
+        }
+        std::fs::read_to_string(&path)
+    };
+    read().map_err(|error| {
+        let cause = format!("{} cannot be written: {}", path.display(), error.kind());
+        Error::new(Code::NotConfigured, cause, "use a --state-dir that gleaner can write to")
+    })
+}

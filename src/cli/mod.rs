@@ -9,6 +9,7 @@ mod progress;
 mod read;
 mod search;
 mod serve;
+mod signals;
 mod words;
 mod worker;
 
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use clap::{ArgMatches, Command, FromArgMatches};
 use gleaner_actors::{Code, Error, Tenant};
 use serde_json::json;
+use signals::{service_stop_signal, stop_signal};
 use tokio::runtime::Builder;
 
 use crate::http::{Listener, Probes, Service};
@@ -146,26 +148,6 @@ fn refuse(error: clap::Error) -> ExitCode {
     }
     let _ = error.print();
     ExitCode::SUCCESS
-}
-
-/// Signals are caught from the call on, not from the first poll.
-#[cfg(unix)]
-fn stop_signal() -> impl Future<Output = ()> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
-    let mut signals: Vec<_> = kinds.into_iter().filter_map(|kind| signal(kind).ok()).collect();
-    std::future::poll_fn(move |context| match signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
-        true => std::task::Poll::Ready(()),
-        false => std::task::Poll::Pending,
-    })
-}
-
-#[cfg(not(unix))]
-async fn stop_signal() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
-    }
 }
 
 fn how_to_add() -> String {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::Command;
 use gleaner_actors::Error;
 
-use super::{fail, listen, stop_signal};
+use super::{fail, listen, service_stop_signal};
 use crate::http::Probes;
 use crate::mcp::http::{Endpoint, Tokens};
 use crate::settings::Settings;
@@ -31,7 +31,7 @@ pub fn prepare(settings: &mut Settings) -> Result<Option<Tokens>, Error> {
 }
 
 pub async fn run(probes: Probes, tokens: Option<Tokens>) -> Result<ExitCode, ExitCode> {
-    let (server, signal) = (probes.server.clone(), stop_signal());
+    let (server, signal) = (probes.server.clone(), service_stop_signal());
     let endpoint = Arc::new(Endpoint::new(probes, tokens));
     let listener = listen(server.settings.listen, endpoint.clone(), "--listen")?;
     announce(&server.settings, &format!("listening on http://{}", listener.address));
@@ -39,7 +39,7 @@ pub async fn run(probes: Probes, tokens: Option<Tokens>) -> Result<ExitCode, Exi
     signal.await;
 
     // The port stays open meanwhile, so that a probe is told why and a call can still be cancelled.
-    let second_signal = stop_signal();
+    let second_signal = service_stop_signal();
     server.begin_draining();
     announce(&server.settings, "finishing the calls in flight; a second signal stops at once");
     tokio::select! {

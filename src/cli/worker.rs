@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Command;
 use gleaner_actors::Error;
 
-use super::stop_signal;
+use super::service_stop_signal;
 use crate::server::Server;
 use crate::settings::Settings;
 use crate::telemetry::log::announce;
@@ -24,7 +24,7 @@ pub fn check(settings: &Settings) -> Result<(), Error> {
 }
 
 pub async fn run(server: &Server) -> ExitCode {
-    let signal = stop_signal();
+    let signal = service_stop_signal();
     server.browser.join_crawls();
     announce(&server.settings, &format!("waiting for crawls at {}", server.settings.nats_url[0]));
     signal.await;

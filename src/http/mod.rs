@@ -6,12 +6,12 @@ use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
-use gleaner_actors::{Code, Error};
+use gleaner_actors::{Code, Error, Share};
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use hyper::StatusCode;
@@ -44,6 +44,9 @@ const MOST_HEAD_BYTES: usize = 64 << 10;
 const MOST_CONNECTIONS: u64 = 32_768;
 /// A whole fleet may connect at once.
 const BACKLOG: u32 = 4096;
+
+/// An extension of each request: what its connection holds for as long as that lasts.
+pub type Holding = Arc<OnceLock<Share>>;
 
 /// Answers requests.
 pub trait Service: Send + Sync + 'static {
@@ -78,12 +81,16 @@ impl Listener {
     }
 }
 
+/// It raises the limit on descriptors, and leaves half of them for sites and workers.
+pub fn most_connections() -> usize {
+    rlimit::increase_nofile_limit(2 * MOST_CONNECTIONS).map_or(512, |files| MOST_CONNECTIONS.min(files / 2) as usize)
+}
+
 async fn accept(socket: TcpListener, service: Arc<impl Service>, closing: CancellationToken, all: TaskTracker) {
-    // The other half of the descriptors are for sites and workers.
-    let most = rlimit::increase_nofile_limit(2 * MOST_CONNECTIONS).map_or(512, |files| MOST_CONNECTIONS.min(files / 2));
+    let most = most_connections();
     loop {
         match socket.accept().await {
-            Ok((stream, _)) if all.len() as u64 >= most => turn_away(stream, most),
+            Ok((stream, _)) if all.len() >= most => turn_away(stream, most),
             Ok((stream, _)) => drop(all.spawn(converse(stream, service.clone(), closing.child_token()))),
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
@@ -94,7 +101,7 @@ async fn accept(socket: TcpListener, service: Arc<impl Service>, closing: Cancel
     }
 }
 
-fn turn_away(stream: TcpStream, most: u64) {
+fn turn_away(stream: TcpStream, most: usize) {
     counter!("gleaner_http_refusals_total", "status" => "503").increment(1);
     let text = Error::busy(format!("{most} connections are open")).to_string();
     let head = "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 1";
@@ -104,8 +111,9 @@ fn turn_away(stream: TcpStream, most: u64) {
 async fn converse(mut stream: TcpStream, service: Arc<impl Service>, closing: CancellationToken) {
     let _open = Open::new();
     let _ = tune(&stream);
-    let has_asked = AtomicBool::new(false);
-    let answer = service_fn(|request| {
+    let (has_asked, holding) = (AtomicBool::new(false), Holding::default());
+    let answer = service_fn(|mut request: Request| {
+        request.extensions_mut().insert(holding.clone());
         has_asked.store(true, Relaxed);
         let service = service.clone();
         // Boxed, or every idle connection would hold room for it.

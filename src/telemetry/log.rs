@@ -61,9 +61,9 @@ impl RequestId {
         &self.0
     }
 
-    /// What is logged within it carries the id.
+    /// What is logged within it carries the id, at every level.
     pub fn span(&self) -> tracing::Span {
-        tracing::info_span!("request", request_id = self.as_str())
+        tracing::error_span!("request", request_id = self.as_str())
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{NO_LINKS, Spider, each, leaf, orchard, reason, rows, sorted};
-use crate::harness::{LOOPBACK, PROSE, Process, Response, Run, Site, command, eventually, get, json, signal};
+use crate::harness::{LOOPBACK, PROSE, Process, Request, Response, Run, Site, command, eventually, get, json, signal};
 
 const PASSWORD: &str = "made-up-password";
 
@@ -170,6 +170,25 @@ fn copies_redirects_failures_and_large_pages_come_out_as_on_one_machine() {
         assert_eq!(each(&pages, "content").iter().filter(|text| text.ends_with("The end.")).count(), 1);
         assert!(reason(&status, "/copy").contains("same page") && reason(&status, "/broken").contains("500"));
     }
+}
+
+#[test]
+fn endless_aliases_end_and_limits_on_characters_and_robots_hold_on_every_node() {
+    let (nats, site) = (Nats::start(), Site::start());
+    let next = |request: &Request| request.query.trim_start_matches("x=").parse().map_or(1, |number: u32| number + 1);
+    site.route("/", move |request| {
+        let links = format!("<a href=/?x={0}>On</a> <a href=/go?x={0}>Go</a> <a href=/closed>In</a>", next(request));
+        Response::html(format!("<link rel=canonical href=/><main><p>{PROSE}</main><nav>{links}</nav>"))
+    });
+    site.route("/go", move |request| Response::redirect(&format!("/?x={}", next(request))));
+    site.serve("/robots.txt", Response::text("User-agent: *\nDisallow: /closed"));
+    let (spider, _worker) = (nats.spider(&["--respect-robots"]), nats.worker());
+    let status = spider.run_job(json!({"url": site.url("/"), "respect_robots": false}));
+    assert!(status["stop"] == "FrontierEmpty" && status["pages"] == 1 && site.hits("/closed").is_empty(), "{status}");
+
+    let rows = orchard(1000, Duration::from_millis(20));
+    let status = spider.run_job(json!({"url": rows.url("/"), "max_total_chars": 10 * PROSE.len()}));
+    assert!(status["stop"] == "CharBudget" && status["pages"].as_u64() >= Some(9), "{status}");
 }
 
 #[test]

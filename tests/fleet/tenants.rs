@@ -97,6 +97,24 @@ fn a_flood_of_sessions_and_tabs_evicts_only_its_own() {
 }
 
 #[test]
+fn downloads_that_fill_their_memory_leave_the_other_tenant_its_part() {
+    let (fleet, site) = (Fleet::start(&["--max-memory", "8"]), Site::of(page(PROSE)));
+    let endless = |body: &mut dyn std::io::Write| {
+        body.write_all(&[b' '; 1 << 20])?;
+        loop {
+            std::thread::sleep(Duration::from_millis(100));
+            body.write_all(b" ")?;
+        }
+    };
+    site.serve("/endless", Response::stream("text/html", endless));
+    let red = fleet.agent("red");
+    let _held = [1, 2, 3, 4, 5, 6, 7].map(|at| red.begin("read", json!({"url": site.url(&format!("/endless?{at}"))})));
+    eventually("a refusal", || fleet.metric("gleaner_tenant_refusals_total", &[]) > 0.0);
+    assert!(fleet.metric("gleaner_budget_used_bytes", &[]) <= f64::from(6 << 20));
+    fleet.agent("blue").read(json!({"url": site.url("/")})).has(PROSE);
+}
+
+#[test]
 fn sessions_that_fill_their_memory_leave_room_for_reads_and_for_the_other_tenant() {
     let (fleet, site) = (Fleet::start(&["--max-memory", "8"]), Site::of(page(&format!("<p>{PROSE}").repeat(500))));
     let (red, blue) = (fleet.agent("red"), fleet.agent("blue"));

@@ -205,7 +205,7 @@ impl Visit<'_> {
 
     /// A tree may wait a long time for its sheets or its worker, and many calls may wait at once.
     fn reserve_for(&self, markup: &Markup) -> Result<Reservation, Error> {
-        self.parts.budget.reserve(markup.decoded.source.html.len() + markup.dom.bytes())
+        self.parts.budget.hold(&self.call.tenant, markup.decoded.source.html.len() + markup.dom.bytes())
     }
 
     /// Runs `job` on the CPU pool, with a function that tells it when to stop.

@@ -34,7 +34,7 @@ pub use site::{LlmsTxt, RobotsTxt};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::cluster::Cluster;
-use crate::crawls::{Crawls, Node};
+use crate::crawls::{Crawls, Node, Passing};
 use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
 use crate::sessions::Sessions;
@@ -63,6 +63,8 @@ pub(crate) struct Parts {
     pub scratch: Store,
     /// By a job's tenant and name.
     pub job_failures: Cache<(Tenant, String), Error>,
+    /// Copies of some thirty jobs in NATS, by their ids, in which to search.
+    pub indexes: Cache<String, Arc<Passing>>,
     pages: Pages,
     pdfs: Pdfs,
     sheets: SheetCache,
@@ -88,6 +90,7 @@ impl Browser {
         Ok(Browser(Arc::new(Parts {
             cluster: Cluster::new(&config),
             node: Node::default(),
+            indexes: Cache::new("job_index", &budget, 8 << 10),
             config,
             root,
             budget,

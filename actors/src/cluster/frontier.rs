@@ -2,6 +2,7 @@
 //! nothing.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -33,13 +34,16 @@ pub struct SharedFrontier {
     held: Arc<Held>,
     /// What this node has stored.
     own: Mutex<Counts>,
+    /// If the run has a limit on characters, those that this node has yet to add to its count.
+    uncounted: Option<AtomicUsize>,
     state: tokio::sync::Mutex<State>,
 }
 
 struct State {
     unstored: Vec<Settlement>,
     counts: Counts,
-    page_bytes: u64,
+    /// The characters of the run's pages that the Crawler has been told of.
+    chars: usize,
     last_exchange: Instant,
     last_change: Instant,
 }
@@ -58,15 +62,17 @@ impl SharedFrontier {
         let streams = job.streams().await?;
         let (Census { counts, .. }, now, held) = (streams.census().await?, Instant::now(), Arc::default());
         tokio::spawn(renew(Arc::downgrade(&held)));
-        let state = State {
-            unstored: Vec::new(),
-            counts,
-            page_bytes: charter.run.bytes.0,
-            last_exchange: now,
-            last_change: now,
-        };
+        let state = State { unstored: Vec::new(), counts, chars: 0, last_exchange: now, last_change: now };
         let (queue, run) = (Queue::new(streams, charter), charter.run.number);
-        Ok(SharedFrontier { job: job.clone(), queue, run, held, own: Mutex::default(), state: state.into() })
+        Ok(SharedFrontier {
+            job: job.clone(),
+            queue,
+            run,
+            held,
+            own: Mutex::default(),
+            uncounted: charter.run.most_chars.map(|_| 0.into()),
+            state: state.into(),
+        })
     }
 
     /// The charter, for as long as this run lasts.
@@ -80,7 +86,7 @@ impl SharedFrontier {
             return Ok(Turn { counts: state.counts, is_called_off: true, ..Turn::default() });
         };
         stored?;
-        let Census { counts, page_bytes, lanes } = self.queue.streams.census().await?;
+        let Census { counts, lanes } = self.queue.streams.census().await?;
         if counts != std::mem::replace(&mut state.counts, counts) {
             state.last_change = Instant::now();
         } else if state.last_change.elapsed() > 2 * LEASE {
@@ -97,7 +103,7 @@ impl SharedFrontier {
             }
             turn.leases = join_all(messages.into_iter().map(|it| self.lease(it))).await.into_iter().flatten().collect();
         }
-        turn.page_chars.push(page_bytes.saturating_sub(std::mem::replace(&mut state.page_bytes, page_bytes)) as usize);
+        turn.page_chars.push(charter.run.chars.saturating_sub(std::mem::replace(&mut state.chars, charter.run.chars)));
         Ok(turn)
     }
 
@@ -130,6 +136,9 @@ impl SharedFrontier {
         self.queue.add(links.concat()).await?;
         try_join_all(unstored.iter().zip(verdicts).map(|(it, verdict)| self.conclude(&it.lease, verdict))).await?;
         unstored.clear();
+        if let Some(chars @ 1..) = self.uncounted.as_ref().map(|chars| chars.swap(0, Relaxed)) {
+            self.job.change(|charter| charter.run.chars += chars).await?;
+        }
         Ok(())
     }
 
@@ -139,18 +148,23 @@ impl SharedFrontier {
         let verdict = match &settlement.outcome {
             // It waits for the page that it calls canonical, in case that fails.
             Outcome::Read(read) if read.canonical.is_some() && *tries == 0 && entry.source != Source::Seed => {
-                links.extend(read.canonical.clone());
+                links = Vec::from_iter(read.canonical.clone());
                 Verdict::Again
             }
             Outcome::Read(read) => {
-                let key = read.canonical.as_ref().or(read.moved_to.as_ref()).unwrap_or(entry).key;
                 let (is_new, has_new_links) =
-                    tokio::try_join!(self.is_first(read.content, key), self.is_first(read.with_links, key))?;
+                    tokio::try_join!(self.is_first(read.content, entry), self.is_first(read.with_links, entry))?;
                 if !is_new {
-                    hold_back_copys_links(&mut links, entry.rank, has_new_links);
+                    let rank = if *tries > 0 { Tier::Last.start() } else { entry.rank };
+                    hold_back_copys_links(&mut links, rank, has_new_links);
                 }
-                match is_new || self.queue.is_list {
-                    true => Verdict::Keep(key, read),
+                // A redirect may have brought it already.
+                let (own, is_kept) = (read.moved_to.as_ref().unwrap_or(entry), is_new || self.queue.is_list);
+                let is_stored =
+                    (!is_kept || read.canonical.is_some()) && pages::has(&self.queue.streams, own.key).await?;
+                match is_kept {
+                    _ if is_stored => Verdict::Nothing,
+                    true => Verdict::Keep(read.canonical.as_ref().unwrap_or(own).key, read),
                     false if read.moved_to.is_some() => Verdict::Nothing,
                     false => Verdict::Note(Note::Skipped, Some(DUPLICATE.into())),
                 }
@@ -165,8 +179,8 @@ impl SharedFrontier {
         Ok((verdict, links))
     }
 
-    /// Whether the page at `key` was the first with this content. The answer is the same each time.
-    async fn is_first(&self, content: i64, key: i64) -> Result<bool, Error> {
+    /// Whether the page of `entry` was the first with this content. The answer is the same each time.
+    async fn is_first(&self, content: i64, &Entry { key, .. }: &Entry) -> Result<bool, Error> {
         let (seen, topic) = (&self.queue.streams.seen, format!("content.{content:016x}"));
         if seen.claim(&topic, encode(&key)).await? == Claim::Won {
             return Ok(true);
@@ -188,6 +202,9 @@ impl SharedFrontier {
                         }
                         Claim::Taken => {}
                         Claim::Won => {
+                            self.uncounted
+                                .iter()
+                                .for_each(|it| _ = it.fetch_add(page.content.chars().count(), Relaxed));
                             let own = &mut *self.own.lock();
                             (own.pages, own.read) = (own.pages + 1, own.read + 1);
                         }

@@ -15,6 +15,9 @@ use crate::crawler::{Counts, CrawledPage, Entry, Goal, Plan, Skipped};
 use crate::store::deleted;
 use crate::{Error, JobKind, JobState, Record, Tenant};
 
+/// For each tenant. Every node runs a Crawler for each.
+const MOST_RUNNING: usize = 32;
+
 const DRAFT_LIFETIME: Duration = Duration::from_hours(24);
 const COMMAND_LIFETIME: Duration = Duration::from_hours(30 * 24);
 
@@ -42,7 +45,6 @@ pub(super) struct Streams {
 /// How far a job has got.
 pub(super) struct Census {
     pub counts: Counts,
-    pub page_bytes: u64,
     /// The messages in each lane of the queue.
     pub lanes: BTreeMap<String, u64>,
 }
@@ -147,13 +149,18 @@ impl SharedJob {
     /// Begins a new run, which the nodes then join.
     pub async fn start(&self, goal: Goal, amend: impl FnOnce(&mut Plan)) -> Result<Charter, Error> {
         let (mut charter, streams) = (self.charter().await?.ok_or_else(deleted)?, self.streams().await?);
+        let siblings = self.cluster.charters(&registry::key(&Tenant::new(&charter.tenant), self.kind, "*")).await?;
+        if siblings.iter().filter(|other| other.is_running() && other.id != self.id).count() >= MOST_RUNNING {
+            return Err(Error::busy(format!("you have {MOST_RUNNING} jobs running in NATS")));
+        }
         let old_depth = charter.record.plan.max_depth;
         amend(&mut charter.record.plan);
         let left = |deadline: Instant| SystemTime::now() + deadline.saturating_duration_since(Instant::now());
         charter.run = Run {
             number: charter.run.number + 1,
             deadline: goal.deadline.map(left),
-            bytes: (streams.pages.size().await?.1, goal.chars.map(|(chars, _)| chars)),
+            most_chars: goal.chars.map(|(chars, _)| chars),
+            chars: 0,
             interval: pace::interval(&self.cluster.0.config.fetch),
         };
         let Plan { max_pages, max_depth, .. } = charter.record.plan;
@@ -166,6 +173,7 @@ impl SharedJob {
         self.change(|now| {
             let Record { plan, state, stop, error, .. } = &mut now.record;
             (plan.max_pages, plan.max_depth, now.run) = (max_pages, max_depth, charter.run.clone());
+            plan.respect_robots |= self.cluster.0.config.respect_robots;
             (*state, *stop, *error) = (JobState::Running, None, None);
         })
         .await
@@ -234,7 +242,7 @@ impl Streams {
     /// The queue is counted first, so if that is empty the other counts are final.
     pub async fn census(&self) -> Result<Census, Error> {
         let (queued, lanes) = self.queue.census().await?;
-        let ((pages, page_bytes), (_, notes)) = tokio::try_join!(self.pages.size(), self.notes.census())?;
+        let (pages, (_, notes)) = tokio::try_join!(self.pages.count(), self.notes.census())?;
         let count = |note: Note| notes.get(note.topic()).copied().unwrap_or_default();
         let counts = Counts {
             pages,
@@ -245,6 +253,6 @@ impl Streams {
             skipped: count(Note::Skipped),
             ..Counts::default()
         };
-        Ok(Census { counts, page_bytes, lanes })
+        Ok(Census { counts, lanes })
     }
 }

@@ -131,10 +131,8 @@ impl Log {
         self.stream.purge().filter(self.subject(topic)).sequence(end).await.map(drop).map_err(trouble)
     }
 
-    /// Its messages, and their bytes.
-    pub async fn size(&self) -> Result<(u64, u64), Error> {
-        let state = self.stream.get_info().await.map_err(trouble)?.state;
-        Ok((state.messages, state.bytes))
+    pub async fn count(&self) -> Result<u64, Error> {
+        Ok(self.stream.get_info().await.map_err(trouble)?.state.messages)
     }
 
     /// Its messages in all, and those of each topic. It is for a stream that has few topics.

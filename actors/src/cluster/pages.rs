@@ -43,8 +43,12 @@ pub async fn store(streams: &Streams, key: i64, page: &CrawledPage) -> Result<Cl
     streams.pages.claim(&format!("{key:016x}"), payload).await
 }
 
+pub async fn has(streams: &Streams, key: i64) -> Result<bool, Error> {
+    Ok(streams.pages.last(&format!("{key:016x}")).await?.is_some())
+}
+
 pub async fn read(streams: &Streams, first: u64, most_bytes: usize) -> Result<Vec<CrawledPage>, Error> {
-    let (count, _) = streams.pages.size().await?;
+    let count = streams.pages.count().await?;
     let mut payloads = pin!(stream::iter(first..count).map(|number| streams.pages.at(number + 1)).buffered(READ_AHEAD));
     let (mut pages, mut bytes) = (Vec::new(), 0);
     while bytes <= most_bytes

@@ -34,8 +34,9 @@ pub struct Charter {
 pub struct Run {
     pub number: u64,
     pub deadline: Option<SystemTime>,
-    /// The bytes of the pages before it, and the most that it may add.
-    pub bytes: (u64, Option<usize>),
+    /// The most characters that its pages may have, and under such a limit how many they have.
+    pub most_chars: Option<usize>,
+    pub chars: usize,
     /// What the `--rate-limit` of whoever began it puts between two requests to a host.
     pub interval: Duration,
 }

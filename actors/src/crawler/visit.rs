@@ -59,7 +59,7 @@ impl Visitor {
             return Ok(self.sitemap(&lease.entry).await);
         }
         let outcome = self.page(lease).await;
-        let is_reachable = matches!(outcome, Ok(_) | Err(Miss::Skipped(_) | Miss::Status(_)));
+        let is_reachable = matches!(outcome, Ok(_) | Err(Miss::Skipped(_) | Miss::Status(_) | Miss::Flaky(_)));
         let plan = &self.scope.plan;
         // At depth 0 a crawl is of the seed alone, while a map is of its sitemaps too.
         let surveys = plan.reads_sitemaps && !(plan.keeps_pages && plan.max_depth == Some(0));

@@ -7,9 +7,9 @@ use url::Url;
 
 use super::job::{Home, Job, Passing};
 use super::random_name;
-use crate::crawler::{Entry, Plan, Scope, Source, Tier};
+use crate::crawler::{Entry, Plan, Scope, Source, Tier, hash};
 use crate::store::{JobKind, JobState, Record, Store};
-use crate::{Browser, Call, Code, Error};
+use crate::{Browser, Call, Code, Error, state_dir};
 
 impl Browser {
     /// Makes a job that starts from its plan's seed, or else reads `list`. Without a `name` it gets a random one.
@@ -27,7 +27,8 @@ impl Browser {
         let Some(cluster) = self.0.cluster.as_ref().filter(|_| is_shareable) else {
             return self.new_job_in(&self.0.store, kind, name, plan, list, call).await;
         };
-        let (entries, name) = (first_entries(&plan, list)?.collect(), name.unwrap_or_else(random_name));
+        let (entries, name) =
+            (first_entries(&plan, list)?.collect(), self.shared_name(kind, &name.unwrap_or_else(random_name))?);
         let job = call.run(Box::pin(cluster.create((&call.tenant, kind, name), plan, entries))).await??;
         Ok(Job::new(self, Home::Shared(job)))
     }
@@ -92,8 +93,18 @@ impl Browser {
 
     async fn shared_jobs(&self, kind: JobKind, name: Option<&str>, call: &Call) -> Result<Vec<(Job, Record)>, Error> {
         let Some(cluster) = self.0.cluster.as_ref().filter(|_| kind != JobKind::Call) else { return Ok(Vec::new()) };
-        let found = call.run(Box::pin(cluster.jobs(&call.tenant, kind, name))).await??;
+        let name = name.map(|name| self.shared_name(kind, name)).transpose()?;
+        let found = call.run(Box::pin(cluster.jobs(&call.tenant, kind, name.as_deref()))).await??;
         Ok(found.into_iter().map(|(job, record)| (Job::new(self, Home::Shared(job)), record)).collect())
+    }
+
+    /// A command names its job by a path, which on another machine is another file.
+    fn shared_name(&self, kind: JobKind, name: &str) -> Result<String, Error> {
+        if kind != JobKind::Command {
+            return Ok(name.to_owned());
+        }
+        let identity = state_dir::identity(self.0.config.sessions.state_dir.as_deref())?;
+        Ok(format!("{:016x}", hash([&identity, name].concat().as_bytes())))
     }
 
     /// A node whose jobs are in NATS needs no state folder.

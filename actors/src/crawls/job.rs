@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::sleep;
 
+use super::random_name;
 use super::run::{Crawl, Rein};
+use crate::browser::Parts;
 use crate::cluster::SharedJob;
 use crate::crawler::{Assignment, CrawledPage, Goal, Meter, Plan, Scope, Skipped, hash};
 use crate::store::{Hit, JobKind, JobState, Listed, Record, StoredJob};
@@ -30,6 +33,7 @@ const READS_A_MATCH: u64 = 10;
 
 /// How much of a job in NATS is indexed in one transaction.
 const COPY_BYTES: usize = 1 << 20;
+const INDEX_LIFETIME: Duration = Duration::from_hours(24);
 
 /// A crawl, whether or not it is running.
 #[derive(Clone)]
@@ -48,12 +52,13 @@ pub(super) enum Home {
 }
 
 /// Deletes a job when it drops.
-pub(super) struct Passing(pub StoredJob);
+pub(crate) struct Passing(pub StoredJob);
 
 impl Drop for Passing {
     fn drop(&mut self) {
         let job = self.0.clone();
-        tokio::spawn(async move { job.delete(&Call::new(Duration::MAX)).await });
+        // A cache may drop it on any thread.
+        let _ = Handle::try_current().map(|it| it.spawn(async move { job.delete(&Call::new(Duration::MAX)).await }));
     }
 }
 
@@ -177,8 +182,8 @@ impl Job {
             Home::Local(job) => job.delete(call).await,
             Home::Shared(job) => {
                 ask(call, job.delete()).await?;
-                let index = self.browser.0.scratch.jobs(JobKind::Background, Some(job.id.clone()), call).await?.pop();
-                if let Some((index, _)) = index { index.delete(call).await } else { Ok(()) }
+                self.browser.0.indexes.remove(&job.id);
+                Ok(())
             }
         }
     }
@@ -229,8 +234,8 @@ impl Job {
             Home::Shared(job) => job,
         };
         // The index is this process's own, and is brought up to date for half of the call's time.
-        let (scratch, id, reserve) = (&self.browser.0.scratch, job.id.clone(), call.remaining() / 2);
-        let (index, mut count) = scratch.index(id, call).await?;
+        let (kept, reserve) = (self.index_of(job, call).await?, call.remaining() / 2);
+        let (index, mut count) = (&kept.0, kept.0.stored_record(call).await?.counts.pages);
         while call.remaining() > reserve {
             let pages = ask(call, job.pages(count, COPY_BYTES)).await?;
             if pages.is_empty() {
@@ -239,6 +244,18 @@ impl Job {
             count = index.append(count, pages, call).await?;
         }
         Ok((index.search(query, most, call).await?, Some(count)))
+    }
+
+    async fn index_of(&self, job: &SharedJob, call: &Call) -> Result<Arc<Passing>, Error> {
+        let (Parts { indexes, scratch, .. }, none) = (&*self.browser.0, std::iter::empty());
+        let index = match indexes.get_uncounted(&job.id) {
+            Some(index) => index,
+            None => {
+                Passing(scratch.create(JobKind::Background, random_name(), Plan::new(None), none, call).await?).into()
+            }
+        };
+        indexes.insert(job.id.clone(), index.clone(), 0, INDEX_LIFETIME);
+        Ok(index)
     }
 
     pub(super) fn local(&self) -> Result<&StoredJob, Error> {

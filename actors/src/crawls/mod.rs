@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 pub use job::Job;
+pub(crate) use job::Passing;
 use metrics::counter;
 pub use node::Node;
 use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, RpcReplyPort, SupervisionEvent};

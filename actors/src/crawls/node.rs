@@ -76,7 +76,7 @@ impl Browser {
         let call = Call { tenant: Tenant::new(&tenant), ..Call::new(Duration::MAX) };
         let left = |deadline: SystemTime| deadline.duration_since(SystemTime::now()).unwrap_or_default();
         let goal = Goal {
-            chars: run.bytes.1.map(|most| (most, usize::MAX)),
+            chars: run.most_chars.map(|most| (most, usize::MAX)),
             deadline: run.deadline.map(|deadline| Call::new(left(deadline)).deadline),
             ..Goal::default()
         };

@@ -15,7 +15,7 @@ use tokio::time::timeout_at;
 use tokio_util::io::StreamReader;
 
 use super::failure;
-use crate::{Budget, Error};
+use crate::{Error, Reservation};
 
 /// The codings that [`Coding::named`] knows.
 pub const ACCEPT_ENCODING: &str = "gzip, deflate, br, zstd";
@@ -73,7 +73,7 @@ pub async fn read(
     incoming: reqwest::Response,
     headers: &HeaderMap,
     max_bytes: usize,
-    budget: &Budget,
+    mut memory: Reservation,
     deadline: Instant,
 ) -> Result<Body, Error> {
     let names = headers.get_all(CONTENT_ENCODING).iter().flat_map(|value| value.to_str().unwrap_or("").split(','));
@@ -90,7 +90,6 @@ pub async fn read(
         layer = limited(coding.decoded(layer, cut.clone()), max_bytes, cut.clone());
     }
 
-    let mut memory = budget.reserve(0)?;
     let mut bytes = Vec::with_capacity(declared.min(1 << 20));
     let collecting = async {
         while let Some(piece) = layer.next().await {

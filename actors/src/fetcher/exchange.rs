@@ -193,7 +193,8 @@ impl Exchange {
         }
         let is_streamed = *delivery == Delivery::Streamed && incoming.content_length().is_none();
         let deadline = if is_streamed { Instant::now() + GATHERING_TIME } else { self.deadline };
-        match body::read(incoming, headers, network.config.max_body, &network.budget, deadline).await? {
+        let memory = network.budget.hold(&self.asker.0, 0)?;
+        match body::read(incoming, headers, network.config.max_body, memory, deadline).await? {
             Body { bytes, rest: Some(rest), .. } if is_streamed => {
                 Ok((Body { bytes, ..Body::default() }, Some(Tail::Body(rest))))
             }

@@ -118,6 +118,7 @@ struct Host {
     documents: Queue,
     pages: Queue,
     crawls: Queue,
+    last_lane: Lane,
     crawl_pace: CrawlPace,
     paused_until: Instant,
     next_wake: Option<Instant>,
@@ -139,6 +140,7 @@ impl Actor for HostActor {
             documents: Queue(Turns::new()),
             pages: Queue(Turns::new()),
             crawls: Queue(Turns::new()),
+            last_lane: Lane::Page,
             crawl_pace: CrawlPace::new(),
             paused_until,
             next_wake: None,
@@ -177,20 +179,22 @@ impl Host {
             if let Err(wait) = self.take_turn() {
                 return self.wake_in(wait, myself);
             }
-            if lane == Lane::Document {
+            // A read counts against the pause that a crawl keeps, unless that would let one tenant stall another's.
+            let (reader, crawler) = (self.documents.first_tenant(), self.crawls.first_tenant());
+            if lane == Lane::Document && crawler.is_none_or(|crawler| Some(crawler) == reader) {
                 self.crawl_pace.started();
             }
+            self.last_lane = lane;
             self.queue(lane).admit_first(myself);
         }
     }
 
-    /// Crawls wait for reads, and keep to the rate without its burst, so their requests never queue for long.
+    /// Crawls wait for their tenant's reads, and keep to the rate without its burst, so their requests never queue for
+    /// long.
     fn admit_crawls(&mut self, myself: &ActorRef<Message>) {
-        while self.crawls.running() < self.crawl_pace.window()
-            && !self.documents.has_caller()
-            && self.crawls.has_caller()
-        {
-            let Some(&(Lane::Crawl(delay), _)) = self.crawls.0.peek() else { return };
+        while self.crawls.running() < self.crawl_pace.window() && self.crawls.has_caller() {
+            let first = self.crawls.0.peek().filter(|(tenant, _)| !self.documents.has_caller_of(tenant));
+            let Some((_, &(Lane::Crawl(delay), _))) = first else { return };
             let delay = delay.max(self.pace.quota.map_or(Duration::ZERO, |quota| quota.replenish_interval()));
             let wait =
                 self.crawl_pace.next_start(delay).max(self.paused_until).saturating_duration_since(Instant::now());
@@ -211,14 +215,21 @@ impl Host {
         }
     }
 
-    /// The lane whose first caller has a free slot.
+    /// The lane whose first caller has a free slot. A tenant that holds none always has one. Its documents go before
+    /// its own pages' requests, and take turns with another's.
     fn next_lane(&mut self) -> Option<Lane> {
-        if self.documents.running() + self.pages.running() >= self.pace.slots {
-            None
-        } else if self.documents.has_caller() {
-            Some(Lane::Document)
-        } else {
-            (self.pages.has_caller() && self.pages.running() < self.pace.page_slots).then_some(Lane::Page)
+        let _ = (self.documents.has_caller(), self.pages.has_caller());
+        let has_room = self.documents.running() + self.pages.running() < self.pace.slots;
+        let holds_none = |tenant| self.documents.0.of(tenant).1 + self.pages.0.of(tenant).1 == 0;
+        let has_document = self.documents.first_tenant().is_some_and(|tenant| has_room || holds_none(tenant));
+        let has_page = self.pages.first_tenant().is_some_and(|tenant| {
+            let has_room = has_room && self.pages.running() < self.pace.page_slots;
+            (has_room || holds_none(tenant)) && !self.documents.has_caller_of(tenant)
+        });
+        match (has_document, has_page) {
+            (true, true) if self.last_lane == Lane::Document => Some(Lane::Page),
+            (true, _) => Some(Lane::Document),
+            (false, _) => has_page.then_some(Lane::Page),
         }
     }
 
@@ -252,6 +263,14 @@ impl Host {
 impl Queue {
     fn running(&self) -> usize {
         self.0.running()
+    }
+
+    fn first_tenant(&self) -> Option<&Tenant> {
+        self.0.peek().map(|(tenant, _)| tenant)
+    }
+
+    fn has_caller_of(&self, tenant: &Tenant) -> bool {
+        self.0.of(tenant).0 > 0
     }
 
     fn admit_first(&mut self, limiter: &ActorRef<Message>) {

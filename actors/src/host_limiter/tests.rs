@@ -9,8 +9,12 @@ async fn start(pace: Pace) -> HostLimiter {
 }
 
 fn ask(limiter: &HostLimiter, lane: Lane) -> Receiver<Permit> {
+    ask_as("ann", limiter, lane)
+}
+
+fn ask_as(tenant: &str, limiter: &HostLimiter, lane: Lane) -> Receiver<Permit> {
     let (caller, permit) = oneshot::channel();
-    limiter.admit(Tenant::default(), lane, caller.into());
+    limiter.admit(Tenant::new(tenant), lane, caller.into());
     permit
 }
 
@@ -33,6 +37,17 @@ async fn pages_cannot_take_every_slot_and_documents_go_first() {
     assert!(is_waiting(&mut second_poll).await);
     drop(document);
     assert!(second_poll.await.is_ok());
+}
+
+#[tokio::test]
+async fn a_tenant_that_fills_every_slot_keeps_no_other_waiting() {
+    let limiter = start(SMALL).await;
+    let mut flood = Vec::from_iter((0..9).map(|_| ask(&limiter, Lane::Document)));
+    assert!(is_waiting(&mut flood[2]).await);
+    for lane in [Lane::Document, Lane::Page, Lane::Crawl(Duration::ZERO)] {
+        assert!(!is_waiting(&mut ask_as("bob", &limiter, lane)).await);
+    }
+    assert!(is_waiting(&mut flood[2]).await);
 }
 
 #[tokio::test]

@@ -5,19 +5,19 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::{Budget, Cache, Content, Opened};
+use crate::{Budget, Cache, Content, Opened, Tenant};
 
 /// As in browsers.
 const MAX_ENTRIES: usize = 50;
 const MAX_KEPT_BYTES: usize = 64 << 20;
 
-/// The documents that all sessions have left, by entry. They give way when memory is short.
+/// The documents that one tenant's sessions have left, by entry. They give way when memory is short.
 #[derive(Clone)]
 pub struct KeptPages(Cache<u64, Opened>);
 
 impl KeptPages {
-    pub fn new(budget: &Budget) -> KeptPages {
-        KeptPages(Cache::new("history", budget, MAX_KEPT_BYTES.min(budget.limit() / 8)))
+    pub fn new(budget: &Budget, tenants: usize) -> KeptPages {
+        KeptPages(Cache::new("history", budget, Tenant::part_of(MAX_KEPT_BYTES.min(budget.limit() / 8), tenants)))
     }
 }
 

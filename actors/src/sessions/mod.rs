@@ -8,7 +8,7 @@ use std::sync::Arc;
 use registry::{Message, Registry};
 
 use crate::profile::{SavedProfile, shelf};
-use crate::session::{KeptPages, Overview, Session};
+use crate::session::{Overview, Session};
 use crate::{Address, Browser, Budget, Call, Child, Code, Config, Credentials, Error, Profile, Shares, Tenant};
 
 const MAX_ID_BYTES: usize = 256;
@@ -49,11 +49,18 @@ impl Sessions {
     pub fn new(config: &Config, budget: &Budget) -> Result<(Sessions, Child), Error> {
         let unreadable = |why| Error::bad_input(format!("--storage-state cannot be read: {why}"), "name another file");
         let first_state = config.sessions.storage_state.as_deref().map(shelf::read).transpose().map_err(unreadable)?;
-        let (first_state, kept) = (first_state.map(Arc::new), KeptPages::new(budget));
+        let (first_state, budget, tenants) = (first_state.map(Arc::new), budget.clone(), config.tenants);
         let (ttl, cap) = (config.sessions.ttl, config.sessions.cap);
         let places = Shares::new(cap, config.tenants);
-        let registry =
-            Registry { ttl, cap, places, kept, first_state: first_state.clone(), tombstones: Arc::default() };
+        let registry = Registry {
+            ttl,
+            cap,
+            places,
+            budget,
+            tenants,
+            first_state: first_state.clone(),
+            tombstones: Arc::default(),
+        };
         let (address, child) = Child::new("sessions", move |_| (registry.clone(), ()));
         Ok((Sessions { address, first_state }, child))
     }

@@ -12,7 +12,7 @@ use super::tombstones::{Fate, Tombstones};
 use super::{IfMissing, Key};
 use crate::profile::SavedProfile;
 use crate::session::{Borrower, KeptPages, Overview, SessionHandle};
-use crate::{Code, Error, Profile, Share, Shares, Tenant, faults};
+use crate::{Budget, Code, Error, Profile, Share, Shares, Tenant, faults};
 
 pub enum Message {
     Enter(Key, IfMissing, Borrower),
@@ -28,7 +28,8 @@ pub struct Registry {
     pub cap: usize,
     /// The places of the cap.
     pub places: Shares,
-    pub kept: KeptPages,
+    pub budget: Budget,
+    pub tenants: usize,
     pub first_state: Option<Arc<SavedProfile>>,
     /// Outlives the registry's restarts, which end every session.
     pub tombstones: Arc<Mutex<Tombstones>>,
@@ -37,6 +38,7 @@ pub struct Registry {
 pub struct Live {
     sessions: HashMap<Key, Entry>,
     keys: HashMap<ActorId, Key>,
+    kept: HashMap<Tenant, KeptPages>,
     tombstones: Arc<Mutex<Tombstones>>,
 }
 
@@ -52,7 +54,12 @@ impl Actor for Registry {
     type Arguments = ();
 
     async fn pre_start(&self, _: ActorRef<Message>, (): ()) -> Result<Live, ActorProcessingErr> {
-        Ok(Live { sessions: HashMap::new(), keys: HashMap::new(), tombstones: self.tombstones.clone() })
+        Ok(Live {
+            sessions: HashMap::new(),
+            keys: HashMap::new(),
+            kept: HashMap::new(),
+            tombstones: self.tombstones.clone(),
+        })
     }
 
     async fn handle(
@@ -138,7 +145,8 @@ impl Registry {
             let error = self.expired(&victim, Fate::Evicted);
             live.remove(&victim, Some(Fate::Evicted)).into_iter().for_each(|session| session.end(error.clone()));
         };
-        let session = SessionHandle::start(key.1.clone(), profile, &self.kept, self.ttl, myself.get_cell()).await?;
+        let kept = live.kept.entry(key.0.clone()).or_insert_with(|| KeptPages::new(&self.budget, self.tenants));
+        let session = SessionHandle::start(key.1.clone(), profile, kept, self.ttl, myself.get_cell()).await?;
         self.tombstones.lock().remove(&key);
         live.keys.insert(session.id(), key.clone());
         live.sessions.insert(key, Entry { session, last_use: Instant::now(), _place });
@@ -158,7 +166,9 @@ impl Registry {
     fn expired(&self, Key(_, id): &Key, fate: Fate) -> Error {
         let cause = match fate {
             Fate::Idle => format!("session {id:?} ended after {:?} without a call (--session-ttl)", self.ttl),
-            Fate::Evicted => format!("session {id:?} was the least recently used of {} (--session-cap)", self.cap),
+            Fate::Evicted => {
+                format!("session {id:?} was your least recently used when --session-cap {} left no room", self.cap)
+            }
             Fate::Crashed => format!("session {id:?} was lost in a crash"),
         };
         Error::new(Code::SessionExpired, cause, "start it again with session(action=new), and sign in anew")

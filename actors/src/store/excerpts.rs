@@ -4,8 +4,8 @@ use gleaner_distill::{excerpts, index_terms, query_terms};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use super::{JobKind, Record, Store, StoredJob};
-use crate::crawler::{CrawledPage, Plan};
+use super::{Record, StoredJob};
+use crate::crawler::CrawledPage;
 use crate::{Call, Error};
 
 /// A row's id is its page's number, then in this many bits where in the page it starts.
@@ -48,18 +48,6 @@ pub fn add(db: &Connection, job: i64, number: i64, page: &CrawledPage) -> rusqli
         }
     }
     Ok(())
-}
-
-impl Store {
-    /// A job that only holds a copy of another's pages, to be searched, and how many it has so far.
-    pub async fn index(&self, name: String, call: &Call) -> Result<(StoredJob, u64), Error> {
-        let find = || self.jobs(JobKind::Background, Some(name.clone()), call);
-        if find().await?.is_empty() {
-            // It fails if another call has just made it.
-            let _ = self.create(JobKind::Background, name.clone(), Plan::new(None), std::iter::empty(), call).await;
-        }
-        find().await?.pop().map(|(job, record)| (job, record.counts.pages)).ok_or_else(super::deleted)
-    }
 }
 
 impl StoredJob {

@@ -25,6 +25,12 @@ impl Tenant {
         if name == Tenant::DEFAULT_NAME { Tenant::default() } else { Tenant(name.into()) }
     }
 
+    /// The size of each one's own cache, where one tenant alone would have `bytes`. It is at least an eighth of that,
+    /// since the budget bounds them all.
+    pub fn part_of(bytes: usize, tenants: usize) -> usize {
+        bytes / tenants.clamp(1, 8)
+    }
+
     /// Its name. That of the one client on stdio is `default`.
     pub fn name(&self) -> &str {
         if self.0.is_empty() { Tenant::DEFAULT_NAME } else { &self.0 }

@@ -39,11 +39,19 @@ impl Shares {
 
     /// `None` if that many are not free for `tenant`.
     pub fn take(&self, tenant: &Tenant, places: usize) -> Option<Share> {
-        let Ledger { set_aside, common, held } = &mut *self.0.lock();
-        let held = held.entry(tenant.clone()).or_default();
+        let mut share = Share { shares: self.clone(), tenant: tenant.clone(), places: 0 };
+        share.grow(places).map(|()| share)
+    }
+}
+
+impl Share {
+    /// `None` if that many more are not free.
+    pub fn grow(&mut self, places: usize) -> Option<()> {
+        let Ledger { set_aside, common, held } = &mut *self.shares.0.lock();
+        let held = held.entry(self.tenant.clone()).or_default();
         *common = common.checked_sub(places.saturating_sub(set_aside.saturating_sub(*held)))?;
-        *held += places;
-        Some(Share { shares: self.clone(), tenant: tenant.clone(), places })
+        (*held, self.places) = (*held + places, self.places + places);
+        Some(())
     }
 }
 

@@ -46,8 +46,14 @@ impl<T> Turns<T> {
     }
 
     /// Who would be next.
-    pub fn peek(&self) -> Option<&T> {
-        self.0[self.best(|_| true)?].waiting.front()
+    pub fn peek(&self) -> Option<(&Tenant, &T)> {
+        let line = &self.0[self.best(|_| true)?];
+        Some((&line.tenant, line.waiting.front()?))
+    }
+
+    /// How many of `tenant`'s wait, and how many run.
+    pub fn of(&self, tenant: &Tenant) -> (usize, usize) {
+        self.0.iter().find(|line| line.tenant == *tenant).map_or((0, 0), |line| (line.waiting.len(), line.running))
     }
 
     /// Starts the next caller.
@@ -70,8 +76,7 @@ impl<T> Turns<T> {
 
     /// Whether `tenant` has far more waiting than `slots` can take, while another tenant is there.
     pub fn is_flooding(&self, tenant: &Tenant, slots: usize) -> bool {
-        let is_long = |line: &Line<T>| line.tenant == *tenant && line.waiting.len() > slots.saturating_mul(FLOOD);
-        self.0.len() > 1 && self.0.iter().any(is_long)
+        self.0.len() > 1 && self.of(tenant).0 > slots.saturating_mul(FLOOD)
     }
 
     /// Counts work as running again, after [`Turns::end`].

@@ -84,7 +84,7 @@ pub fn measure_tenants(size: Size) -> Outcome {
                 Ok(stage)
             };
             // On this thread it would hold up the other tenant's agents and the sites.
-            let flood = tokio::task::spawn_blocking(|| block_on(flood()).map_err(|error| error.to_string()));
+            let flood = tokio::task::spawn_blocking(move || block_on(flood()).map_err(|error| error.to_string()));
             report.check(&quiet.run(pace, rise).await?);
             let beside = quiet.run(pace, time).await?;
             let slowdown = beside.percentile(0.99) / usual;

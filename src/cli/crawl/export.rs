@@ -106,8 +106,8 @@ impl Export {
                 let cause = format!("cannot write to {}: {}", self.output.path().display(), error.kind());
                 Error::new(Code::NotConfigured, cause, "correct that, then run the same command to go on")
             })?;
-            self.job.exported(next, length, call).await?;
             self.mark = Some((next, length));
+            self.job.exported(next, length, call).await?;
         }
         Ok(())
     }

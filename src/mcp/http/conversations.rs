@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use http_body_util::Full;
+use http_body_util::{BodyExt, Full};
 use hyper::HeaderMap;
 use parking_lot::Mutex;
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
@@ -28,7 +28,7 @@ const LEAST_LIFETIME: Duration = Duration::from_mins(30);
 pub struct Conversations {
     service: StreamableHttpService<Handler, LocalSessionManager>,
     sessions: Arc<LocalSessionManager>,
-    last_uses: Mutex<HashMap<SessionId, Instant>>,
+    last_uses: Arc<Mutex<HashMap<SessionId, Instant>>>,
 }
 
 impl Conversations {
@@ -45,19 +45,23 @@ impl Conversations {
             .with_cancellation_token(closing);
         let sessions = Arc::new(sessions);
         let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config);
-        Conversations { service, sessions, last_uses: Mutex::default() }
+        Conversations { service, sessions, last_uses: Arc::default() }
     }
 
     pub async fn answer(&self, request: hyper::Request<Full<Bytes>>) -> Response {
-        if let Some(id) = session_id(request.headers()) {
-            self.last_uses.lock().get_mut(id).into_iter().for_each(|last_use| *last_use = Instant::now());
-        }
+        let (id, last_uses) = (session_id(request.headers()).map(SessionId::from), self.last_uses.clone());
         let response = self.service.handle(request).await;
         if let Some(id) = session_id(response.headers()) {
             self.last_uses.lock().insert(id.into(), Instant::now());
             self.make_room().await;
         }
-        response
+        let Some(id) = id else { return response };
+        // An open stream is pinged, so a client that is still there counts as using its session.
+        let touch = move |frame| {
+            last_uses.lock().get_mut(&id).into_iter().for_each(|last_use| *last_use = Instant::now());
+            frame
+        };
+        response.map(|body| body.map_frame(touch).boxed())
     }
 
     /// It clears an eighth at a time, so that the sorting is rare.

@@ -8,9 +8,10 @@ mod tokens;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use conversations::Conversations;
-use gleaner_actors::{Code, Error, Tenant};
+use gleaner_actors::{Code, Error, Shares, Tenant};
 use http_body_util::{BodyExt, Full};
 use hyper::header::{HeaderName, HeaderValue, WWW_AUTHENTICATE};
 use hyper::{Method, StatusCode};
@@ -20,11 +21,14 @@ use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
 use super::Handler;
-use crate::http::{self, Probes, Request, Response, Service};
+use crate::http::{self, Holding, Probes, Request, Response, Service};
 use crate::server::Server;
 use crate::telemetry::log::RequestId;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+/// How long the last replies may take to be sent. One to a client that reused an id never is.
+const DELIVERY_TIME: Duration = Duration::from_secs(5);
 
 /// All that `serve` answers.
 pub struct Endpoint {
@@ -33,6 +37,7 @@ pub struct Endpoint {
     /// Without them, everyone is the default tenant.
     tokens: Option<Tokens>,
     conversations: HashMap<Tenant, Conversations>,
+    connections: Shares,
     /// The messages whose replies have not ended.
     exchanges: TaskTracker,
     closing: CancellationToken,
@@ -54,13 +59,16 @@ impl Endpoint {
             (tenant.clone(), Conversations::new(handler, closing.clone()))
         };
         let conversations = server.tenants().map(open).collect();
-        Endpoint { server, probes, tokens, conversations, exchanges: TaskTracker::new(), closing }
+        // The rest are for probes, and for clients that have yet to show a token.
+        let connections = Shares::new(http::most_connections() / 16 * 15, server.tenants().count());
+        Endpoint { server, probes, tokens, conversations, connections, exchanges: TaskTracker::new(), closing }
     }
 
     /// Waits for the replies that are due, and then ends every protocol session.
     pub async fn drain(&self) {
+        self.server.calls_ended().await;
         self.exchanges.close();
-        self.exchanges.wait().await;
+        let _ = tokio::time::timeout(DELIVERY_TIME, self.exchanges.wait()).await;
         self.closing.cancel();
     }
 
@@ -73,6 +81,15 @@ impl Endpoint {
             return unauthorized();
         };
         let (mut head, body) = request.into_parts();
+        if let Some(holding) = head.extensions.remove::<Holding>().filter(|holding| holding.get().is_none()) {
+            let Some(place) = self.connections.take(&tenant, 1) else {
+                return http::refusal(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    Error::busy("you have too many connections open"),
+                );
+            };
+            holding.get_or_init(|| place);
+        }
         let (body, memory) = match body::read(body, &tenant, &self.server).await {
             Ok(read) => read,
             Err((status, error)) => return http::refusal(status, error),

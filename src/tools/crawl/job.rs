@@ -132,7 +132,8 @@ impl CrawlJob {
         let written = self.urls.iter().enumerate().filter(|(_, text)| !text.trim().is_empty());
         let list: Vec<Url> = written.map(address).collect::<Result<_, _>>()?;
         let defaults = scope::plan(self.url.as_deref(), &server.settings)?;
-        let defaults = Plan { max_pages: Some(DEFAULT_PAGES), most_chars_a_page: self.per_page_max, ..defaults };
+        let max_pages = self.max_pages.or(Some(DEFAULT_PAGES));
+        let defaults = Plan { max_pages, most_chars_a_page: self.per_page_max, ..defaults };
         let job = server
             .browser
             .new_job(JobKind::Background, None, self.scope.over(defaults)?, list.into_iter(), call)
