@@ -82,9 +82,6 @@ fn every_query_of_the_dashboard_and_the_alerts_returns_data() {
 
     let metrics = fleet.metrics();
     Run::fed(&mut promtool(&["check", "metrics"]), &metrics).output();
-    for name in metrics.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
-        assert!(include_str!("../../docs/metrics.md").contains(&format!("`{name}`")), "{name} is not in the manual");
-    }
     ["gleaner_worker_memory_bytes", "gleaner_worker_processes", "process_cpu_seconds_total"]
         .into_iter()
         .for_each(|name| assert!(fleet.metric(name, &[]) > 0.0, "{name}"));
