@@ -116,3 +116,23 @@ impl Cluster {
         Err(self.unreachable("the connection was lost"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::queue::Item;
+    use super::*;
+
+    #[test]
+    fn the_first_format_is_read_and_a_later_one_is_refused() {
+        let text = include_str!("../../../tests/fixtures/nats-job-v1.json");
+        let charter = Charter::parse(text.as_bytes()).unwrap();
+        assert_eq!((charter.record.state, charter.record.exported.0), (JobState::Done, 527));
+        assert_eq!(charter.key(), "e821368ccf6187f7.command.e2b94a162d954d54");
+        let later = text.replace(r#""format": 1"#, r#""format": 9999"#);
+        assert_eq!(Charter::parse(later.as_bytes()).err().unwrap().code(), Code::NotConfigured);
+
+        let entry =
+            r#"{"url":"http://a.test/","key":6,"host":8,"source":"Link","depth":2,"rank":2.0,"is_listed":true}"#;
+        assert_eq!(decode::<Item>(format!(r#"{{"entry":{entry},"tries":1}}"#).as_bytes()).unwrap().entry.depth, 2);
+    }
+}
