@@ -11,7 +11,7 @@ use icu_provider::prelude::yoke::Yokeable;
 use icu_provider::prelude::*;
 use zerovec::ule::VarULE;
 
-/// The languages that are kept, each with all its regions and scripts. Every one adds about 100 kB.
+/// The languages that are kept, each with all its regions and scripts. Every one adds about 20 kB.
 const LANGUAGES: &[&str] = &[
     "af", "am", "ar", "az", "be", "bg", "bn", "bs", "ca", "cs", "cy", "da", "de", "el", "en", "es", "et", "eu", "fa",
     "fi", "fil", "fr", "ga", "gl", "gu", "he", "hi", "hr", "hu", "hy", "id", "is", "it", "ja", "ka", "kk", "kn", "ko",
@@ -79,19 +79,21 @@ impl Table {
         }
     }
 
-    /// Leaves out what a locale would inherit anyway.
-    pub fn into_text(mut self) -> String {
+    /// Each locale with its lines, in order. What it would inherit anyway is left out.
+    pub fn into_sections(mut self) -> Vec<(String, String)> {
         self.put("und", "languages".to_owned(), LANGUAGES.join(FIELD));
-        let mut text = String::new();
+        let mut sections = Vec::new();
         for (locale, entries) in &self.locales {
+            let mut text = String::new();
             let ancestors: Vec<_> = ancestors(locale).iter().filter_map(|name| self.locales.get(name)).collect();
             for (key, value) in entries {
                 if ancestors.iter().find_map(|entries| entries.get(key)) != Some(value) {
-                    text.extend([locale, "\t", key, "\t", value, "\n"]);
+                    text.extend([key, "\t", value, "\n"]);
                 }
             }
+            sections.push((locale.clone(), text));
         }
-        text
+        sections
     }
 }
 

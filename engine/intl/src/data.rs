@@ -1,19 +1,29 @@
 //! The table of locale data that the build script makes.
 //!
-//! It is sorted lines of locale, key and value, with tabs between. A value may be several fields. A locale lists only
-//! what differs from its ancestors, of which the last is `und`.
+//! Each locale has a section of sorted lines: a key, a tab and a value, which may be several fields. It lists only what
+//! differs from its ancestors, of which the last is `und`.
 
+use std::io;
+use std::sync::OnceLock;
+
+use flate2::bufread::DeflateDecoder;
 use icu_locale::{Locale, LocaleFallbacker};
 use icu_plurals::PluralCategory;
 
-static TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/locales.txt"));
+/// Sorted by locale.
+static SECTIONS: &[(&str, Section)] = include!(concat!(env!("OUT_DIR"), "/sections.rs"));
+
+enum Section {
+    Plain(&'static str),
+    Packed(&'static [u8]),
+}
 
 /// A locale's view of the table.
 #[derive(Clone)]
 pub struct Data {
     pub locale: Locale,
-    /// The lines of the locale and of each ancestor, with their names.
-    sections: Vec<(String, &'static str)>,
+    /// The lines of the locale and of each ancestor.
+    sections: Vec<&'static str>,
 }
 
 impl Data {
@@ -22,11 +32,7 @@ impl Data {
         let mut chain = LocaleFallbacker::new().for_config(Default::default()).fallback_for((&locale.id).into());
         let mut sections = Vec::new();
         loop {
-            let name = chain.get().to_string();
-            let rest = from(TABLE, &format!("{name}\t"));
-            // A line feed is the next character after a tab.
-            let lines = &rest[..rest.len() - from(rest, &format!("{name}\n")).len()];
-            sections.push((name, lines));
+            sections.push(lines_of(&chain.get().to_string()));
             if chain.get().is_unknown() {
                 return Data { locale, sections };
             }
@@ -35,7 +41,7 @@ impl Data {
     }
 
     pub fn find(&self, key: &str) -> Option<&'static str> {
-        self.sections.iter().find_map(|(locale, lines)| look_up(lines, locale, key))
+        self.sections.iter().find_map(|lines| look_up(lines, key))
     }
 
     /// Empty if there is no such entry.
@@ -45,13 +51,13 @@ impl Data {
 }
 
 pub fn root(key: &str) -> Option<&'static str> {
-    look_up(TABLE, "und", key)
+    look_up(lines_of("und"), key)
 }
 
 /// The rest of each of a locale's own keys that starts with `prefix`.
 pub fn keys_under(locale: &str, prefix: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let start = format!("{locale}\t{prefix}");
-    from(TABLE, &start).lines().map_while(move |line| line.strip_prefix(&start)?.split('\t').next())
+    let start = prefix.to_owned();
+    from(lines_of(locale), &start).lines().map_while(move |line| line.strip_prefix(&start)?.split('\t').next())
 }
 
 pub fn fields(value: &str) -> impl Iterator<Item = &str> {
@@ -75,8 +81,20 @@ pub fn form_for_1(forms: &str) -> Option<&str> {
     fields(forms).nth(6)
 }
 
-fn look_up(lines: &'static str, locale: &str, key: &str) -> Option<&'static str> {
-    let start = [locale, "\t", key, "\t"].concat();
+/// Empty for a locale that has nothing of its own.
+fn lines_of(locale: &str) -> &'static str {
+    static UNPACKED: [OnceLock<String>; SECTIONS.len()] = [const { OnceLock::new() }; SECTIONS.len()];
+    let Ok(place) = SECTIONS.binary_search_by_key(&locale, |(name, _)| name) else { return "" };
+    match SECTIONS[place].1 {
+        Section::Plain(lines) => lines,
+        Section::Packed(bytes) => {
+            UNPACKED[place].get_or_init(|| io::read_to_string(DeflateDecoder::new(bytes)).expect("the build packed it"))
+        }
+    }
+}
+
+fn look_up(lines: &'static str, key: &str) -> Option<&'static str> {
+    let start = [key, "\t"].concat();
     from(lines, &start).strip_prefix(&start)?.split('\n').next()
 }
 
@@ -98,10 +116,13 @@ mod tests {
 
     #[test]
     fn every_line_can_be_found() {
-        assert!(TABLE.lines().is_sorted());
-        for line in TABLE.lines().step_by(97).chain(TABLE.lines().next_back()) {
-            let [locale, key, value] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
-            assert_eq!(look_up(TABLE, locale, key), Some(value));
+        for lines in SECTIONS.iter().map(|(locale, _)| lines_of(locale)) {
+            assert!(lines.lines().is_sorted());
+            for line in lines.lines().step_by(97).chain(lines.lines().next_back()) {
+                let (key, value) = line.split_once('\t').unwrap();
+                assert_eq!(look_up(lines, key), Some(value));
+            }
         }
+        assert!(!lines_of("zh-Hant").is_empty() && lines_of("tlh").is_empty());
     }
 }
