@@ -121,7 +121,7 @@ tests:
       - series: gleaner_budget_pinned_bytes{job="gleaner", instance="ill"}
         values: 70x40
       - series: gleaner_budget_pinned_bytes{job="gleaner", instance="well"}
-        values: 50x40
+        values: 30x40
       - series: gleaner_budget_limit_bytes{job="gleaner", instance="ill"}
         values: 100x40
       - series: gleaner_budget_limit_bytes{job="gleaner", instance="well"}
@@ -131,24 +131,24 @@ tests:
         eval_time: 15m
         exp_alerts:
           - exp_labels: { instance: ill, job: gleaner, severity: warning }
-            exp_annotations: { summary: "Sessions hold over 60% of the memory budget of ill." }
+            exp_annotations: { summary: "Sessions hold over 35% of the memory budget of ill." }
 
   - interval: 1m
     input_series:
-      - series: process_open_fds{job="gleaner", instance="ill"}
+      - series: gleaner_http_connections{job="gleaner", instance="ill"}
         values: 490x40
-      - series: process_open_fds{job="gleaner", instance="well"}
+      - series: gleaner_http_connections{job="gleaner", instance="well"}
         values: 300x40
-      - series: process_max_fds{job="gleaner", instance="ill"}
+      - series: gleaner_http_connections_limit{job="gleaner", instance="ill"}
         values: 1000x40
-      - series: process_max_fds{job="gleaner", instance="well"}
+      - series: gleaner_http_connections_limit{job="gleaner", instance="well"}
         values: 1000x40
     alert_rule_test:
-      - alertname: GleanerDescriptorsHigh
+      - alertname: GleanerConnectionsHigh
         eval_time: 15m
         exp_alerts:
           - exp_labels: { instance: ill, job: gleaner, severity: warning }
-            exp_annotations: { summary: "ill is near its limit on connections." }
+            exp_annotations: { summary: "ill has over 45% of its connections open." }
 
   - interval: 1m
     input_series:

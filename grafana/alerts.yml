@@ -52,16 +52,16 @@ groups:
         annotations: { summary: "{{ $labels.instance }} keeps ending sessions to make room." }
 
       - alert: GleanerSessionMemoryHigh
-        expr: gleaner_budget_pinned_bytes / gleaner_budget_limit_bytes > 0.6
+        expr: gleaner_budget_pinned_bytes / gleaner_budget_limit_bytes > 0.35
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: "Sessions hold over 60% of the memory budget of {{ $labels.instance }}." }
+        annotations: { summary: "Sessions hold over 35% of the memory budget of {{ $labels.instance }}." }
 
-      - alert: GleanerDescriptorsHigh
-        expr: process_open_fds{job="gleaner"} / process_max_fds{job="gleaner"} > 0.45
+      - alert: GleanerConnectionsHigh
+        expr: gleaner_http_connections / gleaner_http_connections_limit > 0.45
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: "{{ $labels.instance }} is near its limit on connections." }
+        annotations: { summary: "{{ $labels.instance }} has over 45% of its connections open." }
 
       - alert: GleanerNatsUnreachable
         expr: gleaner_nats_unreachable > 0

@@ -19,10 +19,11 @@ services:
     secrets: [tokens]
     volumes: ["state:/var/lib/gleaner"]
 
-  worker:
+  worker-1: &worker
     <<: *node
     command: worker --metrics-listen 0.0.0.0:9464
-    deploy: { replicas: 2 }
+
+  worker-2: *worker
 
   nats:
     image: nats:2

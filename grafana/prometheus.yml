@@ -10,7 +10,4 @@ scrape_configs:
   - job_name: gleaner
     static_configs:
       - targets: ["gleaner:8931"]
-    dns_sd_configs:
-      - names: [worker]
-        type: A
-        port: 9464
+      - targets: ["worker-1:9464", "worker-2:9464"]

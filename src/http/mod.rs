@@ -88,6 +88,7 @@ pub fn most_connections() -> usize {
 
 async fn accept(socket: TcpListener, service: Arc<impl Service>, closing: CancellationToken, all: TaskTracker) {
     let most = most_connections();
+    gauge!("gleaner_http_connections_limit").set(most as f64);
     loop {
         match socket.accept().await {
             Ok((stream, _)) if all.len() >= most => turn_away(stream, most),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -56,6 +57,21 @@ impl Nats {
     }
 }
 
+fn has_joined(node: &Process) -> bool {
+    node.metrics().lines().any(|line| line.starts_with("gleaner_crawl_frontier{") && !line.contains(r#"crawl="""#))
+}
+
+/// Keeps a site's robots.txt, and so its crawl, waiting until the result drops.
+fn hold_up(site: &Site) -> Sender<()> {
+    let (hold, released) = mpsc::channel();
+    let released = Mutex::new(released);
+    site.route("/robots.txt", move |_| {
+        let _ = released.lock().unwrap().recv();
+        Response::text("")
+    });
+    hold
+}
+
 fn kept(node: &Process) -> f64 {
     node.metric("gleaner_crawl_pages_total", &[r#"outcome="kept""#])
 }
@@ -94,9 +110,13 @@ fn a_hosts_rate_holds_across_nodes() {
         leaf(&request.path, NO_LINKS)
     });
     let (spider, workers) = (nats.spider(&["--rate-limit", "20"]), [nats.worker(), nats.worker()]);
-    workers.iter().for_each(|worker| eventually("a worker", || get(&worker.address(), "/readyz").0 == 200));
-    let (urls, started) = (Vec::from_iter((0..60).map(|at| site.url(&format!("/{at}")))), Instant::now());
-    assert_eq!(spider.run_job(json!({"urls": urls, "respect_robots": false}))["pages"], 60);
+    let (urls, hold) = (Vec::from_iter((0..60).map(|at| site.url(&format!("/{at}")))), hold_up(&site));
+    let job = spider.ask("crawl_job", json!({"action": "start", "urls": urls}))["job"].clone();
+    // Each asks for robots.txt once it has leases.
+    eventually("all three nodes", || site.hits("/robots.txt").len() > workers.len());
+    let started = Instant::now();
+    drop(hold);
+    assert_eq!(spider.wait_for(&job)["pages"], 60);
     assert!(workers.iter().all(|worker| kept(worker) > 0.0));
     // However slow the machine, no request may come before its turn.
     for (turn, arrival) in (0..).zip(arrivals.lock().unwrap().iter()) {
@@ -182,8 +202,10 @@ fn endless_aliases_end_and_limits_on_characters_and_robots_hold_on_every_node() 
     });
     site.route("/go", move |request| Response::redirect(&format!("/?x={}", next(request))));
     site.serve("/robots.txt", Response::text("User-agent: *\nDisallow: /closed"));
-    let (spider, _worker) = (nats.spider(&["--respect-robots"]), nats.worker());
-    let status = spider.run_job(json!({"url": site.url("/"), "respect_robots": false}));
+    let start = json!({"action": "start", "url": site.url("/"), "respect_robots": false});
+    let job = nats.spider(&["--respect-robots"]).ask("crawl_job", start)["job"].clone();
+    let (spider, _worker) = (nats.spider(&[]), nats.worker());
+    let status = spider.wait_for(&job);
     assert!(status["stop"] == "FrontierEmpty" && status["pages"] == 1 && site.hits("/closed").is_empty(), "{status}");
 
     let rows = orchard(1000, Duration::from_millis(20));
@@ -196,10 +218,12 @@ fn the_command_waits_for_nats_and_goes_on_after_an_interruption() {
     let (mut nats, site) = (Nats::reserve(), orchard(200, Duration::from_millis(200)));
     let (folder, mut command) = (tempfile::tempdir().unwrap(), nats.command());
     command.current_dir(folder.path()).args(["crawl", &site.url("/"), "--jsonl", "pages", "--state-dir", "state"]);
-    let (first, worker) = (Process::start(&mut command), nats.worker());
+    let (first, worker, hold) = (Process::start(&mut command), nats.worker(), hold_up(&site));
     first.says("cannot be reached");
     nats.run(&["-js"]);
-    eventually("the worker to take part", || kept(&worker) > 0.0);
+    eventually("the worker to take part", || has_joined(&worker));
+    drop(hold);
+    eventually("a page", || std::fs::metadata(folder.path().join("pages")).is_ok_and(|file| file.len() > 0));
     signal("-INT", &[first.pid()]);
     assert_eq!(first.wait().code(), Some(1));
 

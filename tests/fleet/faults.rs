@@ -138,10 +138,11 @@ fn killed_workers_fail_only_renders() {
     under_load(|fleet, load| {
         let kill =
             |worker: &u32| std::process::Command::new("sh").args(["-c", "kill -KILL $0", &worker.to_string()]).output();
-        while fleet.metric("gleaner_actor_restarts_total", &[r#"actor="renderer""#]) < 10.0 {
+        eventually("ten restarts", || {
             std::thread::sleep(Duration::from_millis(100));
             eventually("a worker to kill", || fleet.workers().first().is_some_and(|it| kill(it).is_ok()));
-        }
+            fleet.metric("gleaner_actor_restarts_total", &[r#"actor="renderer""#]) >= 10.0
+        });
         assert!(load.recover().iter().all(|&work| work == Work::Render));
     });
 }

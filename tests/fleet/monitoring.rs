@@ -44,7 +44,7 @@ fn every_query_of_the_dashboard_and_the_alerts_returns_data() {
     agent.call("crawl_job", json!({"action": "start", "url": rows.url("/"), "max_pages": 100_000})).ok();
 
     let (folder, address) = (fleet.folder.path(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let config = include_str!("../../grafana/prometheus.yml").split("    dns_sd_configs").next().unwrap();
+    let config = include_str!("../../grafana/prometheus.yml").split(r#"      - targets: ["worker"#).next().unwrap();
     let config = config.replace("15s", "1s").replace("gleaner:8931", &fleet.address());
     std::fs::write(folder.join("prometheus.yml"), config).unwrap();
     std::fs::write(folder.join("alerts.yml"), include_str!("../../grafana/alerts.yml")).unwrap();

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::future::{BoxFuture, join_all, try_join_all};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, sleep_until};
 
 use super::job::Census;
@@ -46,6 +47,13 @@ struct State {
     chars: usize,
     last_exchange: Instant,
     last_change: Instant,
+}
+
+/// The keys of an entry, and of the page that it led to.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+struct Finder {
+    entry: i64,
+    page: i64,
 }
 
 /// What is to be done about a settlement, once its links are queued.
@@ -136,8 +144,11 @@ impl SharedFrontier {
         self.queue.add(links.concat()).await?;
         try_join_all(unstored.iter().zip(verdicts).map(|(it, verdict)| self.conclude(&it.lease, verdict))).await?;
         unstored.clear();
-        if let Some(chars @ 1..) = self.uncounted.as_ref().map(|chars| chars.swap(0, Relaxed)) {
-            self.job.change(|charter| charter.run.chars += chars).await?;
+        if let Some(uncounted) = &self.uncounted
+            && let chars @ 1.. = uncounted.load(Relaxed)
+        {
+            self.job.change(|it| it.run.chars += if it.run.number == self.run { chars } else { 0 }).await?;
+            uncounted.fetch_sub(chars, Relaxed);
         }
         Ok(())
     }
@@ -152,19 +163,18 @@ impl SharedFrontier {
                 Verdict::Again
             }
             Outcome::Read(read) => {
-                let (is_new, has_new_links) =
-                    tokio::try_join!(self.is_first(read.content, entry), self.is_first(read.with_links, entry))?;
-                if !is_new {
+                let own = Finder { entry: entry.key, page: read.moved_to.as_ref().unwrap_or(entry).key };
+                let (first, first_with_links) =
+                    tokio::try_join!(self.first_with(read.content, own), self.first_with(read.with_links, own))?;
+                if first != own {
                     let rank = if *tries > 0 { Tier::Last.start() } else { entry.rank };
-                    hold_back_copys_links(&mut links, rank, has_new_links);
+                    hold_back_copys_links(&mut links, rank, first_with_links == own);
                 }
-                // A redirect may have brought it already.
-                let (own, is_kept) = (read.moved_to.as_ref().unwrap_or(entry), is_new || self.queue.is_list);
-                let is_stored =
-                    (!is_kept || read.canonical.is_some()) && pages::has(&self.queue.streams, own.key).await?;
-                match is_kept {
+                // A redirect from its canonical address may have brought it already.
+                let is_stored = read.canonical.is_some() && pages::has(&self.queue.streams, own.page).await?;
+                match first.page == own.page || self.queue.is_list {
                     _ if is_stored => Verdict::Nothing,
-                    true => Verdict::Keep(read.canonical.as_ref().unwrap_or(own).key, read),
+                    true => Verdict::Keep(read.canonical.as_ref().map_or(own.page, |it| it.key), read),
                     false if read.moved_to.is_some() => Verdict::Nothing,
                     false => Verdict::Note(Note::Skipped, Some(DUPLICATE.into())),
                 }
@@ -179,13 +189,13 @@ impl SharedFrontier {
         Ok((verdict, links))
     }
 
-    /// Whether the page of `entry` was the first with this content. The answer is the same each time.
-    async fn is_first(&self, content: i64, &Entry { key, .. }: &Entry) -> Result<bool, Error> {
+    /// Who found this content first, which is `own` if no other has. The answer is the same each time.
+    async fn first_with(&self, content: i64, own: Finder) -> Result<Finder, Error> {
         let (seen, topic) = (&self.queue.streams.seen, format!("content.{content:016x}"));
-        if seen.claim(&topic, encode(&key)).await? == Claim::Won {
-            return Ok(true);
+        if seen.claim(&topic, encode(&own)).await? == Claim::Won {
+            return Ok(own);
         }
-        Ok(seen.last(&topic).await?.ok_or_else(|| trouble("a replica is behind"))? == encode(&key))
+        decode(&seen.last(&topic).await?.ok_or_else(|| trouble("a replica is behind"))?)
     }
 
     async fn conclude(&self, lease: &Lease, verdict: Verdict<'_>) -> Result<(), Error> {

@@ -34,6 +34,11 @@ pub struct Flight {
 }
 
 impl Flight {
+    /// Who began it.
+    pub fn tenant(&self) -> &Tenant {
+        &self.exchange.asker.0
+    }
+
     pub async fn outcome(&self) -> Result<Outcome, Error> {
         let mut outcome = self.outcome.clone();
         let outcome = outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());

@@ -163,8 +163,11 @@ impl Fetcher {
             let flight = self.address.ask_again_if_lost(|caller| Message::Join(exchange.clone(), caller)).await?;
             let outcome = tokio::time::timeout_at((deadline + MIN_EXCHANGE_TIME).into(), flight.outcome()).await;
             let outcome = outcome.map_err(|_| failure::timeout(&request.url))??;
-            let is_suitable =
-                outcome.result.as_ref().ok().is_none_or(|reply| reply.suits(&exchange.headers, &exchange.asker));
+            let is_suitable = match &outcome.result {
+                Ok(reply) => reply.suits(&exchange.headers, &exchange.asker),
+                // It may be another tenant's memory that was used up.
+                Err(error) => error.code() != crate::Code::Busy || flight.tenant() == &call.tenant,
+            };
             let had_less_time = outcome.ran_out_of_time && Instant::now() + MIN_EXCHANGE_TIME < deadline;
             if is_suitable && !had_less_time {
                 return Ok(outcome);

@@ -175,17 +175,16 @@ impl Actor for HostActor {
 
 impl Host {
     fn admit_waiting(&mut self, myself: &ActorRef<Message>) {
-        while let Some(lane) = self.next_lane() {
+        while let Some((lane, tenant)) = self.next_caller() {
             if let Err(wait) = self.take_turn() {
                 return self.wake_in(wait, myself);
             }
             // A read counts against the pause that a crawl keeps, unless that would let one tenant stall another's.
-            let (reader, crawler) = (self.documents.first_tenant(), self.crawls.first_tenant());
-            if lane == Lane::Document && crawler.is_none_or(|crawler| Some(crawler) == reader) {
+            if lane == Lane::Document && self.crawls.0.peek(|crawler| *crawler != tenant).is_none() {
                 self.crawl_pace.started();
             }
             self.last_lane = lane;
-            self.queue(lane).admit_first(myself);
+            self.queue(lane).admit_first(&tenant, myself);
         }
     }
 
@@ -193,8 +192,9 @@ impl Host {
     /// long.
     fn admit_crawls(&mut self, myself: &ActorRef<Message>) {
         while self.crawls.running() < self.crawl_pace.window() && self.crawls.has_caller() {
-            let first = self.crawls.0.peek().filter(|(tenant, _)| !self.documents.has_caller_of(tenant));
-            let Some((_, &(Lane::Crawl(delay), _))) = first else { return };
+            let first = self.crawls.0.peek(|tenant| !self.documents.has_caller_of(tenant));
+            let Some((tenant, &(Lane::Crawl(delay), _))) = first else { return };
+            let tenant = tenant.clone();
             let delay = delay.max(self.pace.quota.map_or(Duration::ZERO, |quota| quota.replenish_interval()));
             let wait =
                 self.crawl_pace.next_start(delay).max(self.paused_until).saturating_duration_since(Instant::now());
@@ -202,7 +202,7 @@ impl Host {
                 return self.wake_in(wait, myself);
             }
             self.crawl_pace.started();
-            self.crawls.admit_first(myself);
+            self.crawls.admit_first(&tenant, myself);
         }
     }
 
@@ -215,22 +215,19 @@ impl Host {
         }
     }
 
-    /// The lane whose first caller has a free slot. A tenant that holds none always has one. Its documents go before
+    /// Who is next of those that have a free slot. A tenant that holds none always has one. Its documents go before
     /// its own pages' requests, and take turns with another's.
-    fn next_lane(&mut self) -> Option<Lane> {
+    fn next_caller(&mut self) -> Option<(Lane, Tenant)> {
         let _ = (self.documents.has_caller(), self.pages.has_caller());
         let has_room = self.documents.running() + self.pages.running() < self.pace.slots;
-        let holds_none = |tenant| self.documents.0.of(tenant).1 + self.pages.0.of(tenant).1 == 0;
-        let has_document = self.documents.first_tenant().is_some_and(|tenant| has_room || holds_none(tenant));
-        let has_page = self.pages.first_tenant().is_some_and(|tenant| {
-            let has_room = has_room && self.pages.running() < self.pace.page_slots;
-            (has_room || holds_none(tenant)) && !self.documents.has_caller_of(tenant)
-        });
-        match (has_document, has_page) {
-            (true, true) if self.last_lane == Lane::Document => Some(Lane::Page),
-            (true, _) => Some(Lane::Document),
-            (false, _) => has_page.then_some(Lane::Page),
-        }
+        let has_page_room = has_room && self.pages.running() < self.pace.page_slots;
+        let holds_none = |tenant: &Tenant| self.documents.0.of(tenant).1 + self.pages.0.of(tenant).1 == 0;
+        let document = self.documents.0.peek(|tenant| has_room || holds_none(tenant));
+        let page =
+            self.pages.0.peek(|tenant| (has_page_room || holds_none(tenant)) && !self.documents.has_caller_of(tenant));
+        let (tenant, &(lane, _)) =
+            if self.last_lane == Lane::Document { page.or(document) } else { document.or(page) }?;
+        Some((lane, tenant.clone()))
     }
 
     /// Spends one request of the quota, or says how long until that is possible.
@@ -265,16 +262,12 @@ impl Queue {
         self.0.running()
     }
 
-    fn first_tenant(&self) -> Option<&Tenant> {
-        self.0.peek().map(|(tenant, _)| tenant)
-    }
-
     fn has_caller_of(&self, tenant: &Tenant) -> bool {
         self.0.of(tenant).0 > 0
     }
 
-    fn admit_first(&mut self, limiter: &ActorRef<Message>) {
-        if let Some((tenant, (lane, caller))) = self.0.next() {
+    fn admit_first(&mut self, whose: &Tenant, limiter: &ActorRef<Message>) {
+        if let Some((tenant, (lane, caller))) = self.0.next(|tenant| tenant == whose) {
             // If the caller has just left, the permit drops here and frees its slot.
             let _ = caller.send(Permit { limiter: limiter.clone(), tenant, lane, since: Instant::now(), answer: None });
         }

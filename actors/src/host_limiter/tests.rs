@@ -44,7 +44,9 @@ async fn a_tenant_that_fills_every_slot_keeps_no_other_waiting() {
     let limiter = start(SMALL).await;
     let mut flood = Vec::from_iter((0..9).map(|_| ask(&limiter, Lane::Document)));
     assert!(is_waiting(&mut flood[2]).await);
-    for lane in [Lane::Document, Lane::Page, Lane::Crawl(Duration::ZERO)] {
+    let lanes = [Lane::Document, Lane::Page, Lane::Crawl(Duration::ZERO)];
+    flood.extend(lanes.map(|lane| ask(&limiter, lane)));
+    for lane in lanes.repeat(2) {
         assert!(!is_waiting(&mut ask_as("bob", &limiter, lane)).await);
     }
     assert!(is_waiting(&mut flood[2]).await);

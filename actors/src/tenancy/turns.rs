@@ -45,9 +45,9 @@ impl<T> Turns<T> {
         self.0.iter().map(|line| line.running).sum()
     }
 
-    /// Who would be next.
-    pub fn peek(&self) -> Option<(&Tenant, &T)> {
-        let line = &self.0[self.best(|_| true)?];
+    /// Who would be next, of the tenants that are eligible.
+    pub fn peek(&self, is_eligible: impl Fn(&Tenant) -> bool) -> Option<(&Tenant, &T)> {
+        let line = &self.0[self.best(|line| is_eligible(&line.tenant))?];
         Some((&line.tenant, line.waiting.front()?))
     }
 
@@ -56,9 +56,9 @@ impl<T> Turns<T> {
         self.0.iter().find(|line| line.tenant == *tenant).map_or((0, 0), |line| (line.waiting.len(), line.running))
     }
 
-    /// Starts the next caller.
-    pub fn next(&mut self) -> Option<(Tenant, T)> {
-        self.start(self.best(|_| true)?)
+    /// Starts that caller.
+    pub fn next(&mut self, is_eligible: impl Fn(&Tenant) -> bool) -> Option<(Tenant, T)> {
+        self.start(self.best(|line| is_eligible(&line.tenant))?)
     }
 
     /// Starts the next caller that may have one of `slots`, which stand for cores. Running work cannot be pushed aside,
@@ -139,7 +139,7 @@ mod tests {
     fn tenants_whose_work_ends_at_once_take_turns() {
         let (mut turns, tenants) = (Turns::new(), ["ann", "bob"].map(Tenant::new));
         (0..6).for_each(|caller| turns.push(&tenants[caller / 4], caller));
-        let order = std::iter::from_fn(|| turns.next().inspect(|(tenant, _)| turns.end(tenant)));
+        let order = std::iter::from_fn(|| turns.next(|_| true).inspect(|(tenant, _)| turns.end(tenant)));
         assert_eq!(Vec::from_iter(order.map(|(_, caller)| caller)), [4, 0, 5, 1, 2, 3]);
     }
 }

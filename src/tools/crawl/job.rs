@@ -88,7 +88,14 @@ impl Tool for CrawlJob {
             _ => self.find(server, call).await?,
         };
         match self.action {
-            Action::Start | Action::Resume => self.go_on(&job, &stored, call).await?,
+            Action::Start => {
+                if let Err(error) = self.go_on(&job, &stored, call).await {
+                    // Its caller never learns its name.
+                    let _ = job.delete(call).await;
+                    return Err(error);
+                }
+            }
+            Action::Resume => self.go_on(&job, &stored, call).await?,
             Action::Pause => job.stop(JobState::Paused, call).await?,
             Action::Cancel => job.stop(JobState::Cancelled, call).await?,
             Action::Delete => {
