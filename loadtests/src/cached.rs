@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::client::Client;
+use crate::pages::article;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size, article};
+use crate::{Outcome, Size};
 
 pub fn measure(size: Size) -> Outcome {
     // Each is a page of its own, read once and then given to every tool.

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::client::Client;
+use crate::pages::article;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size, article};
+use crate::{Outcome, Size};
 
 const ROUNDS: usize = 5;
 /// One session in this many has a live tab, and so a worker of its own.

@@ -34,6 +34,20 @@ pub fn gleaner() -> Outcome<Command> {
     Ok(command)
 }
 
+/// The parameters of `initialize`.
+pub fn hello() -> Value {
+    let own = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
+    json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": own})
+}
+
+/// The text of a tool's result, unless that is an error.
+pub fn text_of(mut result: Value) -> Outcome<String> {
+    match result.pointer_mut("/content/0/text").map(Value::take) {
+        Some(Value::String(text)) if result["isError"] != true => Ok(text),
+        text => Err(format!("a call failed: {}", text.unwrap_or(result)).into()),
+    }
+}
+
 impl Client {
     pub fn start() -> Outcome<Client> {
         Client::start_from(&mut gleaner()?)
@@ -43,19 +57,23 @@ impl Client {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("both are piped");
         let mut client = Client { server: Running(server), input, output: BufReader::new(output), last_id: 0 };
-        let own = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
-        client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": own}))?;
+        client.ask("initialize", hello())?;
         client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
         Ok(client)
     }
 
     /// The text of a tool's reply, which must hold `expected`.
     pub fn call(&mut self, tool: &str, arguments: Value, expected: &str) -> Outcome<String> {
-        let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))?;
-        match result["content"][0]["text"].as_str() {
-            Some(text) if result["isError"] != true && text.contains(expected) => Ok(text.to_owned()),
-            _ => Err(format!("expected {expected:?} from {tool}, and got {result}").into()),
+        match text_of(self.ask("tools/call", json!({"name": tool, "arguments": arguments}))?)? {
+            text if text.contains(expected) => Ok(text),
+            text => Err(format!("expected {expected:?} from {tool}, and got {text:.1000}").into()),
         }
+    }
+
+    /// What a model is shown of the tools.
+    pub fn listing(&mut self) -> Outcome<String> {
+        let shown = |tool: &Value| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string();
+        Ok(self.ask("tools/list", json!({}))?["tools"].as_array().into_iter().flatten().map(shown).collect())
     }
 
     /// The one object in a tool's reply.

@@ -1,5 +1,6 @@
-//! Measures a gleaner binary over MCP, against a site of its own on loopback. It needs Linux, and `npm ci` for React.
-//! `answers` and `scrapy` need Debian's `python3.11-doc`, `nginx-light` and `wget`, and the nodes its `nats-server`.
+//! Measures a gleaner binary over MCP, against a site of its own on loopback. It needs Linux, and `npm ci` for the
+//! applications. `answers` and `scrapy` need Debian's `python3.11-doc`, `nginx-light` and `wget`, the nodes its
+//! `nats-server`, and `side-by-side` its `chromium`.
 //!
 //! `GLEANER_BIN` names the binary. Arguments choose among the measurements, and the exit code says whether all met
 //! their targets. `--small` makes a short run, which checks a debug build and the measurements themselves.
@@ -7,18 +8,23 @@
 mod cached;
 mod churn;
 mod client;
+mod connection;
 mod fleet;
+mod growth;
 mod manual;
 mod nodes;
+mod pages;
 mod process_tree;
 mod resting;
 mod scale;
+mod side_by_side;
 #[path = "../../tests/harness/site.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod site;
 mod web;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 type Outcome<T = bool> = Result<T, Box<dyn Error>>;
@@ -42,7 +48,9 @@ impl Size {
     }
 }
 
-const MEASUREMENTS: [(&str, Measurement); 12] = [
+const MEASUREMENTS: [(&str, Measurement); 14] = [
+    ("side-by-side", side_by_side::measure),
+    ("growth", growth::measure),
     ("cached", cached::measure),
     ("resting", resting::measure),
     ("churn", churn::measure),
@@ -76,29 +84,15 @@ fn main() -> Outcome<ExitCode> {
     Ok(if are_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// An article of about 18 kB, with headings, links, a table and a form.
-fn article() -> String {
-    let section = |number| {
-        let prose = "The orchard lies on a slope above the river, where late frosts seldom settle. ".repeat(9);
-        format!("<h2>Row {number}</h2><p>{prose}<a href=/rows/{number}>More on row {number}</a></p>")
-    };
-    let row = |number| format!("<tr><td>Row {number}<td>{}", number * 17);
-    format!(
-        "<!doctype html><title>Orchard</title><form><input name=q><button>Search</button></form>\
-         <main><h1>Orchard</h1>{}<table><tr><th>Row<th>Baskets{}</table></main>",
-        (0..22).map(section).collect::<String>(),
-        (0..22).map(row).collect::<String>(),
-    )
+fn run(command: &mut Command) -> Outcome<()> {
+    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
 
-/// One of the tests' applications, as it is built for production.
-fn react_app(entry: &str) -> Outcome<Vec<u8>> {
-    let mut esbuild = Command::new("npx");
-    esbuild.current_dir(client::project()).args(["--no", "--", "esbuild", &format!("tests/apps/{entry}"), "--bundle"]);
-    let output =
-        esbuild.args(["--minify", "--jsx=automatic", r#"--define:process.env.NODE_ENV="production""#]).output()?;
-    let failed = format!("React could not be bundled; run npm ci\n{}", String::from_utf8_lossy(&output.stderr));
-    if output.status.success() { Ok(output.stdout) } else { Err(failed.into()) }
+/// Where tables and plots go.
+fn results_folder() -> Outcome<PathBuf> {
+    let folder = client::project().join("target/loadtests");
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
 /// On one thread, which leaves the other cores to what is measured.

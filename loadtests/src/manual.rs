@@ -12,7 +12,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::client::{Client, gleaner, project};
-use crate::{Outcome, Size};
+use crate::{Outcome, Size, run};
 
 const MANUAL: &str = "/usr/share/doc/python3.11/html";
 
@@ -136,10 +136,6 @@ pub fn measure_speed(_: Size) -> Outcome {
     });
     println!("  {:.1} times as fast", ours / theirs);
     Ok(theirs > 0.0 && ours >= LEAST_SPEED_UP * theirs)
-}
-
-fn run(command: &mut Command) -> Outcome<()> {
-    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {

@@ -1,4 +1,4 @@
-//! What a process and its children take, from `/proc`.
+//! What a process and its descendants take, from `/proc`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,6 +29,8 @@ pub struct Usage {
     pub processes: usize,
     /// Proportional set size, in which a shared page counts once in all.
     pub mebibytes: f64,
+    /// The sum of the largest resident size that each has had.
+    pub peak_mebibytes: f64,
     /// Of the threads that are alive.
     pub cpu: Duration,
     pub descriptors: usize,
@@ -37,15 +39,23 @@ pub struct Usage {
 impl Usage {
     pub fn of(root: u32) -> Outcome<Usage> {
         let mut usage = Usage { descriptors: fs::read_dir(format!("/proc/{root}/fd"))?.count(), ..Usage::default() };
-        for process in children(root).into_iter().chain([root.to_string()]).map(|id| Path::new("/proc").join(id)) {
-            let sizes = fs::read_to_string(process.join("smaps_rollup")).unwrap_or_default();
-            let size = sizes.lines().find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next());
+        let mut waiting = vec![root.to_string()];
+        while let Some(id) = waiting.pop() {
+            waiting.extend(children(id.parse()?));
+            let process = Path::new("/proc").join(id);
             usage.processes += 1;
-            usage.mebibytes += size.map_or(Ok(0.0), str::parse::<f64>)? / 1024.0;
+            usage.mebibytes += mebibytes(&process.join("smaps_rollup"), "Pss:")?;
+            usage.peak_mebibytes += mebibytes(&process.join("status"), "VmHWM:")?;
             usage.cpu += entries(&process.join("task")).filter_map(|thread| time_on_cpu(&thread)).sum::<Duration>();
         }
         Ok(usage)
     }
+}
+
+fn mebibytes(file: &Path, label: &str) -> Outcome<f64> {
+    let sizes = fs::read_to_string(file).unwrap_or_default();
+    let size = sizes.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next());
+    Ok(size.map_or(Ok(0.0), str::parse::<f64>)? / 1024.0)
 }
 
 /// A process may end while it is being looked at.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::client::Client;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size, react_app};
+use crate::{Outcome, Size, pages};
 
 /// The default of `--js-max-live`.
 const LIVE_TABS: usize = 16;
@@ -27,7 +27,7 @@ pub fn measure(size: Size) -> Outcome {
         Response::html("<!doctype html><title>Order</title><div id=app></div><script src=/app.js></script>"),
     );
     // It has an interval running, as most applications do.
-    site.serve("/app.js", Response::script(react_app("react_order.jsx")?));
+    site.serve("/app.js", Response::script(pages::bundle("tests/apps/react_order.jsx")?));
     // Every session runs the application, so all but the last few have been evicted by the end.
     for session in (0..sessions).map(|number| number.to_string()) {
         client.call("read", json!({"session": session, "url": site.url("/"), "mode": "full"}), "Baskets: 0")?;

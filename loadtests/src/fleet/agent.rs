@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::connection::Connection;
 use super::mix::{Errands, Step};
 use crate::Outcome;
+use crate::connection::Connection;
 
 /// Longer than `--timeout-tool`.
 const PATIENCE: Duration = Duration::from_secs(70);

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::agent::Verdict;
 use crate::web::{self, Request, Response, header, html};
-use crate::{Outcome, article, react_app};
+use crate::{Outcome, pages};
 
 const HOSTS: u8 = 2;
 const CRAWLED_PAGES: u64 = 5;
@@ -92,7 +92,7 @@ impl Errands {
 }
 
 pub fn serve_sites() -> Outcome<Arc<[SocketAddr]>> {
-    let (article, app) = (article(), Bytes::from(react_app("react.jsx")?));
+    let (article, app) = (pages::article(), Bytes::from(pages::bundle("tests/apps/react.jsx")?));
     web::serve(HOSTS, Duration::ZERO, move |request, _| answer(request, &article, &app).unwrap_or_else(web::not_found))
 }
 

@@ -1,7 +1,6 @@
 //! `gleaner serve` under many agents. Every reply is checked against what only that call could have been told.
 
 mod agent;
-mod connection;
 mod crowd;
 mod mix;
 mod report;

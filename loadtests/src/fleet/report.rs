@@ -7,8 +7,7 @@ use plotters::prelude::*;
 use super::agent::Verdict;
 use super::crowd::Stage;
 use super::service::Service;
-use crate::Outcome;
-use crate::client::project;
+use crate::{Outcome, results_folder};
 
 const HEAD: &str = "| Stage | Calls/s | Right/s | p50 ms | p99 ms | Busy | Its p99 ms | Failed | Wrong | Lost | MiB |\n\
     | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |";
@@ -65,8 +64,7 @@ impl Report {
 
     /// Writes both files, and says whether no reply was wrong or lost.
     pub fn write(&self) -> Outcome {
-        let folder = project().join("target/loadtests");
-        std::fs::create_dir_all(&folder)?;
+        let folder = results_folder()?;
         std::fs::write(folder.join(self.name).with_extension("md"), &self.table)?;
         self.plot(&folder.join(self.name).with_extension("svg"))?;
         println!("  wrote target/loadtests/{0}.md and {0}.svg", self.name);

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::connection::Connection;
 use super::mix;
 use crate::Outcome;
 use crate::client::gleaner;
+use crate::connection::Connection;
 use crate::process_tree::{Running, Usage, children};
 
 pub const TENANTS: [&str; 2] = ["north", "south"];

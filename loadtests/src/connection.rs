@@ -46,7 +46,7 @@ fn parse(received: &[u8]) -> Option<Status<Response>> {
     let mut head = httparse::Response::new(&mut headers);
     let Status::Complete(length) = head.parse(received).ok()? else { return Some(Status::Partial) };
     head.code.filter(|&code| code < 300)?;
-    let header = |name| str::from_utf8(head.headers.iter().find(|header| header.name == name)?.value).ok();
+    let header = |name| str::from_utf8(head.headers.iter().find(|it| it.name.eq_ignore_ascii_case(name))?.value).ok();
     let (mut rest, mut body) = (&received[length..], Vec::new());
     match header("content-length") {
         Some(length) if rest.len() < length.parse().ok()? => return Some(Status::Partial),
