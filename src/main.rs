@@ -4,6 +4,7 @@
 //! one [`server`], whose [`tools`] are thin adapters over the actors and the engine.
 
 mod cli;
+mod heap;
 mod http;
 mod mcp;
 mod reply;
@@ -16,6 +17,7 @@ mod tools;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    heap::keep_enough_for_a_page();
     // A worker is sealed before it has threads, a log or any settings.
     if std::env::args_os().skip(1).eq([gleaner_actors::WORKER_ARGUMENT]) {
         return gleaner_script::run_worker();

@@ -11,8 +11,8 @@ use gleaner_distill::{Mode, ReadOptions};
 use gleaner_dom::snapshot::Snapshot;
 use gleaner_dom::style::LinkedSheets;
 use gleaner_dom::{Dom, Page, parse};
+use gleaner_quickjs::{Context, Function, Runtime};
 use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer};
-use rquickjs::{Context, Function, Runtime};
 
 const PAGES: [&str; 2] = ["article", "manual"];
 const APPS: [&str; 2] = ["react.jsx", "vue.js"];

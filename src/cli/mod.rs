@@ -118,21 +118,20 @@ fn listen(address: SocketAddr, service: Arc<impl Service>, flag: &str) -> Result
 }
 
 fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
-    let mut command = Settings::define(Command::new(env!("CARGO_PKG_NAME")))
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(ABOUT)
-        .after_help(AFTER_HELP)
-        .mut_args(|setting| setting.global(true))
-        .subcommands([
-            read::command(),
-            map::command(),
-            crawl::command(),
-            search::command(),
-            serve::command(),
-            worker::command(),
-        ]);
-    let mut words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);
-    let mut matches = command.try_get_matches_from_mut(&words).map_err(refuse)?;
+    let root = || {
+        Settings::define(Command::new(env!("CARGO_PKG_NAME")))
+            .version(env!("CARGO_PKG_VERSION"))
+            .about(ABOUT)
+            .after_help(AFTER_HELP)
+    };
+    let commands = [read::command, map::command, crawl::command, search::command, serve::command, worker::command];
+    let whole = || root().mut_args(|setting| setting.global(true)).subcommands(commands.map(|define| define()));
+    let attempt = |mut command: Command| {
+        let words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);
+        command.try_get_matches_from_mut(&words).map(|matches| (command, words, matches))
+    };
+    // A client waits for this start, and names no command. Defining them all would take a millisecond.
+    let (mut command, mut words, mut matches) = attempt(root()).or_else(|_| attempt(whole())).map_err(refuse)?;
     let beneath = settings::flags_beneath(&matches).map_err(|why| fail(WRONG_USAGE.into(), format!("error: {why}")))?;
     if !beneath.is_empty() {
         words.splice(1..1, beneath.into_iter().map(Into::into));

@@ -71,6 +71,8 @@ export function isGlobal(name: string): boolean;
 export function isCalledByPage(): boolean;
 
 export function isNode(value: unknown): value is Node;
+/** Whether an element that an event at `target` would pass has this attribute. */
+export function isAttributeOnPath(target: unknown, name: string): boolean;
 /** The stops of an event from `target` up, each with the event's targets as they are seen from there. */
 export function eventPath(
   target: Node,

@@ -6,6 +6,7 @@
 
 mod bridge;
 mod frames;
+mod habits;
 mod link;
 mod loader;
 mod page;

@@ -90,6 +90,13 @@ impl Link {
         None
     }
 
+    /// Whether a page is waiting.
+    pub fn has_load(&self) -> bool {
+        let mut set_aside = self.set_aside.borrow_mut();
+        set_aside.extend(self.inbox.messages.try_iter());
+        set_aside.iter().any(|message| matches!(message, ToWorker::Load(_)))
+    }
+
     /// Waits for a page. What comes before it was meant for an earlier one.
     pub fn next_load(&self) -> Option<Load> {
         loop {

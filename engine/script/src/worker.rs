@@ -6,6 +6,7 @@ use std::thread;
 
 use gleaner_wire::{Ready, ToServer, ToWorker};
 
+use crate::habits::Habits;
 use crate::link::{self, Inbox, Link};
 use crate::realm::Realm;
 use crate::{page, quickjs, sandbox};
@@ -31,12 +32,13 @@ pub fn run_worker() -> ExitCode {
 
 fn serve(inbox: Inbox, ready: Ready) -> Option<()> {
     let link = Rc::new(Link::new(inbox));
-    let mut greeting = ToServer::Ready(ready);
+    let (mut greeting, mut habits) = (ToServer::Ready(ready), Habits::default());
     loop {
         let make_realm = || Realm::new(link.clone());
-        quickjs::with_runtime(make_realm, |realm| {
+        habits = quickjs::with_runtime(make_realm, |realm| {
             realm.prepare().ok()?;
             link.send(&greeting);
+            habits.prepare(realm);
             let load = link.next_load()?;
             link.send(&ToServer::Started);
             sandbox::limit_memory(load.limits.memory);
@@ -49,7 +51,7 @@ fn serve(inbox: Inbox, ready: Ready) -> Option<()> {
                     link.send(&ToServer::Rendered(Box::new(rendered)));
                 }
                 realm.share_bytecode();
-                let ToWorker::Resume(resume) = link.pause()? else { return Some(()) };
+                let ToWorker::Resume(resume) = link.pause()? else { return Some(Habits::of(realm)) };
                 rendered = page::resume(realm, *resume);
             }
         })?;

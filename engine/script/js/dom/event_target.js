@@ -29,6 +29,12 @@ const LEGACY_TYPES = new Map([
 /** @type {WeakMap<object, Map<string, Listener[]>>} */
 const listeners = host.shared("listeners", () => new WeakMap());
 
+/**
+ * Every type that has had a listener.
+ * @type {Set<string>}
+ */
+const heard = host.shared("heard types", () => new Set());
+
 class EventTarget {
   /**
    * @param {Input} type
@@ -98,6 +104,7 @@ function listen(target, type, callback, options) {
   const abortion = signal === undefined ? null : require("./abort.js").abortionOf(signal);
   if (!callback || abortion?.reason !== undefined) return;
   if (MOTION.test(type)) require("../cssom/frame.js").watchMotion(target);
+  heard.add(type);
   let byType = listeners.get(target);
   if (!byType) listeners.set(target, (byType = new Map()));
   const list = byType.get(type);
@@ -217,6 +224,7 @@ function notify(stop, event, phase, capture) {
  * @param {string} type
  */
 function fire(target, type, bubbles = false, cancelable = false) {
+  if (!heard.has(type) && !host.isAttributeOnPath(target, `on${type}`)) return true;
   return dispatch(target, new Event(type, { bubbles, cancelable }));
 }
 

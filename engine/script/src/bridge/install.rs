@@ -61,16 +61,24 @@ impl Realm {
 
     /// What a global name stands for, whatever the page has assigned to it since.
     pub fn global(&self, name: &str) -> Result<Value> {
-        match ENTRIES.with(|entries| entries.get(name).map(|entry| entry.global)) {
-            Some(Global::Library(file, _)) => self.require(file)?.get(name),
-            Some(Global::Instance(_, interface)) => self.instance(interface, ()),
-            Some(Global::Native(interface)) => {
+        let entry = ENTRIES.with(|entries| entries.get_key_value(name).map(|(&name, entry)| (name, entry.global)));
+        let (name, global) = entry.ok_or_else(|| Exception::type_error(&format!("{name} is not an interface.")))?;
+        let (value, needs_page) = self.watch_for_page(|| match global {
+            Global::Library(file, _) => self.require(file)?.get(name),
+            Global::Instance(_, interface) => self.instance(interface, ()),
+            Global::Native(interface) => {
                 let installed =
                     self.bridge.interfaces.borrow().get(name).map(|installed| installed.constructor.clone());
                 installed.map_or_else(|| self.install(interface), Ok)
             }
-            None => Err(Exception::type_error(&format!("{name} is not an interface."))),
-        }
+        });
+        self.bridge.needs_page.borrow_mut().entry(name).or_insert(needs_page || value.is_err());
+        value
+    }
+
+    /// Those of the globals made so far that could have been made before there was a page.
+    pub fn globals_that_need_no_page(&self) -> Vec<&'static str> {
+        self.bridge.needs_page.borrow().iter().filter(|(_, needs)| !**needs).map(|(&name, _)| name).collect()
     }
 
     /// Whether the engine has a global of this name.

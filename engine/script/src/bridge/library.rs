@@ -1,6 +1,6 @@
 //! The web APIs that are written in JavaScript: the CommonJS files in `js/`, compiled by the build script.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,7 @@ const HOST: &str = "host";
 
 thread_local! {
     static REQUIRE: Native = Native::new(1, |realm, _, list| {
+        realm.excuse_call();
         let path = list.first().unwrap_or(&Value::UNDEFINED).to_text()?;
         // File names are unique, so the folders in a path need not be followed.
         let name = path.rsplit('/').next().unwrap_or_default();
@@ -26,14 +27,22 @@ thread_local! {
 
 pub(super) struct Library {
     primordials: Vec<Value>,
-    /// The `module` object of each file that has been loaded.
-    modules: RefCell<FxHashMap<&'static str, Value>>,
+    modules: RefCell<FxHashMap<&'static str, Loaded>>,
+    /// How many of the native calls only fetched another part of the library.
+    excused_calls: Cell<u32>,
+}
+
+#[derive(Clone)]
+struct Loaded {
+    module: Value,
+    /// Whether running the file asked anything about the page, or has not finished.
+    needs_page: bool,
 }
 
 impl Library {
     pub fn new() -> Library {
         let primordials = PRIMORDIALS.iter().map(|name| Value::global().get(name).unwrap_or(Value::UNDEFINED));
-        Library { primordials: primordials.collect(), modules: RefCell::default() }
+        Library { primordials: primordials.collect(), modules: RefCell::default(), excused_calls: Cell::default() }
     }
 }
 
@@ -42,16 +51,31 @@ impl Realm {
     pub fn require(&self, file: &'static str) -> Result<Value> {
         let library = &self.bridge.library;
         let loaded = library.modules.borrow().get(file).cloned();
-        if let Some(module) = loaded {
+        if let Some(Loaded { module, needs_page }) = loaded {
+            // Whoever needs this file needs the page as much as it does.
+            library.excused_calls.update(|calls| calls.wrapping_sub(needs_page.into()));
             return module.get("exports");
         }
         let module = record([("exports", Value::object()?)])?;
-        library.modules.borrow_mut().insert(file, module.clone());
-        let outcome = self.load(file, &module);
-        if outcome.is_err() {
-            library.modules.borrow_mut().remove(file);
-        }
+        library.modules.borrow_mut().insert(file, Loaded { module: module.clone(), needs_page: true });
+        let (outcome, needs_page) = self.watch_for_page(|| self.load(file, &module));
+        match outcome {
+            Ok(()) => library.modules.borrow_mut().insert(file, Loaded { module: module.clone(), needs_page }),
+            Err(_) => library.modules.borrow_mut().remove(file),
+        };
         outcome.and_then(|()| module.get("exports"))
+    }
+
+    /// Runs `body`, and says whether it made any native call that was not excused.
+    pub(super) fn watch_for_page<T>(&self, body: impl FnOnce() -> T) -> (T, bool) {
+        let count = || self.budget.calls().wrapping_sub(self.bridge.library.excused_calls.get());
+        let before = count();
+        (body(), count() != before)
+    }
+
+    /// Notes that the current native call would do the same with no page.
+    pub fn excuse_call(&self) {
+        self.bridge.library.excused_calls.update(|calls| calls.wrapping_add(1));
     }
 
     /// Calls a function that a file of the library exports.

@@ -23,6 +23,8 @@ pub struct Bridge {
     /// By the number of their [`Native`], so that a mixin's functions are made once.
     functions: RefCell<Vec<Option<Value>>>,
     library: library::Library,
+    /// For each global that has been made, whether that asked anything about the page.
+    needs_page: RefCell<FxHashMap<&'static str, bool>>,
     wrappers: Rc<wrappers::Wrappers>,
     /// What the copies of the library in a tab's realms have in common.
     shared: Rc<RefCell<FxHashMap<String, Value>>>,
@@ -34,6 +36,7 @@ impl Bridge {
             interfaces: RefCell::default(),
             functions: RefCell::default(),
             library: library::Library::new(),
+            needs_page: RefCell::default(),
             wrappers: Rc::default(),
             shared: Rc::default(),
         }

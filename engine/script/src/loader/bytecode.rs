@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use gleaner_dom::charset::Encoding;
 use gleaner_wire::{self as wire, ScriptHash, ToServer, ToWorker};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::quickjs::{CompiledModule, Result, Script};
 use crate::realm::Realm;
@@ -17,6 +17,9 @@ use crate::realm::Realm;
 const LEAST_CACHED: usize = 4 << 10;
 
 const MOST_KEPT: usize = 24 << 20;
+
+/// Bytecode that is read ahead takes the next page's memory, even if that page has no use for it.
+const MOST_READ_AHEAD: usize = 2 << 20;
 
 thread_local! {
     static KEPT: RefCell<Kept> = RefCell::default();
@@ -48,6 +51,13 @@ impl Kept {
 #[derive(Default)]
 pub(super) struct Unshared(RefCell<Vec<(ScriptHash, Fresh)>>);
 
+/// The classic scripts of one realm that are worth caching.
+#[derive(Default)]
+pub(super) struct Classics {
+    read_ahead: RefCell<FxHashMap<ScriptHash, Script>>,
+    used: RefCell<FxHashSet<ScriptHash>>,
+}
+
 enum Fresh {
     Classic(Script),
     Module(Bytes),
@@ -57,6 +67,10 @@ impl Realm {
     pub(super) fn compile_classic(&self, source: &[u8], encoding: &'static Encoding, url: &str) -> Result<Script> {
         self.provide_for(source)?;
         let hash = hash(encoding.name(), url, source);
+        self.loader.classics.used.borrow_mut().extend(hash);
+        if let Some(script) = hash.and_then(|hash| self.loader.classics.read_ahead.borrow_mut().remove(&hash)) {
+            return Ok(script);
+        }
         if let Some(bytecode) = hash.and_then(|hash| self.cached(hash)) {
             return Script::from_bytecode(&bytecode);
         }
@@ -85,6 +99,20 @@ impl Realm {
             KEPT.with_borrow_mut(|kept| kept.insert(hash, bytecode.clone()));
             Some(bytecode)
         })
+    }
+
+    pub fn scripts_worth_reading_ahead(&self) -> Vec<ScriptHash> {
+        let mut room = MOST_READ_AHEAD;
+        let fits = |hash: &ScriptHash| {
+            let left = KEPT.with_borrow(|kept| room.checked_sub(kept.entries.get(hash)?.len()));
+            left.inspect(|&left| room = left).is_some()
+        };
+        self.loader.classics.used.borrow().iter().copied().filter(fits).collect()
+    }
+
+    pub fn read_ahead(&self, hash: ScriptHash) {
+        let script = KEPT.with_borrow(|kept| Script::from_bytecode(kept.entries.get(&hash)?).ok());
+        self.loader.classics.read_ahead.borrow_mut().extend(script.map(|script| (hash, script)));
     }
 
     pub fn share_bytecode(&self) {

@@ -23,6 +23,7 @@ pub struct Loader {
     modules: modules::Modules,
     preloads: preload::Preloads,
     written: writing::Windowless,
+    classics: bytecode::Classics,
     unshared: Rc<bytecode::Unshared>,
 }
 

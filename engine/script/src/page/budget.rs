@@ -44,6 +44,11 @@ impl Budget {
         self.exceeded.update(|limit| limit.filter(|&limit| limit == Limit::Memory));
     }
 
+    /// How many native calls scripts have made. It wraps.
+    pub fn calls(&self) -> u32 {
+        self.calls.get()
+    }
+
     pub fn is_exceeded(&self) -> bool {
         self.exceeded.get().is_some()
     }

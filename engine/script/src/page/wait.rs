@@ -49,7 +49,7 @@ impl Wait {
                 dom.shown_documents().any(|document| selector.select_through_shadows(&dom, document).next().is_some())
             };
             self.is_met = self.selector.as_ref().is_none_or(is_selected)
-                && self.text.as_ref().is_none_or(|text| shown_text(realm).contains(text));
+                && self.text.as_ref().is_none_or(|text| shows(realm, text));
             self.time_looking += started.elapsed();
         }
         self.is_met
@@ -69,11 +69,20 @@ pub(super) fn shown_text(realm: &Realm) -> String {
 
 /// The same with each block on a line of its own.
 pub(super) fn shown_lines(realm: &Realm) -> String {
+    shown_lines_until(realm, |_| false)
+}
+
+fn shows(realm: &Realm, wanted: &str) -> bool {
+    let holds_it = |lines: &str| collapsed(lines).contains(wanted);
+    holds_it(&shown_lines_until(realm, holds_it))
+}
+
+fn shown_lines_until(realm: &Realm, is_enough: impl Fn(&str) -> bool) -> String {
     let composed = Composed::new(&realm.dom());
     let mut texts = Vec::new();
     realm.for_each_window(|realm| {
         if realm.is_shown() {
-            texts.push(web::rendered_text(realm, &composed, realm.document()));
+            texts.push(web::rendered_text_until(realm, &composed, realm.document(), &is_enough));
         }
     });
     texts.join("\n")

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::context::{CALLER, with_host_of};
 use super::runtime::with_host;

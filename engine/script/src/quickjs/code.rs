@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::ffi::CString;
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 use serde::{Deserialize, Serialize};
 
 use super::runtime::{context, runtime};

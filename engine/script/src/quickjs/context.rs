@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::ptr::{NonNull, null_mut, without_provenance_mut};
 use std::rc::Rc;
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::runtime::runtime;
 use super::{Exception, Host, Result, Value};

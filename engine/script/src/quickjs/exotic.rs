@@ -1,6 +1,6 @@
 //! Objects whose indexes and names the host answers for. <https://webidl.spec.whatwg.org/#js-legacy-platform-objects>
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::callbacks::{failed, lent};
 use super::runtime::with_host;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ptr::null_mut;
 use std::rc::Rc;
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::runtime::context;
 use super::{Exception, Result, Value};

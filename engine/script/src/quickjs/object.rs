@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::ptr::{null_mut, without_provenance_mut};
 use std::rc::Rc;
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::callbacks::{self, CLASSES};
 use super::runtime::context;

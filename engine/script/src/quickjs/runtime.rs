@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr::{NonNull, null_mut};
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::context::{close_all, is_open};
 pub(super) use super::context::{context, with_host};

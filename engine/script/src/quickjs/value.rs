@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::mem::ManuallyDrop;
 
-use rquickjs::qjs;
+use gleaner_quickjs::qjs;
 
 use super::runtime::{HELD, context};
 

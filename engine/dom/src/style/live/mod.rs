@@ -9,6 +9,7 @@ mod user_agent;
 mod values;
 
 use std::iter::successors;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use boxes::BoxSize;
@@ -99,32 +100,39 @@ impl Live {
         self.keywords(dom, element).is_rendered
     }
 
-    /// The `display` of each element at or under `root`, in one pass. What is inside `display: none` is left out.
-    pub fn displays(&mut self, dom: &Dom, tree: &impl Tree, root: NodeId) -> FxHashMap<NodeId, &'static str> {
+    /// Walks what is at or under `root`, with each element's `display`, until `visit` breaks off. An element with
+    /// `display: none` is left out whole.
+    pub fn walk_displayed(
+        &mut self,
+        dom: &Dom,
+        tree: &impl Tree,
+        root: NodeId,
+        mut visit: impl FnMut(Edge, Option<&'static str>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let parent = around(dom, root);
         let above = parent.map_or(Keywords::INITIAL, |parent| self.keywords(dom, parent));
         self.catch_up(dom, root);
-        let mut cascade = enter_known(dom, &self.scopes, &self.styles, parent);
-        let (mut open, mut displays) = (vec![above], FxHashMap::default());
+        let (mut cascade, mut open) = (enter_known(dom, &self.scopes, &self.styles, parent), vec![above]);
         let mut walk = tree.walk(root);
         while let Some(edge) = walk.next() {
-            match edge {
+            let keywords = match edge {
                 Edge::Open(node) if let (Some(name), Some(parent)) = (dom.name(node), open.last()) => {
                     let keywords = parent.enter(&mut cascade, dom, node, name);
-                    displays.insert(node, keywords.display);
-                    if keywords.display == "none" {
-                        walk.skip_children();
-                    }
-                    open.push(keywords);
+                    Some(*open.push_mut(keywords))
                 }
                 Edge::Close(node) if dom.is_element(node) => {
                     cascade.leave();
-                    open.pop();
+                    open.pop()
                 }
-                _ => {}
+                _ => None,
+            };
+            match (edge, keywords.map(|own| own.display)) {
+                (Edge::Open(_), Some("none")) => walk.skip_children(),
+                (Edge::Close(_), Some("none")) => {}
+                (_, display) => visit(edge, display)?,
             }
         }
-        displays
+        ControlFlow::Continue(())
     }
 
     fn keywords(&mut self, dom: &Dom, element: NodeId) -> Keywords {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::sync::Arc;
 
 use gleaner_dom::style::{self, Live, Sheet};
-use gleaner_dom::{Dom, NodeId, ResourceType, Tree};
+use gleaner_dom::{Dom, NodeId, ResourceType};
 use gleaner_wire::{Credentials, Mode};
 use rustc_hash::FxHashMap;
 use url::Url;
@@ -41,7 +41,7 @@ impl Realm {
     }
 }
 
-pub(super) fn live(realm: &Realm) -> RefMut<'_, Live> {
+pub fn live(realm: &Realm) -> RefMut<'_, Live> {
     let cascade = &realm.web.cascade;
     let mut live = RefMut::map(cascade.live.borrow_mut(), |live| {
         live.get_or_insert_with(|| Live::new(realm.environment.load().url.clone()))
@@ -119,11 +119,6 @@ pub(super) fn current_style<T>(
 fn is_in_window(realm: &Realm, node: NodeId) -> bool {
     let dom = realm.dom();
     dom.is_connected(node) && dom.document_of(node) == realm.document()
-}
-
-/// The `display` of each element at or under `root`, but for those inside one that has none.
-pub fn displays(realm: &Realm, tree: &impl Tree, root: NodeId) -> FxHashMap<NodeId, &'static str> {
-    live(realm).displays(&realm.dom(), tree, root)
 }
 
 /// Whether the element makes a box.

@@ -7,7 +7,7 @@ mod rendering;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use cascade::{Cascade, displays, is_rendered, is_visible};
+pub use cascade::{Cascade, is_rendered, is_visible, live};
 pub use geometry::{define_geometry, define_offsets, window_geometry};
 use gleaner_dom::style::{self, Declarations};
 use gleaner_dom::{NodeId, local_name};

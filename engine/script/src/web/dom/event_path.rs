@@ -25,6 +25,11 @@ struct Stop {
 pub fn define_host(table: &mut Table) {
     let mut host = table.on::<Value>();
     host.method("eventPath", |realm, _, arguments| event_path(realm, arguments));
+    host.method("isAttributeOnPath", |realm, _, (target, name): (Value, String)| {
+        let dom = realm.dom();
+        let has_it = |stop: &Stop| dom.attribute_named(stop.node, &name).is_some();
+        node_of(&target).is_some_and(|node| stops(&dom, node, false, None).iter().any(has_it))
+    });
     host.method("isInShadowTree", |realm, _, value: Value| {
         node_of(&value).is_some_and(|node| realm.dom().host(realm.dom().root(node)).is_some())
     });

@@ -57,8 +57,14 @@ pub fn define(table: &mut Table) {
 
 fn define_scripting(table: &mut Table) {
     let mut host = table.on::<Value>();
-    host.method("global", |realm, _, name: String| realm.global(&name));
-    host.method("shared", |realm, _, (name, make): (String, Value)| realm.shared(name, &make));
+    host.method("global", |realm, _, name: String| {
+        realm.excuse_call();
+        realm.global(&name)
+    });
+    host.method("shared", |realm, _, (name, make): (String, Value)| {
+        realm.excuse_call();
+        realm.shared(name, &make)
+    });
     host.method("invoke", |realm, _, Rest(list): Rest<Value>| match &list[..] {
         [callback, this, arguments @ ..] => realm.invoke(callback, this, arguments),
         _ => Err(Exception::type_error("Not enough arguments.")),

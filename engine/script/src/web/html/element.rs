@@ -3,7 +3,8 @@
 use gleaner_dom::{Dom, MutationError, NodeId, Tree, local_name};
 
 use super::reflect::{integer, reflect, write};
-use super::{handlers, reflect_all, rendered_text};
+use super::rendered_text::rendered_text;
+use super::{handlers, reflect_all};
 use crate::bridge::Table;
 use crate::quickjs::{Exception, Value};
 use crate::realm::Realm;

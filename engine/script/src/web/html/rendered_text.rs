@@ -1,5 +1,7 @@
 //! The text that a tree shows, as `innerText` gives it.
 
+use std::ops::ControlFlow;
+
 use gleaner_dom::{Edge, NodeId, Tree, local_name};
 
 use crate::realm::Realm;
@@ -7,17 +9,18 @@ use crate::web::cssom;
 
 /// Hidden elements are left out, blocks stand on lines of their own, and spaces collapse outside `<pre>`.
 pub fn rendered_text(realm: &Realm, tree: &impl Tree, root: NodeId) -> String {
-    let dom = realm.dom();
-    let displays = cssom::displays(realm, tree, root);
-    let mut writer = Writer::default();
-    let mut preformatted = 0;
-    let mut walk = tree.walk(root);
-    while let Some(edge) = walk.next() {
+    rendered_text_until(realm, tree, root, |_| false)
+}
+
+/// The same, or as much of its start as `is_enough`, which is asked each time that the text has doubled.
+pub fn rendered_text_until(realm: &Realm, tree: &impl Tree, root: NodeId, is_enough: impl Fn(&str) -> bool) -> String {
+    let (dom, mut writer) = (realm.dom(), Writer::default());
+    let (mut preformatted, mut asked_at) = (0, 0);
+    let _ = cssom::live(realm).walk_displayed(&dom, tree, root, |edge, display| {
         let (Edge::Open(node) | Edge::Close(node)) = edge;
-        match (edge, dom.text(node), displays.get(&node).copied()) {
+        match (edge, dom.text(node), display) {
             (Edge::Open(_), Some(text), _) if preformatted > 0 => writer.push(text),
             (Edge::Open(_), Some(text), _) => writer.push_collapsed(text),
-            (Edge::Open(_), _, Some("none")) => walk.skip_node(),
             (Edge::Open(_), ..) if dom.is(node, &local_name!("br")) => {
                 writer.gap = Gap::None;
                 writer.push("\n");
@@ -35,7 +38,14 @@ pub fn rendered_text(realm: &Realm, tree: &impl Tree, root: NodeId) -> String {
             }
             _ => {}
         }
-    }
+        if writer.text.len() > 2 * asked_at {
+            asked_at = writer.text.len();
+            if is_enough(&writer.text) {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    });
     writer.text
 }
 
