@@ -109,6 +109,26 @@ fn a_worker_serves_one_site_and_never_outlives_credentials() {
 }
 
 #[test]
+fn what_a_worker_makes_ahead_holds_nothing_of_its_last_page() {
+    let (server, site) = (Gleaner::start(&[]), Site::start());
+    let script = "for (const name of Object.getOwnPropertyNames(window)) window[name];
+        XMLHttpRequest.prototype.visits = (XMLHttpRequest.prototype.visits ?? 0) + 1;
+        localStorage.visits = +(localStorage.visits ?? 0) + 1;
+        history.pushState(null, '', '#on');
+        addEventListener('popstate', () => {
+          out.textContent = [location.pathname, history.length, new XMLHttpRequest().visits, localStorage.visits];
+        });
+        history.back();";
+    site.serve("/long.js", Response::script(format!("{script}/*{}*/", " ".repeat(8000))));
+    site.serve("*", Response::html(page("<p id=out></p><script src=/long.js></script>")));
+    for number in 0..4 {
+        server.read_full(&site.url(&format!("/{number}"))).has(&format!("/{number},2,1,1"));
+        // A page that came at once would leave no time for making anything ahead.
+        std::thread::sleep(std::time::Duration::from_millis(300));
+    }
+}
+
+#[test]
 fn without_prewarming_no_worker_is_kept() {
     let server = Gleaner::start(&["--js-prewarm", "0"]);
     server.read_full(&scripted_site().url("/")).has("Tide 42");

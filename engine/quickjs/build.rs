@@ -21,6 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let patched = Path::new(&env::var("OUT_DIR")?).join(PATCHED);
     let mut source = fs::read_to_string(original.join(PATCHED))?;
     let mut patches = fs::read_dir("patches")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    patches.retain(|path| path.extension().is_some_and(|it| it == "patch"));
     patches.sort();
     for path in patches {
         // Git may have checked it out with CRLF.
@@ -39,7 +40,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     } else if compiler.is_like_gnu() {
         build.flags(GCC_FLAGS);
     }
-    build.compile("quickjs_patched");
+    // If the linker ever took the unpatched library first, it would then fail on duplicate symbols.
+    build.link_lib_modifier("+whole-archive").compile("quickjs_patched");
     Ok(())
 }
 

@@ -87,6 +87,12 @@ impl Client {
         Usage::of(self.server.0.id())
     }
 
+    /// Hangs up, and waits for the server to end by itself.
+    pub fn finish(mut self) -> Outcome<()> {
+        drop(self.input);
+        Ok(self.server.0.wait().map(drop)?)
+    }
+
     fn ask(&mut self, method: &str, params: Value) -> Outcome<Value> {
         self.last_id += 1;
         self.send(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}))?;

@@ -4,6 +4,7 @@
 //!
 //! `GLEANER_BIN` names the binary. Arguments choose among the measurements, and the exit code says whether all met
 //! their targets. `--small` makes a short run, which checks a debug build and the measurements themselves.
+//! `--list-hot-functions` measures nothing, and rewrites `hot_functions.txt`.
 
 mod cached;
 mod churn;
@@ -11,6 +12,7 @@ mod client;
 mod connection;
 mod fleet;
 mod growth;
+mod hot_functions;
 mod manual;
 mod nodes;
 mod pages;
@@ -66,6 +68,9 @@ const MEASUREMENTS: [(&str, Measurement); 14] = [
 ];
 
 fn main() -> Outcome<ExitCode> {
+    if std::env::args().skip(1).eq(["--list-hot-functions"]) {
+        return hot_functions::list().map(|()| ExitCode::SUCCESS);
+    }
     let (small, chosen): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--small");
     let size = if small.is_empty() { Size::Full } else { Size::Small };
     if let Some(unknown) = chosen.iter().find(|&name| MEASUREMENTS.iter().all(|(known, _)| known != name)) {

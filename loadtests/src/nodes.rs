@@ -27,7 +27,7 @@ type Arrivals = Arc<Mutex<HashMap<String, Vec<Instant>>>>;
 /// One node is killed at a third of the way, and NATS at two thirds.
 pub fn measure_faults(size: Size) -> Outcome {
     let (pages, sites) = (size.pick(50_000, 1500), tokio::runtime::Runtime::new()?);
-    let (seed, arrivals) = sites.block_on(async { serve(pages, web::MOST_HOSTS, Duration::from_millis(20)) })?;
+    let (seed, arrivals) = sites.block_on(async { serve(pages, 8, Duration::from_millis(20)) })?;
     let (mut nats, started) = (Nats::start()?, Instant::now());
     let mut crawl = Crawl::start(&nats, 3, &seed, pages, &["--rate-limit", &RATE.to_string()])?;
     crawl.wait_for(pages / 3)?;
@@ -87,7 +87,7 @@ fn serve(pages: usize, hosts: u8, latency: Duration) -> Outcome<(String, Arrival
             .parse()
             .map_or_else(|_| web::not_found(), |it| web::html(scale::page(it, pages, address)))
     };
-    Ok((format!("http://{}/0", web::serve(hosts, latency, answer)?[0]), arrivals))
+    Ok((format!("http://{}/0", web::serve(1..=hosts, latency, answer)?[0]), arrivals))
 }
 
 /// A job on a server, which is a node itself, and on workers.

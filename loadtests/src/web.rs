@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,20 +21,20 @@ pub type Request = hyper::Request<Bytes>;
 pub type Response = hyper::Response<Full<Bytes>>;
 
 /// The most hosts that there are: 127.0.0.1 and those after it.
-pub const MOST_HOSTS: u8 = 8;
+pub const MOST_HOSTS: u8 = 32;
 
-/// Serves `hosts` addresses until the runtime ends. `answer` is told them all, and its response comes after `latency`.
+/// Serves the addresses that end in `hosts` until the runtime ends. `answer` is told them all, and its response comes after `latency`.
 pub fn serve(
-    hosts: u8,
+    hosts: RangeInclusive<u8>,
     latency: Duration,
     answer: impl Fn(&Request, &[SocketAddr]) -> Response + Send + Sync + 'static,
 ) -> Outcome<Arc<[SocketAddr]>> {
     let listen = |host: u8| {
         let socket = TcpSocket::new_v4()?;
-        socket.bind(([127, 0, 0, 1 + host], 0).into())?;
+        socket.bind(([127, 0, 0, host], 0).into())?;
         socket.listen(4096)
     };
-    let listeners: Vec<_> = (0..hosts).map(listen).collect::<Result<_, _>>()?;
+    let listeners: Vec<_> = hosts.map(listen).collect::<Result<_, _>>()?;
     let addresses: Arc<[_]> = listeners.iter().map(|it| it.local_addr()).collect::<Result<_, _>>()?;
     let site = Arc::new((answer, addresses.clone()));
     let service = service_fn(move |request: hyper::Request<Incoming>| {

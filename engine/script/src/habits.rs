@@ -7,6 +7,7 @@ use crate::realm::Realm;
 /// What a page has used.
 #[derive(Default)]
 pub struct Habits {
+    /// With those that were made ahead for it, so they add up over the pages of a site.
     globals: Vec<&'static str>,
     scripts: Vec<ScriptHash>,
 }

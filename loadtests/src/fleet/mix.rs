@@ -93,7 +93,9 @@ impl Errands {
 
 pub fn serve_sites() -> Outcome<Arc<[SocketAddr]>> {
     let (article, app) = (pages::article(), Bytes::from(pages::bundle("tests/apps/react.jsx")?));
-    web::serve(HOSTS, Duration::ZERO, move |request, _| answer(request, &article, &app).unwrap_or_else(web::not_found))
+    web::serve(1..=HOSTS, Duration::ZERO, move |request, _| {
+        answer(request, &article, &app).unwrap_or_else(web::not_found)
+    })
 }
 
 fn answer(request: &Request, article: &str, app: &Bytes) -> Option<Response> {

@@ -43,18 +43,19 @@ fn uses() -> Vec<Use> {
 pub fn measure(size: Size) -> Outcome {
     let (count, mut is_met) = (size.pick(2000, 100), true);
     for (name, shape) in shapes::MARKUP {
-        is_met &= grows_linearly(name, [count, count * FACTOR].map(shape), &uses())?;
+        is_met &= grows_linearly(name, [1, count, count * FACTOR].map(shape), &uses())?;
     }
     let read = [("read", json!({"must_contain": "Script done."}), "Script done.")];
     for name in shapes::mutations() {
-        is_met &= grows_linearly(name, [count, count * FACTOR].map(|count| shapes::mutating(name, count)), &read)?;
+        is_met &= grows_linearly(name, [1, count, count * FACTOR].map(|count| shapes::mutating(name, count)), &read)?;
     }
     Ok(is_met)
 }
 
 /// Prints the memory, and the use whose time grows most.
-fn grows_linearly(name: &str, bodies: [String; 2], uses: &[Use]) -> Outcome {
-    let [mut small, mut large] = [Subject::new(&bodies[0])?, Subject::new(&bodies[1])?];
+fn grows_linearly(name: &str, bodies: [String; 3], uses: &[Use]) -> Outcome {
+    let [mut small, mut large] =
+        [Subject::new(&bodies[0], &bodies[1], uses)?, Subject::new(&bodies[0], &bodies[2], uses)?];
     let mut worst = (0.0, String::new());
     for usage @ (tool, arguments, _) in uses {
         let (mut times, mut growth) = ([Duration::MAX; 2], 0.0);
@@ -83,12 +84,20 @@ struct Subject {
 }
 
 impl Subject {
-    fn new(body: &str) -> Outcome<Subject> {
+    /// All is first tried on a `tiny` page, so that what is needed only once counts for neither size.
+    fn new(tiny: &str, body: &str, uses: &[Use]) -> Outcome<Subject> {
+        let mut subject = Subject { site: Site::start(), client: Client::start()?, first_peak: 0.0, reads: 0 };
+        subject.site.serve("/robots.txt", Response::text("")).serve("/sitemap.xml", Response::text("").status(404));
+        subject.show(tiny);
+        uses.iter().chain(uses).try_for_each(|usage| subject.time(usage).map(drop))?;
+        subject.first_peak = subject.client.usage()?.peak_mebibytes;
+        subject.show(body);
+        Ok(subject)
+    }
+
+    fn show(&self, body: &str) {
         let page = format!("<!doctype html><title>Orchard</title><h1>Orchard</h1>{body}{}", shapes::END);
-        let (site, client) = (Site::start(), Client::start()?);
-        site.serve("/robots.txt", Response::text("")).serve("/sitemap.xml", Response::text("").status(404));
-        site.serve("*", Response::html(page).header("cache-control", "no-store"));
-        Ok(Subject { first_peak: client.usage()?.peak_mebibytes, site, client, reads: 0 })
+        self.site.serve("*", Response::html(page).header("cache-control", "no-store"));
     }
 
     fn time(&mut self, (tool, arguments, expected): &Use) -> Outcome<Duration> {
@@ -99,7 +108,8 @@ impl Subject {
         Ok(started.elapsed())
     }
 
+    /// Less than one cannot be told from the allocator's own slack.
     fn added_mebibytes(&self) -> Outcome<f64> {
-        Ok(self.client.usage()?.peak_mebibytes - self.first_peak)
+        Ok((self.client.usage()?.peak_mebibytes - self.first_peak).max(1.0))
     }
 }

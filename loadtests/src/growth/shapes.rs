@@ -74,7 +74,7 @@ pub const MARKUP: &[Shape] = &[
         each(count, |at| format!("<style>.r{at} {{ opacity: 1 }}</style><p class=r{at}>Row</p>"))
     }),
     ("siblings under structural rules", |count| {
-        let rules = "h6 ~ p, p:nth-child(7n), p:nth-last-of-type(9n), p:has(+ h6), p:has(~ h6), div:has(h6) p { display: none }";
+        let rules = "h6 ~ p, p:nth-child(7n), p:nth-last-of-type(9n), p:has(+ h6), div:has(h6) p { display: none }";
         format!("<style>{rules}</style><div>{}</div>", each(count, |at| format!("<p>Row {at}</p>")))
     }),
     ("shadow roots", |count| {

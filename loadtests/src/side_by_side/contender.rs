@@ -53,7 +53,7 @@ impl Contender {
         };
         match self {
             Contender::Lightpanda => {
-                let blocked = ["0.0.0.0/0", "::/0", "-127.0.0.1/32"].map(|range| ["--block-cidrs", range]);
+                let blocked = ["0.0.0.0/0", "::/0", "-127.0.0.0/24"].map(|range| ["--block-cidrs", range]);
                 command.arg("mcp").args(blocked.as_flattened()).env("LIGHTPANDA_DISABLE_TELEMETRY", "true")
             }
             Contender::Playwright => {
@@ -62,7 +62,7 @@ impl Contender {
             }
             _ => command.args(["-m", "mcp_server_fetch", "--allow-private-ips", "--ignore-robots-txt"]),
         };
-        command.current_dir(folder()).env("HOME", folder()).env("NO_PROXY", "127.0.0.1").stderr(Stdio::null());
+        command.current_dir(folder()).env("HOME", folder()).env("NO_PROXY", "*").stderr(Stdio::null());
         Ok(command)
     }
 
@@ -139,7 +139,7 @@ pub fn install() -> Outcome<()> {
         "headless": true,
         // Its sandbox refuses to run as root.
         "chromiumSandbox": fs::metadata("/proc/self")?.uid() != 0,
-        "args": ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        "args": ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*"],
     });
     Ok(fs::write(settings, json!({"browser": {"browserName": "chromium", "launchOptions": options}}).to_string())?)
 }

@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 use contender::{Ask, Caller, Contender};
 use gleaner_distill::tokens;
 use session::Session;
-use site::{APPS, HIDDEN_WORD, HIDING_PLACES, Origin, Page, Sites};
+pub use site::Sites;
+use site::{APPS, HIDDEN_WORD, HIDING_PLACES, Origin, Page};
 use table::{Table, Unit};
 
 use crate::client::Client;
@@ -22,6 +23,8 @@ use crate::process_tree::{Running, Usage};
 use crate::{Outcome, Size};
 
 const AGENTS: usize = 16;
+/// What one server does after its reply must not fall in the time of the next.
+const TIDYING_TIME: Duration = Duration::from_millis(30);
 const SLOW_SITE: Duration = Duration::from_millis(200);
 
 /// The target is to be ahead of every peer in every row of time, rate and memory.
@@ -85,10 +88,13 @@ fn reads(sites: &Sites, kind: &str, name: &str, size: Size, table: &mut Table) -
     }
     for (visit, is_first) in [("warm", false), ("first visit", true)] {
         let row = format!("{name}, {visit}");
-        for index in turns(&Vec::from_iter(0..clients.len()), size.pick(25, 3)) {
+        let everyone = Vec::from_iter(0..clients.len());
+        for (turn, index) in turns(&everyone, size.pick(25, 3)).enumerate() {
             let (contender, client) = &mut clients[index];
             if table.wants_more(&row, *contender) {
-                let page = if is_first { sites.new_origin(Duration::ZERO)? } else { home }.page(kind);
+                let host = 2 + (turn / everyone.len()) as u8;
+                let page = if is_first { sites.new_origin_on(host, Duration::ZERO)? } else { home }.page(kind);
+                sleep(TIDYING_TIME);
                 let started = Instant::now();
                 read_on(*contender, client, &page)?;
                 table.add_time(&row, *contender, started.elapsed());
@@ -151,7 +157,8 @@ fn content(contender: Contender, sites: &Sites, table: &mut Table) -> Outcome<()
     );
     let mut read =
         |page: &Page| contender.read(&mut |tool, arguments| client.call(tool, arguments, ""), page, Ask::Everything);
-    let leaks = read(&home.page("hidden"))?.matches(HIDDEN_WORD).count();
+    let text = read(&home.page("hidden"))?;
+    let leaks = text.contains("Last lot").then(|| text.matches(HIDDEN_WORD).count()).ok_or("a reply was cut short")?;
     count(&format!("Hidden sentences that reach a reply, of {}", HIDING_PLACES.len()), leaks);
     let is_whole = |page: &Page| read(page).is_ok_and(|text| page.expected.iter().all(|phrase| text.contains(phrase)));
     let whole = APPS.map(|app| slow.page(app)).iter().map(is_whole).filter(|&is_whole| is_whole).count();

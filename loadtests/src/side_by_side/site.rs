@@ -74,13 +74,18 @@ impl Sites {
         Ok(Sites { runtime: Builder::new_multi_thread().worker_threads(1).enable_all().build()?, files: files.into() })
     }
 
-    /// Every response comes after `latency`.
+    /// On 127.0.0.1. Every response comes after `latency`.
     pub fn new_origin(&self, latency: Duration) -> Outcome<Origin> {
+        self.new_origin_on(1, latency)
+    }
+
+    /// On the address that ends in `host`.
+    pub fn new_origin_on(&self, host: u8, latency: Duration) -> Outcome<Origin> {
         let (_inside, files) = (self.runtime.enter(), self.files.clone());
         let respond = move |request: &Request, own: &[SocketAddr]| {
             answer(request, &files, own[0].port()).unwrap_or_else(web::not_found)
         };
-        Ok(Origin(web::serve(1, latency, respond)?[0]))
+        Ok(Origin(web::serve(host..=host, latency, respond)?[0]))
     }
 }
 

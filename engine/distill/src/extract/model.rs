@@ -80,24 +80,50 @@ impl<'a> Model<'a> {
 pub struct Forest<'a>(pub &'a [[u8; TREE_BYTES]]);
 
 impl Forest<'_> {
-    /// Adds each lane's log-odds of being content.
+    /// Adds each lane's log-odds of being content. Eight lanes share a word, as the release build vectorises no loop.
     pub fn add(self, columns: &[Column], odds: &mut [f32; LANES]) {
+        const EACH_BYTE: u64 = u64::MAX / 0xff;
         let mut sums = [0i32; LANES];
         for tree in self.0 {
             let (questions, leaves) = tree.split_at(2 * DEPTH);
-            let mut places = [0u8; LANES];
+            let mut places = [0u64; LANES / 8];
             for &[feature, threshold] in questions.as_chunks().0 {
-                for (place, &value) in places.iter_mut().zip(&columns[usize::from(feature)]) {
-                    *place = place.wrapping_add(*place) | u8::from(value as i8 > threshold as i8);
+                // No feature has its top bit set, and adding this sets it in those above the threshold.
+                let lift = EACH_BYTE * u64::from(127 - threshold.min(127));
+                for (places, &values) in places.iter_mut().zip(columns[usize::from(feature)].as_chunks().0) {
+                    *places = *places << 1 | u64::from_le_bytes(values).wrapping_add(lift) >> 7 & EACH_BYTE;
                 }
             }
-            let leaves = leaves.as_chunks().0;
-            for (sum, place) in sums.iter_mut().zip(places) {
+            let leaves: &[_; 1 << DEPTH] = leaves.as_chunks().0.first_chunk().expect("a tree has all its leaves");
+            for (sum, &place) in sums.iter_mut().zip(places.map(u64::to_le_bytes).as_flattened()) {
                 *sum = sum.wrapping_add(i16::from_le_bytes(leaves[usize::from(place) % (1 << DEPTH)]).into());
             }
         }
         for (odds, sum) in odds.iter_mut().zip(sums) {
             *odds += sum as f32 / LEAF_SCALE;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lanes_are_scored_as_they_would_be_alone() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let columns: [Column; 256] = std::array::from_fn(|_| std::array::from_fn(|_| random.u8(..64)));
+        let (forest, mut odds) = (Model::BUILT_IN.second, [0.0; LANES]);
+        forest.add(&columns, &mut odds);
+        for (lane, odds) in odds.into_iter().enumerate() {
+            let leaf = |tree: &[u8; TREE_BYTES]| {
+                let (questions, leaves) = tree.as_chunks().0.split_at(DEPTH);
+                let answer =
+                    |&[feature, threshold]: &[u8; 2]| columns[usize::from(feature)][lane] as i8 > threshold as i8;
+                let place = questions.iter().map(answer).fold(0, |place, is_above| 2 * place + usize::from(is_above));
+                i32::from(i16::from_le_bytes(leaves[place]))
+            };
+            assert_eq!(odds, forest.0.iter().map(leaf).sum::<i32>() as f32 / LEAF_SCALE);
         }
     }
 }

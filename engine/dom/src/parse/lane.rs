@@ -13,6 +13,9 @@ use super::guard::holds_raw_text;
 /// Each attribute is compared with those before it.
 const MOST_ATTRIBUTES: usize = 32;
 
+/// A tendril holds this much in itself, and copying it is quicker than sharing.
+const INLINE_BYTES: usize = 8;
+
 /// The token that starts at `start` and where it ends, if it is plain.
 #[inline]
 pub(super) fn token(html: &StrTendril, start: usize) -> Option<(Token, usize)> {
@@ -75,7 +78,8 @@ impl Cursor<'_> {
     fn take(&mut self, length: usize) -> Option<StrTendril> {
         let start = self.at;
         self.at += length;
-        (!self.bytes[start..self.at].contains(&0)).then(|| self.html.subtendril(start as u32, length as u32))
+        let text = Some(&self.html[start..self.at]).filter(|text| !text.as_bytes().contains(&0))?;
+        Some(if length <= INLINE_BYTES { text.into() } else { self.html.subtendril(start as u32, length as u32) })
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod attribute_nodes;
 mod change;
+mod child_lists;
 mod composed;
 mod documents;
 mod edit;
@@ -19,6 +20,7 @@ mod walk;
 use std::sync::Arc;
 
 pub use change::{Change, ChildChange, Effects};
+pub use child_lists::ChildKind;
 pub use composed::Composed;
 pub use edit::is_custom_name;
 use html5ever::{LocalName, QualName, local_name, ns};
@@ -60,6 +62,7 @@ pub struct Dom {
     pub(crate) stray_controls: FxHashMap<NodeId, NodeId>,
     scripted_sheets: FxHashMap<NodeId, Vec<Arc<str>>>,
     frames: frames::Frames,
+    child_lists: child_lists::ChildLists,
     ids: Option<ids::IdIndex>,
     journal: Option<Vec<Change>>,
     version: u64,
@@ -94,6 +97,7 @@ impl Default for Dom {
             stray_controls: FxHashMap::default(),
             scripted_sheets: FxHashMap::default(),
             frames: frames::Frames::default(),
+            child_lists: FxHashMap::default(),
             ids: None,
             journal: None,
             version: 0,

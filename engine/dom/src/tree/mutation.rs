@@ -211,13 +211,15 @@ impl Dom {
         (linked.parent, linked.previous_sibling, linked.next_sibling) = (Some(parent), previous, next);
         self.join(parent, previous, Some(node));
         self.join(parent, Some(node), next);
+        self.update_child_lists(parent, node);
     }
 
     fn unlink(&mut self, node: NodeId) {
-        let node = self.node_mut(node);
-        let (previous, next) = (node.previous_sibling.take(), node.next_sibling.take());
-        if let Some(parent) = node.parent.take() {
+        let linked = self.node_mut(node);
+        let (previous, next) = (linked.previous_sibling.take(), linked.next_sibling.take());
+        if let Some(parent) = linked.parent.take() {
             self.join(parent, previous, next);
+            self.update_child_lists(parent, node);
         }
     }
 

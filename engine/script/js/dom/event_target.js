@@ -35,6 +35,9 @@ const listeners = host.shared("listeners", () => new WeakMap());
  */
 const heard = host.shared("heard types", () => new Set());
 
+/** The callbacks that have ever joined a list that was there already. No other can be in one, but at its head. */
+const latecomers = host.shared("latecomers", () => new WeakSet());
+
 class EventTarget {
   /**
    * @param {Input} type
@@ -108,9 +111,12 @@ function listen(target, type, callback, options) {
   let byType = listeners.get(target);
   if (!byType) listeners.set(target, (byType = new Map()));
   const list = byType.get(type);
-  if (!list) byType.set(type, [listener]);
-  else if (list.some((own) => own.callback === callback && own.capture === listener.capture)) return;
-  else list.push(listener);
+  if (list) {
+    const mayBeIn = list[0]?.callback === callback || latecomers.has(callback);
+    if (mayBeIn && list.some((own) => own.callback === callback && own.capture === listener.capture)) return;
+    latecomers.add(callback);
+    list.push(listener);
+  } else byType.set(type, [listener]);
   abortion?.algorithms.push(() => listener.isRemoved || unlisten(target, type, callback, listener.capture));
 }
 

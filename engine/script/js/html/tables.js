@@ -20,6 +20,16 @@ function insertAt(list, index, element, emptyParent) {
 }
 
 /**
+ * The section of a table's last row, in the usual case that this can be told without listing them all.
+ * @param {HTMLTableElement} table
+ */
+function lastBodyWithRows(table) {
+  const last = table.lastElementChild;
+  const isSimple = table.childElementCount < 8 && !table.tFoot && last?.localName === "tbody";
+  return isSimple && last.lastElementChild?.localName === "tr" ? last : null;
+}
+
+/**
  * @param {ArrayLike<Element>} list
  * @param {number} index
  */
@@ -31,6 +41,8 @@ function deleteAt(list, index) {
 /** @type {Members<HTMLTableElement>} */
 const HTMLTableElement = {
   insertRow(index = -1) {
+    const body = index === -1 ? lastBodyWithRows(this) : null;
+    if (body) return body.appendChild(create(this, "tr"));
     return insertAt(
       this.rows,
       index,
@@ -59,6 +71,7 @@ const HTMLTableElement = {
 /** @type {Members<HTMLTableSectionElement>} */
 const HTMLTableSectionElement = {
   insertRow(index = -1) {
+    if (index === -1) return this.appendChild(create(this, "tr"));
     return insertAt(this.rows, index, create(this, "tr"), () => this);
   },
   deleteRow(index = 0) {

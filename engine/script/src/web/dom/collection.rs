@@ -3,7 +3,7 @@
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
-use gleaner_dom::{DocumentMode, Dom, NodeId, QualName, Tree, local_name};
+use gleaner_dom::{ChildKind, DocumentMode, Dom, NodeId, QualName, Tree, local_name};
 
 use super::all;
 use super::names::has_qualified_name;
@@ -74,8 +74,27 @@ impl Collection {
         self.nodes.borrow()
     }
 
+    pub fn length(&self, realm: &Realm) -> usize {
+        match self.child_kind() {
+            Some(kind) => realm.tree.borrow_mut().count_children(self.root, kind),
+            None => self.nodes(realm).len(),
+        }
+    }
+
+    /// The tree keeps these lists itself, so that a change need not gather them again.
+    fn child_kind(&self) -> Option<ChildKind> {
+        match self.source {
+            Source::ChildNodes => Some(ChildKind::Any),
+            Source::Children => Some(ChildKind::Element),
+            _ => None,
+        }
+    }
+
     pub fn property(&self, realm: &Realm, key: Key) -> Option<NodeId> {
         match key {
+            Key::Index(index) if let Some(kind) = self.child_kind() => {
+                realm.tree.borrow_mut().child_at(self.root, kind, index)
+            }
             Key::Index(index) => self.nodes(realm).get(index).copied(),
             Key::Name(_) if !self.has_names() => None,
             Key::Name(name) => {
@@ -153,7 +172,7 @@ pub fn define_node_list(table: &mut Table) {
 
 fn define_items(table: &mut Table) {
     let mut list = table.on::<Rc<Collection>>();
-    list.getter("length", |realm, list| list.nodes(realm).len());
+    list.getter("length", |realm, list| list.length(realm));
     list.method("item", |realm, list, index: usize| list.property(realm, Key::Index(index)));
 }
 

@@ -42,7 +42,7 @@ impl List {
 
     pub fn length(&self, realm: &Realm) -> usize {
         match self {
-            List::Nodes(nodes) => nodes.nodes(realm).len(),
+            List::Nodes(nodes) => nodes.length(realm),
             List::Tokens(list) => list.tokens(realm).len(),
             List::Attributes(map) => map.length(realm),
             List::All(all) => all.elements.nodes(realm).len(),

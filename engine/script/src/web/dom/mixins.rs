@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use gleaner_dom::{Dom, MutationError, NodeId, Tree};
+use gleaner_dom::{ChildKind, Dom, MutationError, NodeId, Tree};
 
 use super::arguments::Nullable;
 use super::{Collection, Source, query};
@@ -39,7 +39,7 @@ pub fn define_parent_node(table: &mut Table) {
     parent.getter("lastElementChild", |realm, node| {
         first_element(&realm.dom(), node, Dom::last_child, Dom::previous_sibling)
     });
-    parent.getter("childElementCount", |realm, node| realm.dom().child_elements(node).count());
+    parent.getter("childElementCount", |realm, node| realm.tree.borrow_mut().count_children(node, ChildKind::Element));
     parent.method("prepend", |realm, node, Rest(contents): Rest<Content>| {
         put(realm, node, &contents, |dom, joined| dom.insert_before(node, joined, dom.first_child(node)))
     });

@@ -33,7 +33,17 @@ fn selector(realm: &Realm, source: String) -> Result<Rc<Selector>> {
 }
 
 pub fn first(realm: &Realm, root: NodeId, source: String) -> Result<Option<NodeId>> {
+    // In quirks mode a selector ignores the case of an id.
+    if let Some(id) = sole_id(&source).filter(|_| realm.dom().mode(root) != DocumentMode::Quirks) {
+        return Ok(realm.tree.borrow_mut().element_by_id(root, id));
+    }
     Ok(selector(realm, source)?.select(&realm.dom(), root).until(&|| realm.must_stop()).next())
+}
+
+/// The id in a selector that is nothing else, and has no escapes.
+fn sole_id(source: &str) -> Option<&str> {
+    let id = source.strip_prefix('#').filter(|id| id.starts_with(|first: char| first.is_ascii_alphabetic()))?;
+    id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')).then_some(id)
 }
 
 pub fn all(realm: &Realm, root: NodeId, source: String) -> Result<Value> {
