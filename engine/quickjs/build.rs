@@ -45,8 +45,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// rquickjs-sys copies them to its own build folder, which Cargo puts on this script's library path.
+/// rquickjs-sys copies them to its own build folder, and Cargo has built it for this script, in a folder beside ours.
+/// An older version may have left one too.
 fn published_sources() -> Option<PathBuf> {
-    let lists = ["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "PATH"].into_iter().filter_map(env::var_os);
-    lists.flat_map(|list| Vec::from_iter(env::split_paths(&list))).find(|it| it.join("quickjs.bind.h").exists())
+    let own = env::current_exe().ok()?;
+    let builds = glob::Pattern::escape(own.ancestors().filter(|it| it.ends_with("build")).find_map(Path::to_str)?);
+    let copied_last = glob::glob(&format!("{builds}/rquickjs-sys*/**/quickjs.bind.h")).ok()?.flatten();
+    Some(copied_last.max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())?.parent()?.to_owned())
 }

@@ -6,6 +6,9 @@ const tasks = [];
 class Node {
   nodeType = 1;
   style = {};
+  get parentNode() {
+    return document;
+  }
   get ownerDocument() {
     return document;
   }

@@ -126,12 +126,11 @@ mod floor {
             context
         };
         bencher.with_inputs(prepare).bench_local_refs(|context| {
-            context.with(|context| {
-                let global = |name| context.globals().get::<_, Function>(name).expect("it is defined");
-                global("application").call::<_, ()>(()).expect("the application starts");
-                while context.execute_pending_job() || global("runTask").call(()).expect("no task throws") {}
-                assert!(context.globals().get::<_, bool>("isReady").expect("the table is rendered"));
-            })
+            let is_true =
+                |source: &str| context.with(|context| context.eval::<bool, _>(source).expect("nothing throws"));
+            is_true("application(), true");
+            while context.runtime().execute_pending_job().is_ok_and(|ran| ran) || is_true("runTask()") {}
+            assert!(is_true("isReady"), "the table is rendered");
         });
     }
 

@@ -83,8 +83,9 @@ mod tests {
     #[test]
     fn lists_follow_any_changes() {
         let (mut dom, mut random) = (Dom::default(), fastrand::Rng::with_seed(8));
-        let element =
-            |dom: &mut Dom| dom.create_element(Dom::DOCUMENT, QualName::new(None, ns!(html), local_name!("p")), []);
+        let element = |dom: &mut Dom| {
+            dom.create_element(Dom::DOCUMENT, QualName::new(None, ns!(html), local_name!("p")), None::<(_, &str)>)
+        };
         let parent = element(&mut dom);
         for _ in 0..3000 {
             let all = Vec::from_iter(dom.children(parent));
