@@ -11,7 +11,7 @@ use gleaner_distill::{Mode, ReadOptions};
 use gleaner_dom::snapshot::Snapshot;
 use gleaner_dom::style::LinkedSheets;
 use gleaner_dom::{Dom, Page, parse};
-use gleaner_quickjs::{Context, Function, Runtime};
+use gleaner_quickjs::{Context, Runtime};
 use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer};
 
 const PAGES: [&str; 2] = ["article", "manual"];
@@ -129,7 +129,7 @@ mod floor {
             let is_true =
                 |source: &str| context.with(|context| context.eval::<bool, _>(source).expect("nothing throws"));
             is_true("application(), true");
-            while context.runtime().execute_pending_job().is_ok_and(|ran| ran) || is_true("runTask()") {}
+            while context.with(|context| context.drain_jobs().is_ok()) && is_true("runTask()") {}
             assert!(is_true("isReady"), "the table is rendered");
         });
     }
