@@ -122,6 +122,8 @@ pub struct Input {
 impl Input {
     /// Adds text at the end.
     pub fn push(&mut self, text: &str) {
+        // What has been read is shared with tokens, so it would be copied each time.
+        self.text.pop_front(std::mem::take(&mut self.offset) as u32);
         self.text.push_slice(text);
     }
 

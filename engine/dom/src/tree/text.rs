@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Change, Data, Dom, NodeId, Point, Tree};
+use super::{Change, Data, Dom, NodeId, Point, Span, Tree};
 
 fn units(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
@@ -44,10 +44,19 @@ impl Dom {
         });
     }
 
+    /// As [`Dom::replace_data`] at the end, where no range moves and what is there need not be copied.
+    pub fn append_data(&mut self, node: NodeId, text: &str) {
+        self.change_data(node, |dom, old| (!text.is_empty()).then(|| dom.extended(old, text)));
+    }
+
     fn write_data(&mut self, node: NodeId, text: &str) {
+        self.change_data(node, |dom, old| (dom.resolve(old) != text).then(|| dom.store(text)));
+    }
+
+    /// Observers hear of it even if `changed` gives nothing.
+    fn change_data(&mut self, node: NodeId, changed: impl FnOnce(&mut Dom, Span) -> Option<Span>) {
         let Some(old) = self.node(node).data.span() else { return };
-        if self.resolve(old) != text {
-            let new = self.store(text);
+        if let Some(new) = changed(self, old) {
             self.set_data_span(node, new);
             self.note_content_change(node);
             self.note_sheet_change(self.parent(node).unwrap_or(node));

@@ -24,9 +24,7 @@ pub fn define(table: &mut Table) {
     node.method("substringData", |realm, node, (offset, count): (usize, usize)| {
         part(realm, node, offset, count).map(|part| realm.dom().substring(node, part))
     });
-    node.method("appendData", |realm, node, text: String| {
-        realm.edit(|dom| dom.replace_data(node, usize::MAX..usize::MAX, &text))
-    });
+    node.method("appendData", |realm, node, text: String| realm.edit(|dom| dom.append_data(node, &text)));
     node.method("insertData", |realm, node, (offset, text): (usize, String)| replace(realm, node, (offset, 0, text)));
     node.method("deleteData", |realm, node, (offset, count): (usize, usize)| {
         replace(realm, node, (offset, count, String::new()))
