@@ -51,7 +51,7 @@ fn parse(received: &[u8]) -> Option<Status<Response>> {
     match header("content-length") {
         Some(length) if rest.len() < length.parse().ok()? => return Some(Status::Partial),
         Some(_) => body.extend_from_slice(rest),
-        None if !rest.ends_with(b"\r\n0\r\n\r\n") => return Some(Status::Partial),
+        None if !received.ends_with(b"\r\n0\r\n\r\n") => return Some(Status::Partial),
         None => {
             while let Status::Complete((start, size @ 1..)) = httparse::parse_chunk_size(rest).ok()? {
                 let (chunk, after) = rest[start..].split_at_checked(size as usize)?;

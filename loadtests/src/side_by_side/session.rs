@@ -10,6 +10,7 @@ use crate::client::{hello, text_of};
 use crate::connection::Connection;
 
 pub struct Session {
+    address: SocketAddr,
     runtime: Runtime,
     connection: Connection,
     /// The lines that all its requests have.
@@ -24,7 +25,7 @@ impl Session {
             "Host: {address}\r\nAccept: application/json, text/event-stream\r\nContent-Type: application/json\r\n"
         );
         let mut session =
-            Session { connection: runtime.block_on(Connection::open(address))?, runtime, headers, last_id: 0 };
+            Session { connection: runtime.block_on(Connection::open(address))?, address, runtime, headers, last_id: 0 };
         session.post(json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello()}))?;
         session.post(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
         Ok(session)
@@ -42,7 +43,13 @@ impl Session {
     fn post(&mut self, message: Value) -> Outcome<String> {
         let body = message.to_string();
         let request = format!("POST /mcp HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", self.headers, body.len());
-        let response = self.runtime.block_on(self.connection.ask(&request)).ok_or("the server refused a request")?;
+        let mut response = self.runtime.block_on(self.connection.ask(&request));
+        // Servers close a connection that has lain idle.
+        if response.is_none() {
+            self.connection = self.runtime.block_on(Connection::open(self.address))?;
+            response = self.runtime.block_on(self.connection.ask(&request));
+        }
+        let response = response.ok_or_else(|| format!("the server refused {body}"))?;
         if let Some(id) = response.session.filter(|id| !self.headers.contains(id)) {
             self.headers += &format!("Mcp-Session-Id: {id}\r\n");
         }
