@@ -17,9 +17,9 @@ mod tools;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    heap::keep_enough_for_a_page();
     // A worker is sealed before it has threads, a log or any settings.
     if std::env::args_os().skip(1).eq([gleaner_actors::WORKER_ARGUMENT]) {
+        heap::keep_enough_for_a_page();
         return gleaner_script::run_worker();
     }
     if std::env::args_os().skip(1).eq([gleaner_actors::PDF_WORKER_ARGUMENT]) {

@@ -34,7 +34,7 @@ use crate::server::Server;
 use crate::settings::{self, Settings};
 use crate::telemetry::log::announce;
 use crate::telemetry::metrics::Metrics;
-use crate::{mcp, telemetry};
+use crate::{heap, mcp, telemetry};
 
 const WRONG_USAGE: u8 = 2;
 
@@ -52,10 +52,14 @@ pub fn run() -> ExitCode {
     if matches.subcommand().is_none() && io::stdin().is_terminal() {
         return print(&how_to_add());
     }
+    let is_fleet = matches.subcommand_name() == Some(serve::NAME);
+    // Each of a fleet's many threads would keep its own.
+    if !is_fleet {
+        heap::keep_enough_for_a_page();
+    }
     telemetry::log::start(&settings);
     // Heavy work runs on the CPU pool and in workers. For the rest, one thread saves a wake-up at every step of a call,
     // and is enough for all but a fleet.
-    let is_fleet = matches.subcommand_name() == Some(serve::NAME);
     let mut builder = if is_fleet { Builder::new_multi_thread() } else { Builder::new_current_thread() };
     let runtime = match builder.enable_all().build() {
         Ok(runtime) => runtime,

@@ -97,7 +97,9 @@ impl Report {
         let (whole, font) = (|value: &f64| format!("{value:.0}"), ("sans-serif", 16));
         let mut mesh = chart.configure_mesh();
         mesh.x_desc("Calls a second").y_desc("Latency in ms").label_style(font).light_line_style(BLACK.mix(0.04));
-        mesh.x_label_formatter(&whole).y_label_formatter(&whole).draw()?;
+        // The others would overlap.
+        let sparse = |value: &f64| Some(whole(value)).filter(|it| it.starts_with(['1', '2', '5'])).unwrap_or_default();
+        mesh.x_label_formatter(&sparse).y_label_formatter(&whole).draw()?;
         for (name, points, colour) in lines.into_iter().filter(|(_, points, _)| !points.is_empty()) {
             let style = colour.filled().stroke_width(2);
             let sample = move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style);

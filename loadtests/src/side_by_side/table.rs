@@ -107,7 +107,7 @@ impl Table {
             series.label(contender.name()).legend(move |(x, y)| Circle::new((x + 10, y), 6, colour.filled()));
         }
         let mut legend = chart.configure_series_labels();
-        legend.position(SeriesLabelPosition::LowerLeft).label_font(font).background_style(WHITE).draw()?;
+        legend.position(SeriesLabelPosition::LowerRight).label_font(font).background_style(WHITE).draw()?;
         Ok(area.present()?)
     }
 }
