@@ -26,8 +26,11 @@ mod site;
 mod web;
 
 use std::error::Error;
+use std::net::{SocketAddr, TcpStream};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::thread::sleep;
+use std::time::Duration;
 
 type Outcome<T = bool> = Result<T, Box<dyn Error>>;
 
@@ -91,6 +94,11 @@ fn main() -> Outcome<ExitCode> {
 
 fn run(command: &mut Command) -> Outcome<()> {
     if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+}
+
+/// Waits for something to listen at `address`, and says whether it came within this many seconds.
+fn comes_up(address: SocketAddr, seconds: usize) -> bool {
+    (0..20 * seconds).any(|_| TcpStream::connect(address).map_err(|_| sleep(Duration::from_millis(50))).is_ok())
 }
 
 /// Where tables and plots go.

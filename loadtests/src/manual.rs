@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
@@ -12,7 +12,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::client::{Client, gleaner, project};
-use crate::{Outcome, Size, run};
+use crate::{Outcome, Size, comes_up, run};
 
 const MANUAL: &str = "/usr/share/doc/python3.11/html";
 
@@ -42,7 +42,7 @@ impl Nginx {
         let process =
             Command::new("nginx").args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).spawn()?;
         let nginx = Nginx { process, root: format!("http://{address}/"), folder };
-        let is_up = (0..100).any(|_| TcpStream::connect(address).map_err(|_| sleep(Duration::from_millis(50))).is_ok());
+        let is_up = comes_up(address, 5);
         if is_up { Ok(nginx) } else { Err("nginx did not start".into()) }
     }
 

@@ -131,9 +131,8 @@ pub fn install() -> Outcome<()> {
     fs::set_permissions(python_package("lightpanda")?.join("lightpanda"), PermissionsExt::from_mode(0o755))?;
     npm(&python_package("readabilipy")?.join("javascript"), &READABILITY)?;
     npm(&folder(), &[PLAYWRIGHT])?;
-    let mut folders =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>().into_iter();
-    let chromium = folders.find_map(|folder| Some(folder.join("chromium")).filter(|path| path.exists()));
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let chromium = std::env::split_paths(&folders).map(|folder| folder.join("chromium")).find(|path| path.exists());
     let options = json!({
         "executablePath": chromium.ok_or("Playwright MCP needs chromium on PATH")?,
         "headless": true,

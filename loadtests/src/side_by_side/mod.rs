@@ -6,7 +6,7 @@ mod session;
 mod site;
 mod table;
 
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::process::Stdio;
 use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
@@ -20,7 +20,7 @@ use table::{Table, Unit};
 
 use crate::client::Client;
 use crate::process_tree::{Running, Usage};
-use crate::{Outcome, Size};
+use crate::{Outcome, Size, comes_up};
 
 const AGENTS: usize = 16;
 /// What one server does after its reply must not fall in the time of the next.
@@ -109,7 +109,7 @@ fn crowd(contender: Contender, home: Origin, kind: &str, name: &str, size: Size,
     let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
     let Some(mut command) = contender.command_on(address.port())? else { return Ok(()) };
     let server = Running(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
-    (0..600).any(|_| TcpStream::connect(address).map_err(|_| sleep(Duration::from_millis(50))).is_ok());
+    comes_up(address, 30).then_some(()).ok_or_else(|| format!("{} did not start listening", contender.name()))?;
     let (time, warm) = (Duration::from_secs(size.pick(5, 1) as u64), std::sync::Barrier::new(AGENTS));
     let work = || -> Outcome<f64> {
         let mut session = Session::open(address);

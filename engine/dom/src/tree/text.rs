@@ -101,7 +101,7 @@ impl Dom {
             let run: Vec<_> = siblings.take_while(|&own| is_plain(self, own)).collect();
             let more: String = run.iter().filter_map(|&own| self.data(own)).collect();
             if !more.is_empty() {
-                self.replace_data(node, length..length, &more);
+                self.append_data(node, &more);
             }
             for joined in run {
                 self.move_points(|dom, point| match point.node {
