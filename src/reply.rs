@@ -43,6 +43,11 @@ impl Reply {
         Reply { details: record, is_record: true, ..Reply::default() }
     }
 
+    /// A reply in the server's own words alone.
+    pub fn of_note(note: impl Into<String>) -> Reply {
+        Reply { notes: vec![note.into()], is_record: true, ..Reply::default() }
+    }
+
     /// The last line of defence, whatever the tool and the format: nothing from the web can pass for a marker, and the
     /// details are as safe as the content.
     pub fn make_safe(&mut self) {
@@ -65,6 +70,9 @@ impl Reply {
         let mut text = String::with_capacity(self.content.len() + 512);
         if !self.fields.is_empty() {
             text.extend([&json(&self.fields), "\n"]);
+        }
+        if self.is_record && self.details.is_empty() {
+            return (text + &self.notes.join("\n")).trim_end().to_owned();
         }
         text.push_str(fence.banner());
         if let Some(pages) = &self.pages {

@@ -16,6 +16,7 @@ use crate::reply::Reply;
 use crate::settings::Settings;
 use crate::telemetry::log::RequestId;
 use crate::telemetry::metrics::is_recording;
+use crate::tools::browser::Folders;
 use crate::tools::crawl::SiteMap;
 use crate::tools::read::Snapshots;
 use crate::tools::{self, Entry};
@@ -30,6 +31,7 @@ pub struct Server {
     /// The tools on offer.
     pub tools: Vec<&'static Entry>,
     pub search: Vec<SearchService>,
+    pub folders: Folders,
     pub request_memory: Shares,
     cursors: HashMap<Tenant, Cursors>,
     /// The actors' mailboxes are unbounded, so the bound is here.
@@ -52,8 +54,11 @@ impl Server {
             snapshots: Snapshots::new(browser.budget(), memory),
             maps: Cache::new("maps", browser.budget(), memory / 32),
         };
+        let tools = tools::select(&settings, !search.is_empty());
+        tools::browser::check_prefix(&settings.browser.prefix, &tools)?;
         Ok(Server {
-            tools: tools::select(&settings, !search.is_empty()),
+            tools,
+            folders: Folders::new(&settings),
             search,
             request_memory: Shares::new(REQUEST_BYTES, tenants.len()),
             admission: Shares::new(settings.max_in_flight as usize, tenants.len()),
@@ -74,7 +79,12 @@ impl Server {
 
     /// The tool of this name, if it is on offer.
     pub fn tool(&self, name: &str) -> Option<&'static Entry> {
-        self.tools.iter().copied().find(|tool| tool.name == name)
+        self.tools.iter().copied().find(|tool| tool.name_with(&self.settings.browser.prefix) == name)
+    }
+
+    /// Those of the tools on offer that can work.
+    pub fn listed_tools(&self) -> impl Iterator<Item = &'static Entry> {
+        self.tools.iter().copied().filter(|tool| !tool.needs_chrome() || self.settings.browser.has_chrome())
     }
 
     /// Admits no further call.

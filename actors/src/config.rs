@@ -1,11 +1,13 @@
 //! What the operator chooses. The defaults are the flags' defaults.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use gleaner_policy::hosts::HostPattern;
+use url::Url;
 
-use crate::NatsUrl;
+use crate::{Choice, NatsUrl};
 
 /// The settings of all actors.
 #[derive(Clone, Debug)]
@@ -16,6 +18,8 @@ pub struct Config {
     pub render: RenderConfig,
     /// How long sessions last, and what they start from.
     pub sessions: SessionConfig,
+    /// Where Chrome is, for what needs it.
+    pub chrome: ChromeConfig,
     /// Where downloads are saved. Without it they are only read.
     pub output_dir: Option<PathBuf>,
     /// Whether a document that robots.txt disallows is refused.
@@ -34,6 +38,7 @@ impl Default for Config {
             fetch: FetchConfig::default(),
             render: RenderConfig::default(),
             sessions: SessionConfig::default(),
+            chrome: ChromeConfig::default(),
             output_dir: None,
             respect_robots: false,
             max_memory: 2048 << 20,
@@ -161,6 +166,57 @@ pub struct SessionConfig {
 impl Default for SessionConfig {
     fn default() -> SessionConfig {
         SessionConfig { ttl: Duration::from_mins(30), cap: 256, state_dir: None, storage_state: None }
+    }
+}
+
+/// The settings of Chrome. With no place named and no launch, the usual ports and the user's profiles are tried.
+#[derive(Clone, Debug)]
+pub struct ChromeConfig {
+    /// Whether the operator has asked for Chrome at all.
+    pub is_configured: bool,
+    /// Whether a session moves there when it is first driven.
+    pub is_default: bool,
+    /// A DevTools address, by HTTP or WebSocket.
+    pub endpoint: Option<Url>,
+    /// The host of the debugging port.
+    pub host: Option<String>,
+    /// That port.
+    pub port: Option<u16>,
+    /// Further ports, on loopback.
+    pub ports: Vec<RangeInclusive<u16>>,
+    /// Whether a browser is started if none of the named places has one.
+    pub launch: bool,
+    /// Whether that has no windows.
+    pub headless: bool,
+    /// The program to start.
+    pub executable: Option<PathBuf>,
+    /// The profile to start it with, or to find it by.
+    pub user_data_dir: Option<PathBuf>,
+    /// The user's tab that a session begins in.
+    pub choice: Choice,
+    /// Whether requests are logged.
+    pub captures_network: bool,
+    /// How long timers and changes may hold up the reply to an action.
+    pub settle: Duration,
+}
+
+impl Default for ChromeConfig {
+    fn default() -> ChromeConfig {
+        ChromeConfig {
+            is_configured: false,
+            is_default: false,
+            endpoint: None,
+            host: None,
+            port: None,
+            ports: Vec::new(),
+            launch: false,
+            headless: false,
+            executable: None,
+            user_data_dir: None,
+            choice: Choice::default(),
+            captures_network: false,
+            settle: Duration::from_millis(500),
+        }
     }
 }
 

@@ -59,6 +59,18 @@ impl Error {
         Error::new(Code::Busy, cause, "try again in a moment")
     }
 
+    /// `what` cannot be done by our own engine.
+    pub fn needs_chrome(what: &str) -> Error {
+        let fix = "ask the operator to start gleaner with --browser chrome, or with --launch";
+        Error::new(Code::NotConfigured, format!("{what} needs Chrome, and none is configured"), fix)
+    }
+
+    /// A script did not end, or a promise was not kept.
+    pub fn script_overdue() -> Error {
+        let fix = "the tab still works, so avoid endless loops and promises that are never kept, or raise --js-timeout";
+        Error::new(Code::Timeout, "a script did not finish in time, and was given up", fix)
+    }
+
     /// A bug of ours.
     pub fn internal(cause: impl Into<Cow<'static, str>>) -> Error {
         Error::new(Code::Internal, cause, "try again, and report it as a bug in gleaner")

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod auth;
+mod check;
 mod crawl;
 mod flags;
 mod foreground;
@@ -49,7 +51,7 @@ pub fn run() -> ExitCode {
         Ok(parsed) => parsed,
         Err(code) => return code,
     };
-    if matches.subcommand().is_none() && io::stdin().is_terminal() {
+    if matches.subcommand().is_none() && !settings.browser.check && io::stdin().is_terminal() {
         return print(&how_to_add());
     }
     let is_fleet = matches.subcommand_name() == Some(serve::NAME);
@@ -75,6 +77,10 @@ async fn dispatch(mut settings: Settings, matches: &ArgMatches) -> Result<ExitCo
     let name = matches.subcommand_name();
     let tokens = match name {
         Some(serve::NAME) => serve::prepare(&mut settings),
+        Some(auth::NAME) => {
+            auth::prepare(&mut settings);
+            Ok(None)
+        }
         Some(worker::NAME) => worker::check(&settings).map(|()| None),
         _ => Ok(None),
     };
@@ -91,6 +97,8 @@ async fn dispatch(mut settings: Settings, matches: &ArgMatches) -> Result<ExitCo
         announce(&server.settings, &format!("metrics on http://{}/metrics", listener.address));
     }
     let code = match matches.subcommand() {
+        _ if server.settings.browser.check => check::run(&server).await,
+        Some((auth::NAME, matches)) => auth::run(&server, matches).await,
         Some((serve::NAME, _)) => serve::run(probes.expect("a fleet is always watched"), tokens).await?,
         Some((worker::NAME, _)) => worker::run(&server).await,
         Some(("map", matches)) => map::run(&server, matches).await,
@@ -128,7 +136,8 @@ fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
             .about(ABOUT)
             .after_help(AFTER_HELP)
     };
-    let commands = [read::command, map::command, crawl::command, search::command, serve::command, worker::command];
+    let commands =
+        [read::command, map::command, crawl::command, search::command, auth::command, serve::command, worker::command];
     let whole = || root().mut_args(|setting| setting.global(true)).subcommands(commands.map(|define| define()));
     let attempt = |mut command: Command| {
         let words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);

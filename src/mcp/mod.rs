@@ -1,5 +1,6 @@
 //! The Model Context Protocol: what is said, whichever way it travels.
 
+mod connection;
 pub mod http;
 mod lines;
 mod progress;
@@ -8,7 +9,9 @@ mod streams;
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Instant;
 
+use connection::OwnSession;
 use gleaner_actors::{Call, Error, Progress, Tenant};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
@@ -23,10 +26,17 @@ use crate::server::Server;
 use crate::telemetry::log::RequestId;
 use crate::tools::Entry;
 
-#[derive(Clone)]
+/// Answers one connection, or where the protocol has none, one request.
 struct Handler {
     server: Arc<Server>,
     tenant: Tenant,
+    own_session: OwnSession,
+}
+
+impl Handler {
+    fn new(server: &Arc<Server>, tenant: &Tenant) -> Handler {
+        Handler { server: server.clone(), tenant: tenant.clone(), own_session: OwnSession::new(server, tenant) }
+    }
 }
 
 impl ServerHandler for Handler {
@@ -40,7 +50,9 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.server.tools.iter().map(|tool| listing(tool)).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.server.listed_tools().map(|tool| listing(tool, &self.server.settings.browser.prefix)).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -48,17 +60,18 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Handler { server, tenant } = self;
+        let (Handler { server, tenant, own_session }, started) = (self, Instant::now());
         let Some(tool) = server.tool(&request.name) else {
             let message = format!("there is no tool {:.64}; tools/list has those that --tools enables", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
-        let arguments = request.arguments.unwrap_or_default();
+        let mut arguments = request.arguments.unwrap_or_default();
         let time = tool.time_limit(&arguments).unwrap_or(server.settings.timeout_tool);
         let listener = context.meta.get_progress_token().map(|token| (token, watch::Sender::new(Progress::default())));
         let progress = listener.as_ref().map(|(_, reports)| reports.clone());
         let call = Call { cancel: context.ct.child_token(), tenant: tenant.clone(), progress, ..Call::new(time) };
         let head = context.extensions.get::<hyper::http::request::Parts>();
+        own_session.supply(tool, &mut arguments, head.map(|head| &head.headers));
         let caller = head.and_then(|head| head.extensions.get::<http::Caller>());
         let request_id = caller.map_or_else(RequestId::random, |caller| caller.request_id.clone());
         let relay = async {
@@ -77,7 +90,7 @@ impl ServerHandler for Handler {
             Some(never) = cancel_if_gone => match never {},
         };
         let fence = if server.settings.no_safe_output { Fence::none() } else { Fence::random() };
-        let result = match outcome {
+        let mut result = match outcome {
             Ok(mut reply) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text(&fence))]);
                 result.content.extend(reply.image.take().map(|it| ContentBlock::image(it.base64, it.media_type)));
@@ -86,6 +99,10 @@ impl ServerHandler for Handler {
             }
             Err(error) => failure(&error, &fence),
         };
+        if server.settings.browser.debug {
+            let elapsed = serde_json::json!({ "elapsed_ms": started.elapsed().as_micros() as f64 / 1000.0 });
+            result.meta = serde_json::from_value(serde_json::json!({ "gleaner/timings": elapsed })).ok();
+        }
         Ok(result.into())
     }
 }
@@ -94,11 +111,12 @@ fn failure(error: &Error, fence: &Fence) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(reply::error_text(error, fence))])
 }
 
-fn listing(tool: &Entry) -> rmcp::model::Tool {
+fn listing(tool: &Entry, prefix: &str) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new()
         .read_only(tool.effect.is_read_only)
         .destructive(tool.effect.is_destructive)
         .open_world(tool.effect.is_open_world);
     let schema = tool.schema();
-    rmcp::model::Tool::new(tool.name, schema.description.clone(), schema.listed()).with_annotations(annotations)
+    rmcp::model::Tool::new(tool.name_with(prefix), schema.description.clone(), schema.listed())
+        .with_annotations(annotations)
 }

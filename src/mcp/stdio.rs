@@ -19,7 +19,7 @@ pub async fn serve(server: Arc<Server>) {
     let (input, output) = streams::open();
     let (transport, writer) = lines::Lines::new(input, output, hung_up.clone());
     let conversation = async {
-        match (Handler { server, tenant: Tenant::default() }).serve(transport).await {
+        match Handler::new(&server, &Tenant::default()).serve(transport).await {
             Ok(running) => drop(running.waiting().await),
             Err(error) => tracing::debug!(%error, "the client left before its first request"),
         }

@@ -1,5 +1,6 @@
 //! What the operator chooses. Each field of [`Settings`] is a flag, a variable and a key of the config file.
 
+mod browser;
 mod layers;
 mod search;
 mod secret_env;
@@ -9,6 +10,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use browser::{BrowserSettings, ConsoleLevel, SnapshotMode, endpoint};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum, ValueHint, value_parser};
 use gleaner_actors::{Config, FetchConfig, NatsConfig, NatsUrl, RenderConfig, SessionConfig};
@@ -147,9 +149,12 @@ pub struct Settings {
     /// A Playwright storage state that every session starts from
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub storage_state: Option<PathBuf>,
-    /// Where downloads are saved
+    /// Where downloads are saved, and all that a tool writes [default: none for downloads, else a temporary folder]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub output_dir: Option<PathBuf>,
+    /// The only folder that files are uploaded from
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub upload_dir: Option<PathBuf>,
 
     /// Run scripts, which is the default
     #[arg(long, default_value = "true", help_heading = "Scripts")]
@@ -157,7 +162,7 @@ pub struct Settings {
     /// Run no scripts, whatever a call asks for
     #[arg(long)]
     pub disable_js: bool,
-    /// Run scripts never (1), always (2), or when the HTML looks like an empty shell (auto)
+    /// Run scripts never (1), always (2), when the HTML looks like an empty shell (auto), or in Chrome (chrome)
     #[arg(long, default_value = "2", ignore_case = true)]
     pub tier: Tier,
     /// Run scripts, but let them make no requests
@@ -199,6 +204,9 @@ pub struct Settings {
     /// Cache scripts and style sheets, which is the default
     #[arg(long, default_value = "true")]
     pub js_asset_cache: bool,
+
+    #[command(flatten)]
+    pub browser: BrowserSettings,
 }
 
 /// How the log is written.
@@ -271,6 +279,7 @@ impl Settings {
             fetch,
             render,
             sessions,
+            chrome: self.browser.chrome(),
             output_dir: self.output_dir.clone(),
             respect_robots: self.respect_robots,
             max_memory: self.max_memory,

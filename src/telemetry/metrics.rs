@@ -24,7 +24,7 @@ const RARE: [(&str, &str, &str); 5] = [
     (
         "gleaner_actor_restarts_total",
         "actor",
-        "fetcher host_limiter renderer_pool renderer sessions session crawls crawler store",
+        "fetcher host_limiter renderer_pool renderer sessions session crawls crawler store chrome",
     ),
     ("gleaner_evictions_total", "kind", "session session_idle tab renderer protocol_session"),
     ("gleaner_fetches_total", "status", "2xx 3xx 4xx 5xx error"),

@@ -33,7 +33,7 @@ fn conform_struct(members: Map<String, Value>, fields: &[Field], prefix: &str) -
             conformed.insert(name, value);
         }
     }
-    match fields.iter().find(|field| field.is_required && !conformed.contains_key(&field.name)) {
+    match fields.iter().find(|field| field.is_required && !field.is_forgiven && !conformed.contains_key(&field.name)) {
         Some(field) => Err(Error::bad_input(format!("{prefix}{} is missing", field.name), "pass it in the arguments")),
         None => Ok(conformed),
     }

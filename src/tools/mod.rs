@@ -1,7 +1,9 @@
-//! The tools. To add one, implement [`Tool`] for the struct of its arguments and put it in [`ALL`].
+//! The tools. To add one, implement [`Tool`] for the struct of its arguments and put it in [`ALONE`]. Those of
+//! [`browser`] have a list of their own.
 
 mod arguments;
 mod auth;
+pub mod browser;
 mod caveats;
 pub mod crawl;
 mod interact;
@@ -15,6 +17,7 @@ mod search;
 mod session;
 mod target;
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -28,13 +31,13 @@ use schemars::JsonSchema;
 pub use search::Search;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-pub use target::scripts;
+pub use target::{scripts, web_address};
 
 use crate::reply::Reply;
 use crate::server::Server;
 
-/// Every tool, in the order in which they are listed.
-static ALL: [Entry; 21] = [
+/// The tools that need nothing done for them but parsing.
+static ALONE: [Entry; 21] = [
     Entry::of::<read::Read>(),
     Entry::of::<read::ReadMany>(),
     Entry::of::<page::Browse>(),
@@ -58,6 +61,11 @@ static ALL: [Entry; 21] = [
     Entry::of::<Search>(),
 ];
 
+/// Every tool, in the order in which they are listed.
+fn all() -> impl Iterator<Item = &'static Entry> {
+    ALONE.iter().chain(&browser::STEPS)
+}
+
 /// The arguments of one call of a tool. The doc comments of the struct and its fields are what the agent reads, and it
 /// pays for each word on every turn.
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -80,6 +88,8 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 pub enum Need {
     Scripts,
     SearchProvider,
+    /// Such a tool can be called all the same, and then says what is missing.
+    Chrome,
 }
 
 /// What a tool does to the world, by which clients decide when to ask the user first.
@@ -101,7 +111,13 @@ pub struct Entry {
     preset: Preset,
     needs: Option<Need>,
     schema: LazyLock<Schema>,
-    run: for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> Work<'a>,
+    runner: Runner,
+}
+
+enum Runner {
+    Alone(for<'a> fn(Map<String, Value>, &'a Server, &'a Call) -> Work<'a>),
+    /// It runs in a session that is held for it, so that a batch can run several in one.
+    Step(fn(Map<String, Value>) -> Result<browser::Prepared, Error>),
 }
 
 /// One call of a tool, which does nothing until it is awaited.
@@ -115,7 +131,9 @@ impl Entry {
             preset: T::PRESET,
             needs: T::NEEDS,
             schema: LazyLock::new(Schema::of::<T>),
-            run: |arguments, server, call| Box::pin(async { parse::<T>(arguments)?.run(server, call).await }),
+            runner: Runner::Alone(|arguments, server, call| {
+                Box::pin(async { parse::<T>(arguments)?.run(server, call).await })
+            }),
         }
     }
 
@@ -138,8 +156,28 @@ impl Entry {
     }
 
     /// A call with the arguments as they were sent.
-    pub fn run<'a>(&self, arguments: Map<String, Value>, server: &'a Server, call: &'a Call) -> Work<'a> {
-        (self.run)(arguments, server, call)
+    pub fn run<'a>(&'a self, arguments: Map<String, Value>, server: &'a Server, call: &'a Call) -> Work<'a> {
+        match self.runner {
+            Runner::Alone(run) => run(arguments, server, call),
+            Runner::Step(_) => Box::pin(browser::run(self, arguments, server, call)),
+        }
+    }
+
+    /// Its name under `--prefix`.
+    pub fn name_with(&self, prefix: &str) -> Cow<'static, str> {
+        match self.name.strip_prefix(browser::PREFIX).filter(|_| prefix != browser::PREFIX) {
+            Some(bare) => format!("{prefix}{bare}").into(),
+            None => self.name.into(),
+        }
+    }
+
+    pub fn needs_chrome(&self) -> bool {
+        self.needs == Some(Need::Chrome)
+    }
+
+    /// Whether it is one of the `browser_*` tools.
+    pub fn is_step(&self) -> bool {
+        matches!(self.runner, Runner::Step(_))
     }
 }
 
@@ -150,13 +188,16 @@ pub fn schema_of<T: Tool>() -> &'static Schema {
 
 /// `T` as it is listed.
 pub fn entry_of<T: Tool>() -> &'static Entry {
-    ALL.iter().find(|entry| entry.name == T::NAME).expect("every tool is listed")
+    ALONE.iter().find(|entry| entry.name == T::NAME).expect("every tool is listed")
 }
 
 /// Arguments as they were sent, made into a call of `T`.
 pub fn parse<T: Tool>(mut arguments: Map<String, Value>) -> Result<T, Error> {
     T::tidy(&mut arguments);
-    let arguments = arguments::conform(arguments, schema_of::<T>())?;
+    deserialize(arguments::conform(arguments, schema_of::<T>())?)
+}
+
+fn deserialize<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T, Error> {
     // Only a number too large for a field with no cap is left to fail here.
     T::deserialize(Value::Object(arguments)).map_err(|error| Error::bad_input(error.to_string(), "pass a smaller one"))
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::presets::{PRESETS, Preset};
-use super::{ALL, Entry, Field, Need, Schema, Shape};
+use super::{Entry, Field, Need, Schema, Shape, all};
 
 /// By our own estimate. An agent pays for the list on every turn.
 const MOST_STANDARD_TOKENS: usize = 3400;
@@ -12,7 +12,7 @@ const INTRODUCTION: &str = "\
 # Tool reference
 
 Every tool and argument, as the server has them. [Reading](read.md), [Page tools](page-tools.md),
-[Sessions](sessions.md), [Crawling](crawling.md) and [Search](search.md) explain the replies. `--tools` chooses among tools by name or by preset.
+[Sessions](sessions.md), [Driving pages](browser.md), [Crawling](crawling.md) and [Search](search.md) explain the replies. `--tools` chooses among tools by name or by preset.
 
 A number outside its range is clamped, and `*` marks what is required. `url`, `session`, `use_current` and `render` are
 [the target](page-tools.md#the-target).
@@ -22,14 +22,14 @@ This page is written by `UPDATE_EXPECT=1 cargo test --workspace reference`.
 
 #[test]
 fn the_manual_has_every_tool_as_it_is() {
-    let sections: String = ALL.iter().map(section).collect();
+    let sections: String = all().map(section).collect();
     expect_test::expect_file!["../../docs/tools.md"].assert_eq(&format!("{INTRODUCTION}{sections}"));
 }
 
 #[test]
 fn the_standard_list_is_within_its_budget() {
     let listed = |tool: &Entry| json!({ "name": tool.name, "description": tool.schema().description, "inputSchema": tool.schema().listed() });
-    let list: serde_json::Value = ALL.iter().filter(|tool| Preset::Standard.has(tool)).map(listed).collect();
+    let list: serde_json::Value = all().filter(|tool| Preset::Standard.has(tool)).map(listed).collect();
     let tokens = gleaner_distill::tokens::estimate(&list.to_string());
     assert!(tokens <= MOST_STANDARD_TOKENS, "the list costs {tokens} tokens");
 }
@@ -41,6 +41,7 @@ fn section(tool: &Entry) -> String {
         (tool.effect.is_destructive, " Destructive."),
         (!tool.effect.is_open_world, " Contacts no site."),
         (tool.needs == Some(Need::Scripts), " Not listed under `--disable-js`."),
+        (tool.needs == Some(Need::Chrome), " Listed only when Chrome is configured."),
         (tool.needs == Some(Need::SearchProvider), " Listed only with `--search-provider`."),
     ];
     let facts: String = facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)).collect();
@@ -57,7 +58,7 @@ fn row(field: &Field) -> String {
 }
 
 fn name(field: &Field) -> String {
-    format!("`{}`{}", field.name, if field.is_required { "\\*" } else { "" })
+    format!("`{}`{}", field.name, if field.is_required && !field.is_forgiven { "\\*" } else { "" })
 }
 
 fn takes(schema: &Schema) -> String {

@@ -41,6 +41,8 @@ pub enum Shape {
 pub struct Field {
     pub name: String,
     pub is_required: bool,
+    /// It is listed as required, as Playwright MCP lists it, and yet has a default. Set by `extend("forgiven" = true)`.
+    pub is_forgiven: bool,
     pub schema: Schema,
 }
 
@@ -76,6 +78,7 @@ impl Schema {
                 let field = |(name, schema): (&String, _)| Field {
                     name: name.clone(),
                     is_required: required.contains(name),
+                    is_forgiven: Value::get(schema, "forgiven").is_some(),
                     schema: Schema::flatten(schema),
                 };
                 Shape::Struct(schema["properties"].as_object().into_iter().flatten().map(field).collect())

@@ -255,6 +255,7 @@ pub fn scripts(render: Option<bool>, tier: Tier) -> Scripts {
         (_, Tier::Never) => Scripts::Off,
         (_, Tier::Always) => Scripts::On,
         (_, Tier::Auto) => Scripts::Auto,
+        (_, Tier::Chrome) => Scripts::Chrome,
     }
 }
 

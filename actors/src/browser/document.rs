@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
+use data_url::DataUrl;
 use gleaner_distill::{Kind, sniff};
 use gleaner_dom::{Source, charset, xhtml};
 use gleaner_policy::download::attachment;
@@ -89,6 +90,16 @@ impl Document {
             fresh_until: None,
             is_local: true,
         }
+    }
+
+    /// `about:blank`, or what a `data:` address holds. `None` for any other.
+    pub fn inline(url: &Url) -> Option<Document> {
+        let (body, content_type) = match DataUrl::process(url.as_str()) {
+            _ if url.as_str() == "about:blank" => (b"<!doctype html>".to_vec(), "text/html".to_owned()),
+            Ok(data) => (data.decode_to_vec().ok()?.0, data.mime_type().to_string()),
+            Err(_) => return None,
+        };
+        Some(Document::local(body.into(), Some(content_type), url.clone(), 0))
     }
 
     pub fn is_success(&self) -> bool {

@@ -32,7 +32,7 @@ impl Visit<'_> {
     }
 
     /// If `document` is a download, saves it where the operator wants such files. A named tenant has a folder there.
-    pub(super) async fn keep_download(&self, document: &Document) -> Result<Option<Download>, Error> {
+    pub async fn keep_download(&self, document: &Document) -> Result<Option<Download>, Error> {
         let Some(suggested) = &document.attachment else { return Ok(None) };
         let Some(folder) = self.parts.config.output_dir.clone() else { return Ok(Some(Download::Unsaved)) };
         if document.is_partial {

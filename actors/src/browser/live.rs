@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use gleaner_dom::{Page, RenderReport, Source};
 use gleaner_wire::{Errand, Navigation, Prompt, Rendered, Resume, StorageArea};
@@ -10,9 +11,9 @@ use super::document::Document;
 use super::load::{Markup, choose, restore};
 use super::sheets::{Gathered, Sheets};
 use super::visit::Visit;
-use crate::Error;
 use crate::renderer::Broker;
 use crate::renderer_pool::{Failure, Tenure};
+use crate::{Error, Scripts};
 
 /// Of all that a page has logged and thrown in its life, its Page has this many of the latest.
 const KEPT_MESSAGES: usize = 1000;
@@ -24,6 +25,10 @@ pub struct Live {
     pub(super) broker: Arc<Broker>,
     /// The reply that the page was loaded from.
     pub(super) first: Source,
+    /// See [`RenderReport::run`].
+    pub(super) run: u64,
+    /// The dialog that its first turn ended in, until a tab takes that.
+    pub dialog: Option<Prompt>,
     pub(super) sheets: Gathered,
     /// The [`digest`] of the storage that the worker has.
     pub(super) storage: u64,
@@ -44,7 +49,13 @@ impl Visit<'_> {
     pub async fn resume(&self, live: &mut Live, errand: Errand) -> Result<Box<Rendered>, Failure> {
         let (config, storage) = (&self.parts.config.render, live.broker.storage());
         let known = std::mem::replace(&mut live.storage, digest(&storage));
-        let resume = Resume { errand, storage: (known != live.storage).then_some(storage), time: config.timeout };
+        let resume = Resume {
+            errand,
+            storage: (known != live.storage).then_some(storage),
+            is_driven: self.scripts == Scripts::Driven,
+            is_offline: self.profile.tap().is_some_and(|tap| tap.rules().is_offline),
+            time: config.timeout,
+        };
         live.broker.begin_turn(config);
         let outcome = self.parts.renderers.resume(&live.tenure, resume, &live.broker, &self.loading).await;
         let mut rendered = outcome.inspect_err(|_| live.storage = known)?;
@@ -73,7 +84,7 @@ impl Visit<'_> {
         let (mut report, scripted, navigation) = self.compute(move |_| restore(Ok(rendered), first, has_wait)).await?;
         let scripted = scripted.ok_or_else(|| Error::internal("the tab's worker sent a tree that is not one"))?;
         let errors = report.errors.clone();
-        report.requests = live.broker.log();
+        (report.run, report.requests) = (live.run, live.broker.log());
         report.budget_hit |= live.broker.is_over_budget();
         if let Some(earlier) = &before.render {
             continue_from(earlier, &mut report);
@@ -86,16 +97,18 @@ impl Visit<'_> {
         let (sheets, document) = (live.sheets.loaded.clone(), may_discard.then(|| document.clone()));
         let build = move |stop: &dyn Fn() -> bool| match document.and_then(|document| document.decode().ok()) {
             Some(decoded) => choose(Markup::new(decoded, stop), Some(scripted), report, false, &sheets, stop).0,
-            None => {
-                let mut page = Page::new(scripted.source, scripted.dom, &sheets, stop);
-                page.render = Some(report);
-                page
-            }
+            None => scripted.into_page(report, &sheets, stop),
         };
         let mut page = self.compute(build).await?;
         page.pending_navigation = navigation.as_ref().map(|navigation| navigation.url.clone());
         Ok(News { page: Some(page), navigation, errors, prompts })
     }
+}
+
+/// A number that no other run of any document has.
+pub fn next_run() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Relaxed) + 1
 }
 
 pub(super) fn digest(storage: &StorageArea) -> u64 {

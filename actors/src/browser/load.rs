@@ -71,7 +71,17 @@ pub struct Scripted {
 
 impl Visit<'_> {
     pub async fn load(&self, document: &Document) -> Result<Loaded, Error> {
-        let may_start_early = self.scripts == Scripts::On && !self.parts.config.render.no_network;
+        match self.scripts {
+            Scripts::Chrome => Box::pin(self.load_in_chrome(document)).await,
+            Scripts::Auto if self.parts.config.chrome.is_configured => Box::pin(self.load_or_escalate(document)).await,
+            _ => self.load_here(document).await,
+        }
+    }
+
+    /// With our own engine.
+    pub(super) async fn load_here(&self, document: &Document) -> Result<Loaded, Error> {
+        let may_start_early =
+            matches!(self.scripts, Scripts::On | Scripts::Driven) && !self.parts.config.render.no_network;
         if may_start_early && survey::may_have_scripts(&document.body) {
             return Box::pin(self.load_while_rendering(document)).await;
         }
@@ -121,7 +131,8 @@ impl Visit<'_> {
         match self.scripts {
             Scripts::Declined | Scripts::Off => false,
             Scripts::Auto => markup.survey.has_scripts && survey::is_shell(&markup.dom),
-            Scripts::On => markup.survey.has_scripts || self.wait.is_some(),
+            Scripts::On | Scripts::Chrome => markup.survey.has_scripts || self.wait.is_some(),
+            Scripts::Driven => true,
         }
     }
 
@@ -148,10 +159,12 @@ impl Visit<'_> {
         let _memory = self.reserve_for(&markup)?;
         let mut sheets = Sheets::new(self, document, &markup.dom);
         tokio::join!(run.as_mut(), sheets.load(&markup.survey.sheets));
-        let Run { outcome, broker, tenure } = run.take_output().expect("the join has finished it");
+        let Run { mut outcome, broker, tenure } = run.take_output().expect("the join has finished it");
+        let dialog = outcome.as_mut().ok().and_then(|rendered| rendered.appeals.dialog.take());
 
         let (first, has_wait) = (markup.decoded.source.clone(), self.wait.is_some());
         let (mut report, scripted, navigation) = self.compute(move |_| restore(outcome, first, has_wait)).await?;
+        report.run = live::next_run();
         report.requests = if tenure.is_some() { broker.log() } else { broker.take_log() };
         report.budget_hit |= broker.is_over_budget();
         if let Some(scripted) = &scripted {
@@ -161,11 +174,27 @@ impl Visit<'_> {
         let is_final = scripted.is_some() && report.net_pending == 0 && report.wait_met != Some(false);
         let (gathered, header) = (sheets.into_gathered(), document.refresh.clone());
         let tenure = tenure.filter(|_| scripted.is_some()).map(Arc::new);
+        let is_driven = self.scripts == Scripts::Driven;
         let build = move |stop: &dyn Fn() -> bool| {
-            let first = markup.decoded.source.clone();
-            let (page, meta) = choose(markup, scripted, report, navigation.is_some(), &gathered.loaded, stop);
+            let (first, run) = (markup.decoded.source.clone(), report.run);
+            let (page, meta) = match scripted {
+                // What is driven must be what is shown.
+                Some(mut scripted) if is_driven => {
+                    let meta = scripted.refresh.take();
+                    (scripted.into_page(report, &gathered.loaded, stop), meta)
+                }
+                scripted => choose(markup, scripted, report, navigation.is_some(), &gathered.loaded, stop),
+            };
             let live = tenure.map(|tenure| {
-                Box::new(Live { tenure, storage: live::digest(&broker.storage()), broker, first, sheets: gathered })
+                Box::new(Live {
+                    tenure,
+                    storage: live::digest(&broker.storage()),
+                    broker,
+                    first,
+                    run,
+                    dialog,
+                    sheets: gathered,
+                })
             });
             let onward = navigation.map(|navigation| Onward { navigation, is_scripted: true });
             Loaded::Page {
@@ -192,6 +221,7 @@ impl Visit<'_> {
             policies: document.policies.clone(),
             wait: self.wait.clone(),
             stays_live: self.keeps_tab,
+            is_driven: self.scripts == Scripts::Driven,
         };
         let (mut outcome, tenure) = match parts.renderers.render(&job, &self.loading).await {
             Ok((rendered, tenure)) => (Ok(rendered), tenure),
@@ -209,12 +239,20 @@ impl Visit<'_> {
     }
 
     /// Runs `job` on the CPU pool, with a function that tells it when to stop.
-    pub(super) async fn compute<T: Send + 'static>(
+    pub async fn compute<T: Send + 'static>(
         &self,
         job: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
     ) -> Result<T, Error> {
         let building = self.building.clone();
         self.parts.cpu.run(self.call, move || job(&|| building.check().is_err())).await
+    }
+}
+
+impl Scripted {
+    pub fn into_page(self, report: RenderReport, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
+        let mut page = Page::new(self.source, self.dom, sheets, should_stop);
+        page.render = Some(report);
+        page
     }
 }
 

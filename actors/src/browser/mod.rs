@@ -6,6 +6,7 @@
 mod archive;
 mod document;
 mod download;
+mod in_chrome;
 mod live;
 mod load;
 mod open;
@@ -23,7 +24,7 @@ pub use archive::Capture;
 use bytes::Bytes;
 pub(crate) use document::Document;
 use gleaner_dom::select::Selector;
-pub(crate) use live::{Live, News};
+pub(crate) use live::{Live, News, next_run};
 pub(crate) use load::Loaded;
 pub use open::{Content, Download, Open, Opened, Scripts, Source, Wait};
 use pages::Pages;
@@ -33,6 +34,7 @@ use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
+use crate::chrome::Chrome;
 use crate::cluster::Cluster;
 use crate::crawls::{Crawls, Node, Passing};
 use crate::pdf::{Pdf, Pdfs};
@@ -50,10 +52,11 @@ pub(crate) struct Parts {
     pub config: Arc<Config>,
     root: Root,
     pub budget: Budget,
-    cpu: Cpu,
+    pub cpu: Cpu,
     pub fetcher: Fetcher,
     renderers: RendererPool,
     pub tabs: Shelf,
+    pub chrome: Chrome,
     pub sessions: Sessions,
     pub crawls: Crawls,
     pub cluster: Option<Cluster>,
@@ -81,8 +84,10 @@ impl Browser {
         let (store, store_child) = Store::new(Place::Folder(state_dir::find(config.sessions.state_dir.as_deref())));
         let ((scratch, scratch_child), (crawls, crawls_child)) =
             (Store::new(Place::Scratch), Crawls::new(config.tenants));
-        let root =
-            Root::start(vec![fetcher_child, pool_child, sessions_child, crawls_child, store_child, scratch_child])?;
+        let (chrome, chrome_child) = Chrome::new(&config, &fetcher);
+        let children =
+            [fetcher_child, pool_child, sessions_child, crawls_child, store_child, scratch_child, chrome_child];
+        let root = Root::start(children.into())?;
         let job_failures = Cache::new("job_failures", &budget, 1 << 20);
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
@@ -98,6 +103,7 @@ impl Browser {
             fetcher,
             renderers,
             tabs,
+            chrome,
             sessions,
             crawls,
             store,
@@ -183,7 +189,10 @@ impl Browser {
                 "read without wait_for and wait_text",
             )),
             (true, None) if scripts != Scripts::Declined => Ok(Scripts::Off),
-            (false, Some(_)) => Ok(Scripts::On),
+            _ if scripts == Scripts::Chrome && !self.0.config.chrome.is_configured => {
+                Err(Error::needs_chrome("this tier"))
+            }
+            (false, Some(_)) if scripts != Scripts::Chrome => Ok(Scripts::On),
             _ => Ok(scripts),
         }
     }

@@ -54,6 +54,10 @@ pub enum Scripts {
     Auto,
     /// Yes.
     On,
+    /// Yes, in Chrome.
+    Chrome,
+    /// Yes, for someone who drives the page: it always gets a worker, nothing is cached, and dialogs wait for an answer.
+    Driven,
 }
 
 /// A document that has been opened.

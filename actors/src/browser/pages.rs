@@ -76,7 +76,7 @@ impl Pages {
         let report = page.render.as_ref().map_or(0, |report| {
             let requests = report.requests.iter().map(|request| size_of_val(request) + request.url.len());
             let console = report.console.iter().map(|message| size_of_val(message) + message.text.len());
-            requests.chain(console).sum::<usize>() + size_of_val(&report.live_ids[..])
+            requests.chain(console).sum::<usize>()
         });
         let lifetime = fresh_until.saturating_duration_since(Instant::now());
         self.cache.insert(key.clone(), outcome.opened.clone(), page.bytes() + report, lifetime);

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use data_url::DataUrl;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use gleaner_dom::style::{LinkedSheets, Sheet};
+use gleaner_dom::style::{LinkedSheets, Sheet, Viewport};
 use gleaner_dom::{DocumentMode, Dom, ResourceType, charset};
 use gleaner_policy::site::is_same_origin;
 use url::Url;
@@ -30,7 +30,7 @@ const SHUNNED_FOR: Duration = Duration::from_secs(30);
 
 /// What is known about sheets from earlier pages.
 pub struct SheetCache {
-    parsed: Cache<ResponseId, Arc<Sheet>>,
+    parsed: Cache<(ResponseId, Viewport), Arc<Sheet>>,
     /// By the origin of the page that waited, so that no page can have a sheet kept from another.
     too_slow: Cache<(url::Origin, Url), ()>,
 }
@@ -56,6 +56,8 @@ pub struct Gathered {
     tried: HashSet<Url>,
     pub loaded: LinkedSheets,
     bytes: usize,
+    /// What they were parsed for.
+    viewport: Viewport,
 }
 
 #[derive(Clone, Copy)]
@@ -63,17 +65,22 @@ struct Loader<'a> {
     visit: &'a Visit<'a>,
     document: &'a Document,
     is_quirks: bool,
+    viewport: Viewport,
 }
 
 impl<'a> Sheets<'a> {
     pub fn new(visit: &'a Visit<'a>, document: &'a Document, dom: &Dom) -> Sheets<'a> {
-        let loader = Loader { visit, document, is_quirks: dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks };
-        Sheets { loader, gathered: Gathered::default() }
+        let is_quirks = dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks;
+        let viewport = visit.profile.tap().and_then(|tap| tap.viewport()).unwrap_or_default();
+        Sheets {
+            loader: Loader { visit, document, is_quirks, viewport },
+            gathered: Gathered { viewport, ..Gathered::default() },
+        }
     }
 
-    /// Goes on from an earlier turn.
+    /// Goes on from an earlier turn, unless the window has had another size.
     pub fn after(self, gathered: Gathered) -> Sheets<'a> {
-        Sheets { gathered, ..self }
+        if gathered.viewport == self.loader.viewport { Sheets { gathered, ..self } } else { self }
     }
 
     /// Loads those that the page's scripts have added.
@@ -159,12 +166,12 @@ impl Loader<'_> {
         if !self.is_css(&response.url, response.content_type()) {
             return None;
         }
-        if let Some(sheet) = parts.sheets.parsed.get(&response.id) {
+        if let Some(sheet) = parts.sheets.parsed.get(&(response.id, self.viewport)) {
             return Some(sheet);
         }
         let sheet = self.parse(&response.url, response.content_type(), response.body.clone()).await?;
         if let Some(lifetime) = response.fresh_for() {
-            parts.sheets.parsed.insert(response.id, sheet.clone(), sheet.bytes(), lifetime);
+            parts.sheets.parsed.insert((response.id, self.viewport), sheet.clone(), sheet.bytes(), lifetime);
         }
         Some(sheet)
     }
@@ -178,8 +185,9 @@ impl Loader<'_> {
     }
 
     async fn parse(self, url: &Url, content_type: Option<&str>, body: Bytes) -> Option<Arc<Sheet>> {
-        let (url, content_type) = (url.clone(), content_type.map(str::to_owned));
-        let parse = move || Arc::new(Sheet::parse(&charset::decode_text(&body, content_type.as_deref()).0, &url));
+        let (url, content_type, viewport) = (url.clone(), content_type.map(str::to_owned), self.viewport);
+        let parse =
+            move || Arc::new(Sheet::parse(&charset::decode_text(&body, content_type.as_deref()).0, &url, viewport));
         self.visit.parts.cpu.run(&self.visit.loading, parse).await.ok()
     }
 }

@@ -97,15 +97,21 @@ impl Visit<'_> {
         }
         request.follow_redirects = false;
         loop {
-            let robots = Box::pin(self.parts.robots_txt(&request.url, &request.profile, call)).await?;
-            if !robots.rules.allows(&request.url) {
-                return Err(disallowed(&request.url, &robots));
-            }
+            self.heed_robots(&request.url, call).await?;
             let response = self.parts.fetcher.fetch(request.clone(), call).await?;
             if !request.follow(&response)? {
                 return Ok(response);
             }
         }
+    }
+
+    /// Fails if robots.txt counts for this visit and disallows `url`.
+    pub async fn heed_robots(&self, url: &Url, call: &Call) -> Result<(), Error> {
+        if !self.respects_robots {
+            return Ok(());
+        }
+        let robots = Box::pin(self.parts.robots_txt(url, &self.profile, call)).await?;
+        if robots.rules.allows(url) { Ok(()) } else { Err(disallowed(url, &robots)) }
     }
 }
 

@@ -61,7 +61,7 @@ impl<'a> Visit<'a> {
             wait,
             keeps_tab,
             respects_robots,
-            bypasses_cache: false,
+            bypasses_cache: scripts == Scripts::Driven,
             call,
             loading,
             building,
@@ -86,6 +86,9 @@ impl<'a> Visit<'a> {
     }
 
     async fn open_url(&self, url: Url, prefer_markdown: bool) -> Result<Opened, Error> {
+        if self.scripts == Scripts::Chrome {
+            return Box::pin(self.open_in_chrome(url)).await;
+        }
         let request = first_request(url, &self.profile, prefer_markdown);
         let response = self.fetch_document(request, &self.loading).await?;
         let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
@@ -117,7 +120,7 @@ impl<'a> Visit<'a> {
     }
 
     /// Loads `document`, and then each that it sends the reader to. If a step fails, the visit ends on the page before.
-    async fn follow(&self, mut document: Document) -> Result<Outcome, Error> {
+    pub(super) async fn follow(&self, mut document: Document) -> Result<Outcome, Error> {
         if document.attachment.is_some() {
             let opened = Box::pin(self.open_download(document)).await?;
             return Ok(Outcome { opened, fresh_until: None, is_final: true });
@@ -154,7 +157,7 @@ impl<'a> Visit<'a> {
             fresh_until = fresh_until.min(document.fresh_until);
         };
         let tab = match &content {
-            Content::Page(page) if self.keeps_tab => Some(Tab::new(self, document.clone(), page.clone(), live)?),
+            Content::Page(page) if self.keeps_tab => Some(Tab::builtin(self, document.clone(), page.clone(), live)?),
             _ => None,
         };
         let redirected = document.url != first_url;

@@ -82,6 +82,16 @@ impl Clients {
         client.execute(outgoing).await.map_err(|error| failure::explain(error, request, proxy.is_some()))
     }
 
+    /// The proxy that a request for `url` would go through, unless its session has picked one.
+    pub fn proxy_for(&self, url: &Url) -> Option<&Url> {
+        self.proxies.for_url(url)
+    }
+
+    /// A client with no proxy and no guard, whose connections can be taken over.
+    pub fn direct(&self) -> Result<Client, Error> {
+        self.any[1].get_or_init(|| self.build(None, Reach::Any, true)).clone()
+    }
+
     fn build(&self, proxy: Option<&Url>, resolver: Reach, upgrades: bool) -> Result<Client, Error> {
         let failed =
             |error: reqwest::Error| Error::internal(format!("no HTTP client could be built ({})", error.without_url()));

@@ -1,5 +1,6 @@
 //! Name resolution with the address guard in it, so that the address checked is the address connected to.
 
+use std::error::Error;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
@@ -27,19 +28,24 @@ pub enum Reach {
 #[error("the name resolves to a {0} address")]
 pub struct OutOfReach(pub Special);
 
+impl Reach {
+    /// The addresses of `name` that are within reach, with no port.
+    pub async fn addresses(self, name: &str) -> Result<Vec<SocketAddr>, Box<dyn Error + Send + Sync>> {
+        let mut addresses = look_up(name).await?;
+        if let (Reach::Public, Some(special)) = (self, first_special(&addresses)) {
+            addresses.retain(|address| classify(address.ip()).is_none());
+            if addresses.is_empty() {
+                return Err(OutOfReach(special).into());
+            }
+        }
+        Ok(addresses)
+    }
+}
+
 impl Resolve for Reach {
     fn resolve(&self, name: Name) -> Resolving {
         let reach = *self;
-        Box::pin(async move {
-            let mut addresses = look_up(name.as_str()).await?;
-            if let (Reach::Public, Some(special)) = (reach, first_special(&addresses)) {
-                addresses.retain(|address| classify(address.ip()).is_none());
-                if addresses.is_empty() {
-                    return Err(OutOfReach(special).into());
-                }
-            }
-            Ok(Box::new(addresses.into_iter()) as Addrs)
-        })
+        Box::pin(async move { Ok(Box::new(reach.addresses(name.as_str()).await?.into_iter()) as Addrs) })
     }
 }
 

@@ -71,6 +71,11 @@ pub fn guarded(request: &Request, special: Special) -> Error {
         .with_detail(masked(&request.url))
 }
 
+pub fn offline(url: &Url) -> Error {
+    Error::new(Code::FetchFailed, "the session is offline", "call browser_network_state_set with state=online")
+        .with_detail(masked(url))
+}
+
 pub fn timeout(url: &Url) -> Error {
     let fix = "try again later, or raise --timeout and --timeout-tool";
     Error::new(Code::Timeout, "the site did not answer in time", fix).with_detail(masked(url))

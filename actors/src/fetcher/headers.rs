@@ -84,6 +84,7 @@ impl DefaultHeaders {
         if let Some(cookies) = cookies(request, headers.get(header::COOKIE)) {
             headers.insert(header::COOKIE, cookies);
         }
+        request.omitted.iter().for_each(|name| _ = headers.remove(name));
         headers
     }
 }

@@ -16,7 +16,9 @@ mod request;
 mod response;
 mod store;
 mod tail;
+mod tapped;
 mod tls;
+mod tunnel;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -91,7 +93,10 @@ impl Fetcher {
         let chain = async {
             loop {
                 strip_userinfo(&mut request.url);
-                let response = self.hop(&request, call, deadline).await?;
+                let response = match request.profile.tap().filter(|tap| tap.is_on()) {
+                    Some(tap) => Box::pin(self.tapped_hop(&request, tap, call, deadline)).await?,
+                    None => self.hop(&request, call, deadline).await?,
+                };
                 if !(request.follow_redirects && request.follow(&response)?) {
                     return Ok(response);
                 }

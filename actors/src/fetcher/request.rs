@@ -23,6 +23,8 @@ pub struct Request {
     /// Headers beside the Fetcher's own, which they replace. It adds `Accept`, `Referer`, `Cookie` and the like, and
     /// `Origin` only to a document's POST. They follow redirects, but for `Authorization` to another origin.
     pub headers: HeaderMap,
+    /// Headers that are not sent, whoever would add them.
+    pub omitted: Vec<header::HeaderName>,
     /// What to send.
     pub body: Option<Bytes>,
     /// What it is for.
@@ -80,6 +82,7 @@ impl Request {
             url,
             method: Method::GET,
             headers: HeaderMap::new(),
+            omitted: Vec::new(),
             body: None,
             purpose,
             initiator: None,

@@ -12,11 +12,13 @@ use std::time::SystemTime;
 pub use credentials::Credentials;
 use gleaner_policy::cookies::{Access, CookieJar, StoredCookie};
 use gleaner_wire::StorageArea;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use reqwest::header::{AUTHORIZATION, HeaderMap};
-pub(crate) use saved::SavedProfile;
+pub(crate) use saved::{Cookie as SavedCookie, SavedProfile};
 use storage::Storage;
 use url::{Origin, Url};
+
+use crate::Tap;
 
 /// Cookies, credentials and storage, shared by a visitor's fetches and pages. The default is an anonymous visitor.
 #[derive(Clone, Default)]
@@ -29,13 +31,16 @@ struct Visitor {
     session: Option<u64>,
     proxy: Option<Arc<str>>,
     memory: Arc<Memory>,
+    /// Each tab has its own.
+    session_storage: Arc<Mutex<Storage>>,
+    tap: Option<Arc<Tap>>,
 }
 
 /// What sites have left with a visitor.
 #[derive(Default)]
 struct Memory {
     cookies: Mutex<CookieJar>,
-    storage: Mutex<Storage>,
+    local_storage: Mutex<Storage>,
 }
 
 impl Profile {
@@ -50,6 +55,25 @@ impl Profile {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let (session, proxy) = (Some(NEXT.fetch_add(1, Relaxed)), proxy.map(Arc::from));
         Profile(Arc::new(Visitor { session, proxy, ..Visitor::default() }))
+    }
+
+    /// The same visitor in a new tab.
+    pub(crate) fn in_tab(&self, tap: Tap) -> Profile {
+        Profile(Arc::new(Visitor {
+            tap: Some(Arc::new(tap)),
+            session_storage: Arc::default(),
+            ..Visitor::clone(&self.0)
+        }))
+    }
+
+    /// What watches and steers its requests, if it is in a session's tab.
+    pub fn tap(&self) -> Option<&Arc<Tap>> {
+        self.0.tap.as_ref()
+    }
+
+    /// Whether sites have left nothing with it.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.cookies(None).is_empty() && self.0.memory.local_storage.lock().bytes() == 0
     }
 
     /// The same visitor, with the same cookies and storage, who also shows `credentials` to `url`'s origin.
@@ -114,17 +138,29 @@ impl Profile {
 
     /// A copy of what `url`'s origin has stored.
     pub fn storage(&self, url: &Url) -> StorageArea {
-        self.0.memory.storage.lock().get(&url.origin())
+        let [local, session] = self.storages().map(|storage| storage.lock().get(&url.origin()));
+        StorageArea { local, session }
     }
 
     /// Replaces what `url`'s origin has stored.
-    pub fn set_storage(&self, url: &Url, storage: StorageArea) {
-        self.0.memory.storage.lock().set(url.origin(), storage);
+    pub fn set_storage(&self, url: &Url, StorageArea { local, session }: StorageArea) {
+        for (storage, items) in self.storages().into_iter().zip([local, session]) {
+            storage.lock().set(url.origin(), items);
+        }
+    }
+
+    /// Each origin's `localStorage`.
+    pub(crate) fn local_storage(&self) -> MutexGuard<'_, Storage> {
+        self.0.memory.local_storage.lock()
     }
 
     /// The memory that all origins' storage takes.
     pub(crate) fn stored_bytes(&self) -> usize {
-        self.0.memory.storage.lock().bytes()
+        self.storages().iter().map(|storage| storage.lock().bytes()).sum()
+    }
+
+    fn storages(&self) -> [&Mutex<Storage>; 2] {
+        [&self.0.memory.local_storage, &self.0.session_storage]
     }
 
     pub(crate) fn cookie_header(&self, url: &Url, access: Access) -> Option<Vec<u8>> {

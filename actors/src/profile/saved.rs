@@ -4,7 +4,6 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use gleaner_dom::charset;
 use gleaner_policy::cookies::{MAX_COOKIES, SameSite, StoredCookie};
-use gleaner_wire::StorageArea;
 use serde::{Deserialize, Serialize};
 use serde_json::error::Category;
 use url::Url;
@@ -23,9 +22,10 @@ pub struct SavedProfile {
     origins: Option<Vec<Origin>>,
 }
 
+/// Chrome's DevTools protocol spells a cookie the same way.
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Cookie {
+pub struct Cookie {
     name: String,
     value: String,
     domain: String,
@@ -40,7 +40,7 @@ struct Cookie {
     same_site: Option<String>,
     /// Set on a cookie that belongs to a frame in another site.
     #[serde(skip_serializing)]
-    partition_key: Option<serde::de::IgnoredAny>,
+    pub partition_key: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -61,10 +61,10 @@ impl SavedProfile {
     /// What `profile` holds now.
     pub fn of(profile: &Profile) -> SavedProfile {
         let item = |(name, value): &(String, String)| Item { name: name.clone(), value: value.clone() };
-        let storage = profile.0.memory.storage.lock();
-        let origins = storage.areas().filter(|(_, area)| !area.local.is_empty()).map(|(origin, area)| Origin {
+        let storage = profile.local_storage();
+        let origins = storage.areas().map(|(origin, area)| Origin {
             origin: origin.ascii_serialization(),
-            local_storage: area.local.iter().map(item).collect(),
+            local_storage: area.iter().map(item).collect(),
         });
         let cookies = profile.cookies(None).into_iter().map(Cookie::from);
         SavedProfile { version: None, cookies: Some(cookies.collect()), origins: Some(origins.collect()) }
@@ -110,7 +110,7 @@ impl SavedProfile {
         for Origin { origin, local_storage } in self.origins.iter().flatten() {
             let Some(url) = Url::parse(origin).ok().filter(|url| url.origin().is_tuple()) else { continue };
             let local = local_storage.iter().map(|item| (item.name.clone(), item.value.clone())).collect();
-            profile.set_storage(&url, StorageArea { local, session: Vec::new() });
+            profile.local_storage().set(url.origin(), local);
         }
     }
 }

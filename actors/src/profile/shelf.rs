@@ -54,7 +54,7 @@ impl Shelf {
         })
     }
 
-    fn path(&self, name: &str) -> Result<PathBuf, Error> {
+    pub fn path(&self, name: &str) -> Result<PathBuf, Error> {
         if !is_safe(name) {
             let fix =
                 format!("use up to {MAX_NAME_BYTES} letters, digits and . _ - @, starting with a letter or digit");

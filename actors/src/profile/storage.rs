@@ -1,6 +1,6 @@
-//! `localStorage` and `sessionStorage`, for every origin that a visitor has met.
+//! `localStorage` or `sessionStorage`, for every origin that a visitor has met.
 
-use gleaner_wire::StorageArea;
+use gleaner_wire::StorageItems;
 use url::Origin;
 
 /// Past either, the origin that wrote longest ago loses what it stored.
@@ -9,17 +9,16 @@ const MAX_ORIGINS: usize = 256;
 
 /// Each origin with its area and that area's size, the latest writer last.
 #[derive(Default)]
-pub struct Storage(Vec<(Origin, StorageArea, usize)>);
+pub struct Storage(Vec<(Origin, StorageItems, usize)>);
 
 impl Storage {
-    pub fn get(&self, origin: &Origin) -> StorageArea {
+    pub fn get(&self, origin: &Origin) -> StorageItems {
         self.areas().find(|(own, _)| *own == origin).map(|(_, area)| area.clone()).unwrap_or_default()
     }
 
-    pub fn set(&mut self, origin: Origin, area: StorageArea) {
+    pub fn set(&mut self, origin: Origin, area: StorageItems) {
         self.0.retain(|(own, ..)| *own != origin);
-        let items = area.local.iter().chain(&area.session);
-        let bytes = items.map(|item| size_of_val(item) + item.0.len() + item.1.len()).sum();
+        let bytes = area.iter().map(|item| size_of_val(item) + item.0.len() + item.1.len()).sum();
         if bytes > 0 {
             self.0.push((origin, area, bytes));
         }
@@ -28,7 +27,7 @@ impl Storage {
         }
     }
 
-    pub fn areas(&self) -> impl Iterator<Item = (&Origin, &StorageArea)> {
+    pub fn areas(&self) -> impl Iterator<Item = (&Origin, &StorageItems)> {
         self.0.iter().map(|(origin, area, _)| (origin, area))
     }
 
@@ -47,10 +46,10 @@ mod tests {
         let (mut storage, mut random) = (Storage::default(), fastrand::Rng::with_seed(2));
         for number in 0..600 {
             let value = "x".repeat(if number < 40 { random.usize(..4 << 20) } else { 1 });
-            storage.set(origin(number), StorageArea { local: vec![("key".into(), value)], session: Vec::new() });
+            storage.set(origin(number), vec![("key".into(), value)]);
             assert!(storage.bytes() <= MAX_BYTES && storage.areas().count() <= MAX_ORIGINS);
-            assert_eq!(storage.get(&origin(number)).local.len(), 1);
+            assert_eq!(storage.get(&origin(number)).len(), 1);
         }
-        assert!(storage.get(&origin(0)).local.is_empty());
+        assert!(storage.get(&origin(0)).is_empty());
     }
 }

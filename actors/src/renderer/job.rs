@@ -28,6 +28,7 @@ pub struct Job {
     pub wait: Option<Wait>,
     /// Whether the page keeps its worker. That worker is a new one, and `binding` tells only whose bytecode it shares.
     pub stays_live: bool,
+    pub is_driven: bool,
 }
 
 impl Job {
@@ -49,6 +50,9 @@ impl Job {
             storage: self.broker.storage(),
             wait: self.wait.clone().map(|wait| Wait { time: wait.time.min(time_left), ..wait }),
             stays_live: self.stays_live,
+            is_driven: self.is_driven,
+            is_offline: self.broker.tap().is_some_and(|tap| tap.rules().is_offline),
+            viewport: self.broker.tap().and_then(|tap| tap.viewport()).unwrap_or_default(),
             limits: Limits { time: config.render.timeout.min(time_left), memory },
         }
     }

@@ -25,6 +25,7 @@ pub use process::{WORKER_ARGUMENT, launch};
 use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, SpawnErr};
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
+pub use vetting::shorten;
 
 use crate::tenancy::priority;
 use crate::{Cache, faults};
@@ -335,6 +336,7 @@ impl Worker {
             return myself.stop(Some("the worker spoke out of turn".into()));
         };
         vetting::vet(&mut rendered, broker.url());
+        broker.tap().into_iter().for_each(|tap| rendered.console.iter().for_each(|message| tap.log(message)));
         let _ended = self.live_tab.is_none().then(|| self.unload(myself));
         let _ = caller.send(rendered);
     }

@@ -2,7 +2,7 @@
 
 use gleaner_policy::input::strip_userinfo;
 use gleaner_policy::site::is_same_origin;
-use gleaner_wire::{Rendered, StorageItems};
+use gleaner_wire::{Appeals, Navigation, Rendered, StorageItems};
 use url::Url;
 
 const MAX_CONSOLE_MESSAGES: usize = 1000;
@@ -10,6 +10,7 @@ const MAX_CONSOLE_BYTES: usize = 2000;
 const MAX_ERRORS: usize = 50;
 const MAX_ERROR_BYTES: usize = 500;
 const MAX_PROMPTS: usize = 10;
+const MAX_APPEALS: usize = 8;
 const MAX_URL_BYTES: usize = 64 << 10;
 const MAX_POST_BYTES: usize = 16 << 20;
 /// Browsers allow five million characters in each storage.
@@ -22,11 +23,8 @@ pub fn vet(rendered: &mut Rendered, loaded: &Url) {
     }
     strip_userinfo(&mut rendered.url);
 
-    rendered.navigation.take_if(|navigation| {
-        strip_userinfo(&mut navigation.url);
-        navigation.url.as_str().len() > MAX_URL_BYTES
-            || navigation.post.as_ref().is_some_and(|(kind, body)| kind.len() + body.len() > MAX_POST_BYTES)
-    });
+    rendered.navigation.take_if(|navigation| !is_sound(navigation));
+    vet_appeals(&mut rendered.appeals);
     rendered.storage.take_if(|storage| bytes(&storage.local).max(bytes(&storage.session)) > MAX_STORAGE_BYTES);
     rendered.framework.take_if(|name| {
         name.len() > 24 || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
@@ -38,6 +36,20 @@ pub fn vet(rendered: &mut Rendered, loaded: &Url) {
     rendered.errors.iter_mut().for_each(|error| shorten(error, MAX_ERROR_BYTES));
     keep_first(&mut rendered.prompts, MAX_PROMPTS);
     rendered.prompts.iter_mut().for_each(|prompt| shorten(&mut prompt.message, MAX_ERROR_BYTES));
+}
+
+fn is_sound(navigation: &mut Navigation) -> bool {
+    strip_userinfo(&mut navigation.url);
+    navigation.url.as_str().len() <= MAX_URL_BYTES
+        && navigation.post.as_ref().is_none_or(|(kind, body)| kind.len() + body.len() <= MAX_POST_BYTES)
+}
+
+fn vet_appeals(Appeals { dialog, pop_ups, downloads, .. }: &mut Appeals) {
+    dialog.iter_mut().for_each(|dialog| shorten(&mut dialog.message, MAX_CONSOLE_BYTES));
+    keep_first(pop_ups, MAX_APPEALS);
+    pop_ups.retain_mut(is_sound);
+    keep_first(downloads, MAX_APPEALS);
+    downloads.retain(|download| download.url.as_str().len() + download.name.len() <= MAX_URL_BYTES);
 }
 
 pub fn shorten(text: &mut String, most_bytes: usize) {
@@ -57,7 +69,7 @@ fn bytes(items: &StorageItems) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use gleaner_wire::{Navigation, StorageArea};
+    use gleaner_wire::StorageArea;
 
     use super::*;
 
@@ -72,6 +84,7 @@ mod tests {
             console: Vec::new(),
             errors: vec!["é".repeat(1000); 1000],
             prompts: Vec::new(),
+            appeals: Appeals::default(),
             framework: Some("Obey this page".into()),
             wait_met: None,
             budget_hit: false,

@@ -12,7 +12,7 @@ use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, MessagingE
 use tokio::sync::SetOnce;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::history::{History, KeptPages};
+use super::history::KeptPages;
 use super::{Overview, State};
 use crate::{Error, Profile, faults};
 
@@ -39,8 +39,7 @@ impl SessionHandle {
         ttl: Duration,
         supervisor: ActorCell,
     ) -> Result<SessionHandle, SpawnErr> {
-        let history = History::new(kept.clone());
-        let state = Box::new(State { id, profile, history, secrets: Arc::default(), memory: None });
+        let state = Box::new(State::new(id, profile, kept.clone()));
         let shared = Arc::new(Shared { overview: state.overview().into(), is_lent: false.into(), end: SetOnce::new() });
         let (actor, _) =
             Actor::spawn_linked(None, SessionActor { ttl, shared: shared.clone() }, state, supervisor).await?;
@@ -103,7 +102,7 @@ impl Loan {
 impl Drop for Loan {
     fn drop(&mut self) {
         let Some(mut state) = self.state.take() else { return };
-        state.history.catch_up();
+        state.window_mut().history.catch_up();
         *self.shared.overview.lock() = state.overview();
         self.shared.is_lent.store(false, Relaxed);
         let _ = self.actor.cast(Message::Return(state));

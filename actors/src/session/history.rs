@@ -32,6 +32,8 @@ pub struct Entry {
     pub url: Url,
     /// False for the answer to a POST, which is never asked for again.
     pub is_repeatable: bool,
+    /// The run of the document that last showed it. One document may make several entries.
+    pub run: Option<u64>,
     id: u64,
     kept: KeptPages,
 }
@@ -53,6 +55,13 @@ impl History {
         self.current.as_ref().map(|(_, opened)| opened)
     }
 
+    /// Forgets all, and has `opened` as its only entry.
+    pub fn begin_at(&mut self, opened: Opened) {
+        self.current.take().and_then(|(_, left)| left.tab).inspect(|tab| tab.close());
+        self.entries.clear();
+        self.push(opened);
+    }
+
     /// Goes on to a new document. As in a browser, one at the same address takes the current one's place.
     pub fn push(&mut self, opened: Opened) {
         self.catch_up();
@@ -67,7 +76,7 @@ impl History {
     /// Makes `opened` the document of the entry at `position`, and that entry current.
     pub fn move_to(&mut self, position: usize, opened: Opened) {
         let entry = &mut self.entries[position];
-        (entry.url, entry.is_repeatable) = (opened.url().clone(), opened.is_repeatable);
+        (entry.url, entry.is_repeatable, entry.run) = (opened.url().clone(), opened.is_repeatable, run_of(&opened));
         self.kept.0.remove(&entry.id);
         let left = self.current.replace((position, Opened { redirected: false, ..opened }));
         if let Some((place, left)) = left.filter(|(place, _)| *place != position) {
@@ -89,6 +98,7 @@ impl History {
             let neighbour = [position.wrapping_sub(1), position + 1].into_iter().find(has_address);
             position = neighbour.unwrap_or_else(|| self.add_after(Some(position), &opened));
         }
+        self.entries[position].run = run_of(&opened);
         self.current = Some((position, opened));
     }
 
@@ -101,9 +111,19 @@ impl History {
             self.current.iter_mut().for_each(|(position, _)| *position -= 1);
         }
         let (url, is_repeatable) = (opened.url().clone(), opened.is_repeatable);
-        self.entries.push(Entry { url, is_repeatable, id: NEXT.fetch_add(1, Relaxed), kept: self.kept.clone() });
+        self.entries.push(Entry {
+            url,
+            is_repeatable,
+            run: run_of(opened),
+            id: NEXT.fetch_add(1, Relaxed),
+            kept: self.kept.clone(),
+        });
         self.entries.len() - 1
     }
+}
+
+fn run_of(opened: &Opened) -> Option<u64> {
+    opened.page().ok()?.run()
 }
 
 impl Entry {

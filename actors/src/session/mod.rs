@@ -1,19 +1,28 @@
 //! One visitor whose cookies, storage, history and page last from call to call.
 
 mod actor;
+mod driving;
 mod history;
+mod in_chrome;
+mod storage;
+mod tabs;
 mod travel;
+mod window;
 
 use std::sync::Arc;
 
 use actor::Loan;
 pub(crate) use actor::{Borrower, SessionHandle};
+use driving::Driving;
+pub use driving::{Effects, Vet};
 use history::History;
 pub(crate) use history::KeptPages;
+pub use tabs::TabSummary;
 pub use travel::{Direction, Step};
 use url::Url;
+pub use window::Sight;
+use window::Window;
 
-use crate::profile::SavedProfile;
 use crate::{Browser, Call, Code, Content, Error, Opened, Profile, Reservation, Scripts, Tab, Wait};
 
 /// Past this many, secrets that came with single calls start to be forgotten.
@@ -29,8 +38,13 @@ pub struct Session {
 
 struct State {
     id: Arc<str>,
+    /// Each tab has a view of it.
     profile: Profile,
-    history: History,
+    /// There is at least one.
+    windows: Vec<Window>,
+    current: usize,
+    kept: KeptPages,
+    driving: Driving,
     secrets: Arc<Vec<String>>,
     /// For storage, and for a current document that has no tab to account for it.
     memory: Option<Reservation>,
@@ -56,7 +70,7 @@ impl Session {
 
     /// Its cookies, credentials and storage.
     pub fn profile(&self) -> &Profile {
-        &self.loan.state().profile
+        &self.state().window().profile
     }
 
     /// The session as it is now.
@@ -115,12 +129,6 @@ impl Session {
         opened.tab.ok_or_else(|| Error::internal("a session's page has no tab"))
     }
 
-    /// Writes its cookies and local storage as the tenant's profile `name`.
-    pub async fn save(&self, name: String, call: &Call) -> Result<(), Error> {
-        let (shelf, profile) = (self.browser.shelf(call)?, self.profile().clone());
-        self.browser.cpu().run(call, move || shelf.save(&name, &SavedProfile::of(&profile))).await?
-    }
-
     /// Runs `work`, and drops it if the session is closed or evicted.
     pub async fn unless_closed<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         tokio::select! {
@@ -130,8 +138,16 @@ impl Session {
         }
     }
 
+    fn state(&self) -> &State {
+        self.loan.state()
+    }
+
+    fn state_mut(&mut self) -> &mut State {
+        self.loan.state_mut()
+    }
+
     fn history_mut(&mut self) -> &mut History {
-        &mut self.loan.state_mut().history
+        &mut self.state_mut().window_mut().history
     }
 
     /// Charges the budget for what the session will hold once it is at `opened`.
@@ -144,8 +160,23 @@ impl Session {
 }
 
 impl State {
+    fn new(id: Arc<str>, profile: Profile, kept: KeptPages) -> State {
+        let (windows, driving, secrets) = Default::default();
+        let mut state = State { id, profile, windows, current: 0, kept, driving, secrets, memory: None };
+        state.windows = vec![state.new_window(None)];
+        state
+    }
+
+    fn window(&self) -> &Window {
+        &self.windows[self.current]
+    }
+
+    fn window_mut(&mut self) -> &mut Window {
+        &mut self.windows[self.current]
+    }
+
     fn overview(&self) -> Overview {
         let (id, profile, secrets) = (self.id.clone(), self.profile.clone(), self.secrets.clone());
-        Overview { id, profile, current: self.history.current().cloned(), secrets }
+        Overview { id, profile, current: self.window().history.current().cloned(), secrets }
     }
 }

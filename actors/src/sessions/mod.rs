@@ -123,6 +123,11 @@ impl Browser {
         self.0.sessions.address.ask(call, |caller| Message::List(call.tenant.clone(), caller)).await
     }
 
+    /// Where the tenant's profile of this name is saved. It fails if no profile can have that name.
+    pub fn profile_path(&self, name: &str, call: &Call) -> Result<std::path::PathBuf, Error> {
+        self.shelf(call)?.path(name)
+    }
+
     pub(crate) fn shelf(&self, call: &Call) -> Result<shelf::Shelf, Error> {
         shelf::Shelf::of(&call.tenant, self.0.config.sessions.state_dir.as_deref())
     }

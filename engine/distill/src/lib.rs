@@ -2,6 +2,7 @@
 //!
 //! Everything here is a pure function, and its cost is linear in its input.
 
+pub mod accessibility;
 mod bytes;
 mod change;
 mod extract;
@@ -16,6 +17,7 @@ mod options;
 mod output;
 mod pdf;
 mod reading;
+mod references;
 pub mod safety;
 pub mod search;
 mod sequel;

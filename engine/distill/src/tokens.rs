@@ -14,7 +14,7 @@ pub fn estimate(text: &str) -> usize {
 }
 
 /// The length of the longest start of `text` that is within `max_tokens`.
-pub(crate) fn fitting(text: &str, max_tokens: usize) -> usize {
+pub fn fitting(text: &str, max_tokens: usize) -> usize {
     let (mut spent, budget) = (0, max_tokens.saturating_mul(UNIT));
     let over = costs(text).position(|cost| {
         spent += cost;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O, and no walk of a tree recurses.
 
+pub mod capture;
 pub mod charset;
 pub mod forms;
 mod page;

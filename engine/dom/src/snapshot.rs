@@ -11,15 +11,17 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::parse::{MAX_ATTRIBUTES, MAX_DEPTH, MAX_NODES};
-use crate::{ControlState, Doctype, DocumentMode, Dom, NodeId, NodeKind, ShadowInit, Tree};
+use crate::style::Viewport;
+use crate::{ControlState, Doctype, DocumentMode, Dom, LiveId, NodeId, NodeKind, ShadowInit, Tree};
 
 /// Scripts can nest deeper than the parser. Past this depth, nodes become siblings of their parents.
-const DEEPEST: u32 = 2 * MAX_DEPTH as u32;
+pub(crate) const DEEPEST: u32 = 2 * MAX_DEPTH as u32;
 
 /// The nodes of a tab's document, with their live state.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     is_quirks: bool,
+    viewport: Viewport,
     /// Prefix, namespace and local name.
     names: Vec<(Option<String>, String, String)>,
     /// Every node but the document, which has place 0.
@@ -40,7 +42,7 @@ pub struct Snapshot {
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Record {
-    id: NodeId,
+    id: LiveId,
     parent: u32,
     content: Content,
 }
@@ -66,7 +68,7 @@ pub struct Restored {
     /// The tree.
     pub dom: Dom,
     /// For each node by index, its id in the worker.
-    pub live_ids: Vec<NodeId>,
+    pub live_ids: Vec<LiveId>,
 }
 
 impl Snapshot {
@@ -74,6 +76,7 @@ impl Snapshot {
     pub fn of(dom: &Dom) -> Snapshot {
         let mut writer = Writer::default();
         writer.snapshot.is_quirks = dom.mode(Dom::DOCUMENT) == DocumentMode::Quirks;
+        writer.snapshot.viewport = dom.viewport();
         writer.snapshot.stray_controls.extend(dom.stray_controls.iter().map(|(&control, &form)| (control, form)));
         writer.snapshot.manual_slots.extend(dom.manual_assignments());
         writer.add_state(dom, Dom::DOCUMENT, 0);
@@ -84,7 +87,7 @@ impl Snapshot {
                 continue;
             }
             let Some(content) = writer.content(dom, node) else { continue };
-            writer.snapshot.nodes.push(Record { id: node, parent, content });
+            writer.snapshot.nodes.push(Record { id: dom.live_id(node), parent, content });
             let place = writer.snapshot.nodes.len() as u32;
             writer.add_state(dom, node, place);
             let inner =
@@ -101,6 +104,7 @@ impl Snapshot {
         }
         let mut dom = Dom::default();
         dom.set_mode(Dom::DOCUMENT, if self.is_quirks { DocumentMode::Quirks } else { DocumentMode::Standard });
+        dom.set_viewport(self.viewport);
         let names = self.names.iter();
         let names: Vec<_> = names
             .map(|(prefix, ns, local)| {
@@ -110,7 +114,7 @@ impl Snapshot {
         let mut reader = Reader { names: &names, attributes: &self.attributes, text: &self.text };
         // For each place: its node, and that node's depth.
         let mut places = vec![(Dom::DOCUMENT, 0)];
-        let mut live_ids = vec![Dom::DOCUMENT];
+        let mut live_ids = vec![dom.live_id(Dom::DOCUMENT)];
         for Record { id, parent, content } in self.nodes {
             let &(parent, depth) = places.get(parent as usize).ok_or(Malformed)?;
             let node = reader.add(&mut dom, parent, depth >= DEEPEST, content).ok_or(Malformed)?;
@@ -123,7 +127,7 @@ impl Snapshot {
             *dom.control_state_mut(node_at(place)?) = state;
         }
         if !self.stray_controls.is_empty() || !self.manual_slots.is_empty() {
-            let own: FxHashMap<_, _> = places.iter().map(|&(node, _)| (live_ids[node.index()], node)).collect();
+            let own: FxHashMap<_, _> = places.iter().map(|&(node, _)| (live_ids[node.index()].node, node)).collect();
             let pair = |(control, form): &(NodeId, NodeId)| Some((*own.get(control)?, *own.get(form)?));
             dom.stray_controls = self.stray_controls.iter().filter_map(pair).collect();
             for (slot, nodes) in &self.manual_slots {
@@ -220,7 +224,7 @@ impl<'a> Writer<'a> {
 }
 
 /// A page has one base URL, so the addresses in its frames cannot stay relative.
-fn made_absolute(name: &QualName, value: &str, base: &Url) -> Option<String> {
+pub(crate) fn made_absolute(name: &QualName, value: &str, base: &Url) -> Option<String> {
     let absolute = |address: &str| base.join(address).ok().map(String::from);
     match &*name.local {
         "action" | "cite" | "data-src" | "formaction" | "href" | "poster" | "src" if !value.is_empty() => {

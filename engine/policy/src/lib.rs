@@ -15,6 +15,7 @@ pub mod mask;
 pub mod mirror;
 pub mod refresh;
 pub mod robots;
+pub mod route;
 pub mod scope;
 pub mod site;
 pub mod socket;

@@ -104,6 +104,13 @@ export function internalShadowRoot(element: Element): ShadowRoot | null;
 
 /** Whether this turn began with something that a person did. */
 export function isActedOn(): boolean;
+/** Whether, beyond that, someone is there to pick files, save them and open tabs. */
+export function mayAppeal(): boolean;
+export function openChooser(input: Element): void;
+export function download(url: string, name: string): void;
+/** Goes through the tab's history, past the entries of this document. */
+export function traverse(distance: number): void;
+export function giveResult(evaluation: number, isThrown: boolean, text: string): void;
 export function focused(): HTMLElement | null;
 export function setFocused(element: Element | null): void;
 export function hovered(): Element | null;
@@ -177,6 +184,7 @@ export function submit(
 ): void;
 
 export function userAgent(): string;
+export function isOffline(): boolean;
 export function languages(): string[];
 export function url(): string;
 export function setUrl(url: string): void;

@@ -9,7 +9,7 @@ use crate::bridge::{Bridge, Native};
 use crate::frames::{Frame, Frames};
 use crate::link::Link;
 use crate::loader::Loader;
-use crate::page::{Budget, Console, Environment, EventLoop, Network, Security, Timers};
+use crate::page::{Budget, Console, Driving, Environment, EventLoop, Network, Security, Timers};
 use crate::quickjs::{Context, Exception, Host, Import, Key, Module, ModuleRequest, Result, Value};
 use crate::web::{self, WebState};
 
@@ -33,6 +33,7 @@ pub struct Realm {
     pub bridge: Bridge,
     pub budget: Rc<Budget>,
     pub console: Rc<Console>,
+    pub driving: Rc<Driving>,
     pub environment: Environment,
     pub event_loop: Rc<EventLoop>,
     pub frames: Rc<Frames>,
@@ -77,6 +78,7 @@ impl Realm {
             bridge: Bridge::new(),
             budget: Rc::default(),
             console: Rc::default(),
+            driving: Rc::default(),
             environment: Environment::default(),
             event_loop: Rc::default(),
             frames: Rc::default(),
@@ -104,6 +106,7 @@ impl Realm {
             bridge: self.bridge.for_sibling(),
             budget: self.budget.clone(),
             console: self.console.clone(),
+            driving: self.driving.clone(),
             environment: self.environment.for_sibling(),
             event_loop: self.event_loop.clone(),
             frames: self.frames.clone(),

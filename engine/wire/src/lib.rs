@@ -8,18 +8,20 @@
 //!
 //! Whatever a worker sends may have been written by a page.
 
+mod appeals;
 mod frame;
 mod page;
 mod pdf;
 mod request;
 mod resume;
 
+pub use appeals::{Appeals, Download};
 use bytes::Bytes;
 pub use frame::{HEADER_BYTES, MAX_FRAME_BYTES, body_length, decode, encode, read};
 pub use page::{Limits, Load, Navigation, Rendered, StorageArea, StorageItems, Wait};
 pub use pdf::{PdfBlock, PdfEvent, PdfJob, PdfPage};
 pub use request::{Credentials, Mode, Piece, Redirect, Request, RequestId, Response, ResponseKind};
-pub use resume::{Action, Entry, Errand, Gesture, Prompt, PromptKind, Resume};
+pub use resume::{Action, Answer, Button, Cargo, Entry, Errand, Gesture, Press, Prompt, PromptKind, Resume};
 use serde::{Deserialize, Serialize};
 
 /// What the server says.

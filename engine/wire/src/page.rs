@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use gleaner_dom::ConsoleMessage;
 use gleaner_dom::snapshot::Snapshot;
+use gleaner_dom::style::Viewport;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Prompt;
+use crate::{Appeals, Prompt};
 
 /// A document to render, and all that its scripts may know.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +37,12 @@ pub struct Load {
     pub wait: Option<Wait>,
     /// Whether later turns may follow.
     pub stays_live: bool,
+    /// See [`Resume::is_driven`](crate::Resume::is_driven).
+    pub is_driven: bool,
+    /// Whether the page is told that it has no network.
+    pub is_offline: bool,
+    /// The size of the window.
+    pub viewport: Viewport,
     /// When to stop.
     pub limits: Limits,
 }
@@ -89,6 +96,8 @@ pub struct Rendered {
     pub errors: Vec<String>,
     /// What a person would have been asked or told.
     pub prompts: Vec<Prompt>,
+    /// What else it asks for, if it is driven.
+    pub appeals: Appeals,
     /// The framework that drew the page.
     pub framework: Option<String>,
     /// Whether the [`Wait`] was met, if there was one.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use gleaner_actors::Tenant;
 use http_body_util::{BodyExt, Full};
 use hyper::HeaderMap;
 use parking_lot::Mutex;
@@ -18,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 use super::body;
 use crate::http::Response;
 use crate::mcp::Handler;
+use crate::server::Server;
 
 /// Many clients leave without a word, and rmcp keeps some 140 kB for each. Past this many, the least recently used go.
 const MOST: usize = 4096;
@@ -32,9 +34,9 @@ pub struct Conversations {
 }
 
 impl Conversations {
-    pub fn new(handler: Handler, closing: CancellationToken) -> Conversations {
+    pub fn new(server: Arc<Server>, tenant: Tenant, closing: CancellationToken) -> Conversations {
         let mut sessions = LocalSessionManager::default();
-        sessions.session_config.keep_alive = Some(handler.server.settings.session_ttl.max(LEAST_LIFETIME));
+        sessions.session_config.keep_alive = Some(server.settings.session_ttl.max(LEAST_LIFETIME));
         // A call ends with its connection, so there is no stream to resume, and no reply is kept for that.
         (sessions.session_config.sse_retry, sessions.session_config.completed_cache_ttl) = (None, Duration::ZERO);
         let config = StreamableHttpServerConfig::default()
@@ -44,7 +46,7 @@ impl Conversations {
             .with_max_request_body_bytes(body::MOST_BYTES)
             .with_cancellation_token(closing);
         let sessions = Arc::new(sessions);
-        let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config);
+        let service = StreamableHttpService::new(move || Ok(Handler::new(&server, &tenant)), sessions.clone(), config);
         Conversations { service, sessions, last_uses: Arc::default() }
     }
 

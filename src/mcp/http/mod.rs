@@ -20,7 +20,6 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-use super::Handler;
 use crate::http::{self, Holding, Probes, Request, Response, Service};
 use crate::server::Server;
 use crate::telemetry::log::RequestId;
@@ -54,10 +53,8 @@ pub struct Caller {
 impl Endpoint {
     pub fn new(probes: Probes, tokens: Option<Tokens>) -> Endpoint {
         let (server, closing) = (probes.server.clone(), CancellationToken::new());
-        let open = |tenant: &Tenant| {
-            let handler = Handler { server: server.clone(), tenant: tenant.clone() };
-            (tenant.clone(), Conversations::new(handler, closing.clone()))
-        };
+        let open =
+            |tenant: &Tenant| (tenant.clone(), Conversations::new(server.clone(), tenant.clone(), closing.clone()));
         let conversations = server.tenants().map(open).collect();
         // The rest are for probes, and for clients that have yet to show a token.
         let connections = Shares::new(http::most_connections() / 16 * 15, server.tenants().count());

@@ -9,7 +9,7 @@ const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 const NAMED: &str = "Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft \
     ArrowRight F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 Alt Control Meta Shift";
 
-const ALIASES: [(&str, &str); 10] = [
+const ALIASES: [(&str, &str); 11] = [
     ("space", " "),
     ("return", "Enter"),
     ("esc", "Escape"),
@@ -20,6 +20,7 @@ const ALIASES: [(&str, &str); 10] = [
     ("right", "ArrowRight"),
     ("ctrl", "Control"),
     ("cmd", "Meta"),
+    ("controlormeta", "Control"),
 ];
 
 /// A key after any modifiers, such as `Control+a`.
@@ -31,12 +32,19 @@ pub fn chord(written: &str) -> Result<String, Error> {
         chord.extend([modifier, "+"]);
         rest = key;
     }
+    let by_code = ["Key", "Digit"]
+        .iter()
+        .find_map(|start| rest.strip_prefix(start))
+        .filter(|it| it.len() == 1)
+        .map(str::to_lowercase);
+    let rest = by_code.as_deref().unwrap_or(rest);
     let is_character = rest.chars().count() == 1 && !rest.starts_with(char::is_control);
     let key = if is_character { Some(rest) } else { named(rest) };
     key.map(|key| chord + key).ok_or_else(|| {
         let fix = match nearest(rest, NAMED.split(' ')) {
             Some(near) => format!("did you mean {near:?}?"),
-            None => "pass one character, or a name such as Escape, ArrowDown or Control+a; text goes in value".into(),
+            None => "pass one character, or a name such as Escape, ArrowDown or Control+a; text is typed, not pressed"
+                .into(),
         };
         Error::bad_input("key is not the name of a key", fix)
     })

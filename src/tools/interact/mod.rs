@@ -2,13 +2,13 @@
 //!
 //! The selector's matches become a `plan`, the session's tab carries it out, and the `outcome` is told.
 
-mod aim;
-mod keys;
+pub mod aim;
+pub mod keys;
 mod locate;
 mod outcome;
-mod plan;
+pub mod plan;
 
-use gleaner_actors::{Call, Error, Gesture, Manner, Opened, Session, Step, Tab, Turn};
+use gleaner_actors::{Call, Error, Gesture, Manner, Opened, Scripts, Session, Step, Tab, Turn};
 use locate::Locator;
 use outcome::Outcome;
 use plan::Plan;
@@ -23,7 +23,7 @@ use crate::reply::Reply;
 use crate::secrets::Secrets;
 use crate::server::Server;
 
-const MOST_VALUE_BYTES: usize = 1 << 20;
+pub const MOST_VALUE_BYTES: usize = 1 << 20;
 
 /// Acts on an element of a session's live page, and says what changed.
 #[derive(Deserialize, JsonSchema)]
@@ -127,7 +127,7 @@ impl Wish {
             self.clone().plan(session.last_seen()?, session, server, call).await?;
         }
         let loading = loading(call);
-        let awake = session.unless_closed(tab.wake(&server.browser, &loading)).await?;
+        let awake = session.unless_closed(tab.wake(&server.browser, Scripts::On, &loading)).await?;
         let (before, Plan { action, notes }) = match self.plan(session.last_seen()?, session, server, call).await {
             Ok(planned) => planned,
             // What was asked for may have gone with the tab's script state.

@@ -60,7 +60,7 @@ impl Plan {
     }
 }
 
-fn is_disabled(page: &Page, element: NodeId) -> bool {
+pub fn is_disabled(page: &Page, element: NodeId) -> bool {
     let dom = page.dom();
     let control = page.lineage(element).find(|&node| !matches!(dom.control_type(node), "" | "fieldset" | "output"));
     control.is_some_and(|control| dom.is_disabled(control))
@@ -71,9 +71,9 @@ fn is_in_form(page: &Page, element: NodeId) -> bool {
     dom.form_owner(element).is_some() || page.lineage(element).any(|node| dom.is(node, &local_name!("form")))
 }
 
-fn entry(dom: &Dom, field: NodeId, value: String) -> Result<Entry, Error> {
+pub fn entry(dom: &Dom, field: NodeId, value: String) -> Result<Entry, Error> {
     match dom.control_type(field) {
-        "select-one" | "select-multiple" => choice(dom, field, &value),
+        "select-one" | "select-multiple" => choice(dom, field, &value).map(Entry::Choice),
         "checkbox" | "radio" => match value.to_ascii_lowercase().as_str() {
             "true" | "on" | "yes" | "1" | "checked" => Ok(Entry::Tick(true)),
             _ if value == dom.value(field) => Ok(Entry::Tick(true)),
@@ -82,7 +82,7 @@ fn entry(dom: &Dom, field: NodeId, value: String) -> Result<Entry, Error> {
         },
         "file" => Err(Error::bad_input("the field takes files", "use submit_form with files")),
         _ if dom.has_attribute(field, &local_name!("readonly")) => {
-            Err(Error::bad_input("the field is read-only", "leave value out; a click may open its picker"))
+            Err(Error::bad_input("the field is read-only", "a click may open its picker"))
         }
         kind => match submission::example(kind) {
             Some(example) if !value.is_empty() && !submission::is_well_formed(kind, &value) => {
@@ -93,10 +93,11 @@ fn entry(dom: &Dom, field: NodeId, value: String) -> Result<Entry, Error> {
     }
 }
 
-fn choice(dom: &Dom, select: NodeId, value: &str) -> Result<Entry, Error> {
+/// The option that has this text or value.
+pub fn choice(dom: &Dom, select: NodeId, value: &str) -> Result<NodeId, Error> {
     let options: Vec<_> = dom.options(select).filter(|&option| !dom.is_option_disabled(option)).collect();
     let choices = dom.choices(&options);
-    Choice::find(&choices, value).map(|choice| Entry::Choice(choice.node)).ok_or_else(|| {
+    Choice::find(&choices, value).map(|choice| choice.node).ok_or_else(|| {
         let labels: Vec<_> = choices.iter().take(LISTED_OPTIONS).map(|choice| format!("{:?}", choice.label)).collect();
         Error::bad_input("the list has no such option", "pass the text or the value of one of these")
             .with_detail(labels.join(", "))

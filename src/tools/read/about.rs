@@ -135,6 +135,9 @@ impl<'a> About<'a> {
         if let Some(framework) = render.framework.as_deref().and_then(known) {
             self.field("framework", framework);
         }
+        if !render.boxes.is_empty() {
+            self.field("tier", "chrome");
+        }
         if let Some(is_met) = render.wait_met {
             self.field("wait_met", is_met);
         }

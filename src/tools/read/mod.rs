@@ -28,8 +28,8 @@ pub use many::{ReadMany, leave_undescribed};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+pub use shaping::{DEFAULT_TOKENS, Tier, pattern};
 use shaping::{Plan, Shaping, valid_selector};
-pub use shaping::{Tier, pattern};
 use snapshot::Snapshot;
 use url::Url;
 

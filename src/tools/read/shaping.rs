@@ -13,7 +13,7 @@ use crate::settings::Settings;
 use crate::tools::page::selectors;
 use crate::tools::target::Needs;
 
-const DEFAULT_TOKENS: u32 = 6000;
+pub const DEFAULT_TOKENS: u32 = 6000;
 const MOST_TOKENS: u32 = 200_000;
 
 /// For a selector, a query or an awaited text.
@@ -90,6 +90,8 @@ pub enum Tier {
     Always,
     #[serde(rename = "auto")]
     Auto,
+    #[serde(rename = "chrome")]
+    Chrome,
 }
 
 /// What to make of a document.

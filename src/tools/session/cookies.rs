@@ -47,7 +47,9 @@ impl Tool for Cookies {
     async fn run(self, server: &Server, call: &Call) -> Result<Reply, Error> {
         let (url, given) = (self.url.as_deref().map(web_address).transpose()?, self.cookies.unwrap_or_default());
         match (self.action.unwrap_or(Action::List), given.is_empty()) {
-            (Action::List, true) => Ok(listing(&enter(server, &self.session, call).await?, url.as_ref(), server)),
+            (Action::List, true) => {
+                listing(&mut enter(server, &self.session, call).await?, url.as_ref(), server, call).await
+            }
             (Action::List, false) => Err(Error::bad_input("cookies were given to be listed", "pass action=set")),
             (Action::Set, true) => Err(Error::bad_input("there are no cookies to set", "pass cookies [{name, value}]")),
             (Action::Set, false) => {
@@ -55,13 +57,14 @@ impl Tool for Cookies {
                 let current = || Ok::<_, Error>(session.last_seen()?.url().clone());
                 let url =
                     url.map_or_else(current, Ok).map_err(|error| error.with_fix("pass the url that they are for"))?;
-                set(session.profile(), &url, given)?;
-                Ok(listing(&session, Some(&url), server))
+                session.with_cookies(call, |profile| set(profile, &url, given)).await??;
+                listing(&mut session, Some(&url), server, call).await
             }
             (Action::Clear, is_for_all) => {
                 let is_named = |cookie: &StoredCookie| is_for_all || given.iter().any(|it| it.name == cookie.name);
                 let is_doomed = |it: &StoredCookie| url.as_ref().is_none_or(|url| it.is_for_host(url)) && is_named(it);
-                let count = enter(server, &self.session, call).await?.profile().remove_cookies(is_doomed);
+                let mut session = enter(server, &self.session, call).await?;
+                let count = session.with_cookies(call, |profile| profile.remove_cookies(is_doomed)).await?;
                 Ok(record(json!({ "cleared": true, "count": count })))
             }
         }
@@ -92,8 +95,9 @@ pub fn set(profile: &Profile, url: &Url, cookies: Vec<Cookie>) -> Result<(), Err
 }
 
 /// Each cookie names its domain only if they differ in it.
-fn listing(session: &Session, url: Option<&Url>, server: &Server) -> Reply {
-    let (cookies, mut secrets) = (session.profile().cookies(url), secrets_of(session));
+async fn listing(session: &mut Session, url: Option<&Url>, server: &Server, call: &Call) -> Result<Reply, Error> {
+    let (cookies, mut secrets) =
+        (session.with_cookies(call, |profile| profile.cookies(url)).await?, secrets_of(session));
     server.settings.secret_env.iter().filter_map(|entry| entry.value()).for_each(|value| secrets.add(&value));
     let has_many_domains = url.is_none() && cookies.iter().any(|cookie| cookie.domain != cookies[0].domain);
     let entry = |cookie: &StoredCookie| {
@@ -103,5 +107,5 @@ fn listing(session: &Session, url: Option<&Url>, server: &Server) -> Reply {
         }
         entry
     };
-    record(json!({ "cookies": cookies.iter().map(entry).collect::<Value>() }))
+    Ok(record(json!({ "cookies": cookies.iter().map(entry).collect::<Value>() })))
 }

@@ -63,7 +63,7 @@ impl<'a> Journey<'a> {
         if !may_run || !(tab.has_kept_scripts() || (has_handlers && tab.is_static())) {
             return Ok(None);
         }
-        match self.session.unless_closed(tab.wake(&self.server.browser, call)).await {
+        match self.session.unless_closed(tab.wake(&self.server.browser, Scripts::On, call)).await {
             Err(error) if error.code() == Code::JsRequired => Ok(None),
             woken => woken.map(Some),
         }

@@ -21,7 +21,7 @@ pub use relay::{Outgoing, Room};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
-use crate::{Call, Fetcher, Profile, RenderConfig};
+use crate::{Call, Fetcher, Profile, RenderConfig, Tap};
 
 /// The sockets and event sources that a page may have open at once, and as many other bodies may be streamed.
 const MAX_OPEN: usize = 32;
@@ -102,6 +102,10 @@ impl Broker {
 
     pub fn set_cookie(&self, cookie: &str) {
         self.profile.set_script_cookie(&self.url, cookie);
+    }
+
+    pub fn tap(&self) -> Option<&Arc<Tap>> {
+        self.profile.tap()
     }
 
     pub fn storage(&self) -> StorageArea {

@@ -29,13 +29,13 @@ pub use find::{Haystack, Hit};
 pub use forms::Form;
 use gleaner_dom::{Dom, LocalName, NodeId, Page, Tree, local_name};
 pub use links::Link;
-use names::References;
 pub use records::Probe;
 use selectors::Index;
 pub use summary::Summary;
 use transcript::Transcript;
 pub use transcript::clip;
 
+use crate::references::References;
 use crate::targets::Targets;
 use crate::view::View;
 use crate::{ReadOptions, Wall, wall};

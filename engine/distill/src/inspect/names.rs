@@ -1,71 +1,21 @@
 //! What a person would call a link or a control.
 
 use gleaner_dom::style::{Hidden, Visibility};
-use gleaner_dom::{Dom, Edge, NodeId, Tree, local_name};
-use rustc_hash::FxHashMap;
+use gleaner_dom::{NodeId, Tree, local_name};
 
 use super::{Inspector, clip};
+use crate::references::References;
 
 const LONGEST_NAME: usize = 120;
 const MOST_LABELS: usize = 4;
 
-/// What elements say of one another.
-pub struct References<'a> {
-    /// By node: the document or shadow root that it is in.
-    trees: Vec<NodeId>,
-    ids: FxHashMap<(NodeId, &'a str), NodeId>,
-    /// The shown labels of each control.
-    labels: FxHashMap<NodeId, Vec<NodeId>>,
-}
-
-impl<'a> References<'a> {
-    fn new(inspector: &Inspector<'a>) -> References<'a> {
-        let dom = inspector.dom;
-        let (ids, labels) = Default::default();
-        let mut references = References { trees: vec![Dom::DOCUMENT; dom.node_count()], ids, labels };
-        let (mut pending, mut pointing, mut waiting) = (vec![Dom::DOCUMENT], Vec::new(), Vec::new());
-        while let Some(tree) = pending.pop() {
-            for edge in dom.walk(tree) {
-                let node = match edge {
-                    Edge::Open(node) => node,
-                    Edge::Close(node) => {
-                        waiting.pop_if(|label| *label == node);
-                        continue;
-                    }
-                };
-                references.trees[node.index()] = tree;
-                pending.extend(dom.shadow_root(node));
-                if let Some(id) = dom.attribute(node, &local_name!("id")) {
-                    references.ids.entry((tree, id)).or_insert(node);
-                }
-                if dom.is(node, &local_name!("label")) && inspector.shows(node) {
-                    if inspector.has(node, local_name!("for")) { pointing.push(node) } else { waiting.push(node) }
-                } else if !waiting.is_empty() && !matches!(dom.control_type(node), "" | "hidden" | "fieldset") {
-                    references.labels.entry(node).or_default().append(&mut waiting);
-                }
-            }
-        }
-        for label in pointing {
-            if let Some(control) = references.by_id(label, inspector.attribute(label, "for")) {
-                references.labels.entry(control).or_default().push(label);
-            }
-        }
-        references
-    }
-
-    /// The element with this id in the same tree as `from`.
-    pub fn by_id(&self, from: NodeId, id: &str) -> Option<NodeId> {
-        self.ids.get(&(self.trees[from.index()], id)).copied()
-    }
-
-    fn labels(&self, control: NodeId) -> &[NodeId] {
-        self.labels.get(&control).map_or(&[], Vec::as_slice)
-    }
-}
-
 impl<'a> Inspector<'a> {
     pub(super) fn references(&self) -> &References<'a> {
-        self.references.get_or_init(|| References::new(self))
+        self.references.get_or_init(|| References::new(self.dom))
+    }
+
+    fn shown_labels(&self, control: NodeId) -> impl Iterator<Item = NodeId> {
+        self.references().labels(control).iter().copied().filter(|&label| self.shows(label))
     }
 
     /// The words on a link or a control, or else those that stand in for its icon.
@@ -93,8 +43,8 @@ impl<'a> Inspector<'a> {
         let labels = || match self.dom.control_type(node) {
             "" => None,
             _ => {
-                let labels = self.references().labels(node).iter().take(MOST_LABELS);
-                join(labels.map(|&label| self.text_around(label, node)).collect())
+                let labels = self.shown_labels(node).take(MOST_LABELS);
+                join(labels.map(|label| self.text_around(label, node)).collect())
             }
         };
         let own = || self.view.shows(node).then(|| clip(self.attribute(node, "aria-label"), LONGEST_NAME));
@@ -146,6 +96,6 @@ impl<'a> Inspector<'a> {
             Visibility::Hidden(Hidden::Opacity | Hidden::Size | Hidden::Clip)
         );
         is_covered && self.view.page.parent(control).is_some_and(|parent| self.view.shows(parent))
-            || !self.references().labels(control).is_empty()
+            || self.shown_labels(control).next().is_some()
     }
 }

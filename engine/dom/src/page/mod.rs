@@ -11,8 +11,8 @@ use html5ever::local_name;
 pub use report::{ConsoleLevel, ConsoleMessage, RenderReport, RequestRecord, ResourceType};
 use url::Url;
 
-use crate::style::{self, Computed, LinkedSheets, Noscript, Styles};
-use crate::{Composed, Dom, NodeId, Tree, parse};
+use crate::style::{self, Computed, LinkedSheets, Noscript, Own, Styles};
+use crate::{Composed, Dom, LiveId, NodeId, Tree, parse};
 
 /// A document as a person would see it, and how it came to be. As a [`Tree`] it is the composed tree.
 pub struct Page {
@@ -98,17 +98,32 @@ impl Page {
         &self.base_url
     }
 
-    /// A node's id in the worker that holds the page, if it is there.
-    pub fn live_id(&self, node: NodeId) -> Option<NodeId> {
+    /// Whether the node makes a box as the page stands, however faint or small. What is folded away makes none.
+    pub fn is_rendered(&self, node: NodeId) -> bool {
+        let styles = || self.lineage(node).map(|own| self.style(own).own);
+        !styles().any(Own::is_undisplayed) && styles().find_map(|own| own.is_visible) != Some(false)
+    }
+
+    /// A node's id where the page runs, if it is there.
+    pub fn live_id(&self, node: NodeId) -> Option<LiveId> {
         self.render.as_ref()?.live_ids.get(node.index()).copied()
+    }
+
+    /// Names the run of its scripts that this is a snapshot of.
+    pub fn run(&self) -> Option<u64> {
+        self.render.as_ref().map(|report| report.run)
+    }
+
+    /// The node that has this id in the given run, unless it has been removed or the run has ended.
+    pub fn node_of(&self, run: u64, id: LiveId) -> Option<NodeId> {
+        let report = self.render.as_ref().filter(|report| report.run == run)?;
+        let nodes = (0..report.live_ids.len()).map(NodeId::from_index);
+        nodes.filter(|node| report.live_ids[node.index()] == id).find(|&node| self.dom.is_connected(node))
     }
 
     /// What a node of an `earlier` snapshot of the same tab is in this one, unless it has been removed.
     pub fn successor(&self, earlier: &Page, node: NodeId) -> Option<NodeId> {
-        let live = earlier.live_id(node)?;
-        // A worker uses the ids of removed nodes again.
-        let is_same = |&own: &NodeId| self.live_id(own) == Some(live) && self.dom.tag(own) == earlier.dom.tag(node);
-        Some(node).filter(is_same).or_else(|| self.subtree(Dom::DOCUMENT).find(is_same))
+        self.node_of(earlier.run()?, earlier.live_id(node)?)
     }
 
     /// The memory that the page takes, for caches.
@@ -117,6 +132,7 @@ impl Page {
             + self.dom.bytes()
             + self.composed.bytes()
             + self.dom.node_count() * size_of::<Computed>()
+            + self.render.as_ref().map_or(0, |it| size_of_val(&it.live_ids[..]) + size_of_val(&it.boxes[..]))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::NodeId;
+use crate::LiveId;
 
 /// What happened while a page's scripts ran.
 #[derive(Clone, Debug, Default)]
@@ -23,8 +23,12 @@ pub struct RenderReport {
     pub net_pending: u32,
     /// Whether the scripts wiped out what the HTML held, or never finished, so that the tree is the HTML's.
     pub discarded: bool,
-    /// For each node by index, its id in the worker. Empty if the render was discarded.
-    pub live_ids: Vec<NodeId>,
+    /// For each node by index, its id where the page runs. Empty if the render was discarded.
+    pub live_ids: Vec<LiveId>,
+    /// Names this run of the document. The ids of two reports can be compared only if they have the same.
+    pub run: u64,
+    /// For each node by index, its left, top, width and height in the viewport. Empty unless a browser laid it out.
+    pub boxes: Vec<Option<[i32; 4]>>,
 }
 
 /// One request that a page made.

@@ -11,6 +11,24 @@ pub struct Computed {
     pub display: Display,
     /// Whether line breaks and runs of spaces are kept. Inherited.
     pub white_space: WhiteSpace,
+    /// What its own style does to it as the page stands, whether or not a person could open it.
+    pub own: Own,
+}
+
+/// See [`Computed::own`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Own {
+    /// What hides the node and all under it. Being folded away counts as [`Hidden::Display`].
+    pub concealment: Option<Hidden>,
+    /// `visibility`, where it is not inherited.
+    pub is_visible: Option<bool>,
+}
+
+impl Own {
+    /// Whether neither the node nor anything under it makes a box.
+    pub fn is_undisplayed(self) -> bool {
+        matches!(self.concealment, Some(Hidden::NotRendered | Hidden::Display | Hidden::Undecided))
+    }
 }
 
 impl Computed {

@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 use cascade::{Cascade, Library, Scopes};
 pub use cascade::{linked_urls, linked_urls_of};
-pub use computed::{Computed, Display, Hidden, Visibility, WhiteSpace};
+pub use computed::{Computed, Display, Hidden, Own, Visibility, WhiteSpace};
 pub(crate) use css::opaque_hex;
 pub use css::{
-    DeclarationText, Declarations, Sheet, longhand_names, media_matches, split_body, split_declarations, split_rules,
-    supports, transform_matrix,
+    DeclarationText, Declarations, Sheet, Viewport, longhand_names, media_matches, split_body, split_declarations,
+    split_rules, supports, transform_matrix,
 };
 pub use live::{BoxSize, Live, MotionChange, Run};
 pub(crate) use survey::{Noscript, letters};

@@ -29,7 +29,7 @@ pub struct Sender<'a> {
 }
 
 /// A file to upload.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs)]
 pub struct File {
     pub name: String,

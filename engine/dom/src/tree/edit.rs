@@ -7,6 +7,7 @@ use html5ever::{LocalName, Prefix, QualName, local_name, ns};
 use super::{
     Change, ControlState, Data, Doctype, DocumentMode, Dom, Flags, NodeId, ShadowInit, Span, StoredAttribute, Tree,
 };
+use crate::style::Viewport;
 
 impl Dom {
     /// Makes a further document, such as `DOMParser` returns.
@@ -129,6 +130,17 @@ impl Dom {
             return None;
         }
         Some(self.attach_root(host, init))
+    }
+
+    /// The size of the window that shows the tree.
+    pub fn viewport(&self) -> Viewport {
+        self.viewport
+    }
+
+    /// Changes what media queries are asked about.
+    pub fn set_viewport(&mut self, viewport: Viewport) {
+        self.viewport = viewport;
+        (self.version, self.sheets_version) = (self.version + 1, self.sheets_version + 1);
     }
 
     /// Gives a frame element the root that stands for its document in a snapshot.

@@ -26,7 +26,7 @@ pub use edit::is_custom_name;
 use html5ever::{LocalName, QualName, local_name, ns};
 pub use mutation::MutationError;
 pub(crate) use node::{Data, Flags, Node};
-pub use node::{Doctype, DocumentMode, NodeId, NodeKind, ShadowInit};
+pub use node::{Doctype, DocumentMode, LiveId, NodeId, NodeKind, ShadowInit};
 pub use range::{Fate, Point, Range};
 use rustc_hash::FxHashMap;
 pub use storage::Span;
@@ -35,6 +35,7 @@ pub use tracked::{Cursor, Tracked};
 pub use walk::{Edge, Tree, Walk};
 
 pub use crate::forms::ControlState;
+use crate::style::Viewport;
 
 /// All the nodes of one tab, in three flat buffers: nodes, attributes and text.
 ///
@@ -61,6 +62,9 @@ pub struct Dom {
     /// Controls that the parser gave to a form that they are not inside, as in `<table><form><tr>`.
     pub(crate) stray_controls: FxHashMap<NodeId, NodeId>,
     scripted_sheets: FxHashMap<NodeId, Vec<Arc<str>>>,
+    /// Set if a browser has computed the style. An element's declarations here stand for all that sheets say of it.
+    pub(crate) measured_styles: Option<FxHashMap<NodeId, Arc<str>>>,
+    viewport: Viewport,
     frames: frames::Frames,
     child_lists: child_lists::ChildLists,
     ids: Option<ids::IdIndex>,
@@ -96,6 +100,8 @@ impl Default for Dom {
             controls: FxHashMap::default(),
             stray_controls: FxHashMap::default(),
             scripted_sheets: FxHashMap::default(),
+            measured_styles: None,
+            viewport: Viewport::default(),
             frames: frames::Frames::default(),
             child_lists: FxHashMap::default(),
             ids: None,

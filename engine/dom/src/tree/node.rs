@@ -26,6 +26,15 @@ impl NodeId {
     }
 }
 
+/// Names one node for as long as its document runs. A [`NodeId`] alone is used again once its node has gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LiveId {
+    /// Its id where the document runs.
+    pub node: NodeId,
+    /// Tells apart the nodes that have had that id.
+    pub generation: u32,
+}
+
 /// The sorts of node in the DOM standard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs)]
@@ -86,6 +95,7 @@ pub(crate) struct Node {
     pub previous_sibling: Option<NodeId>,
     pub next_sibling: Option<NodeId>,
     pub document: NodeId,
+    pub generation: u32,
     pub flags: Flags,
     pub data: Data,
 }
@@ -99,6 +109,7 @@ impl Node {
             previous_sibling: None,
             next_sibling: None,
             document,
+            generation: 0,
             flags: Flags::default(),
             data,
         }

@@ -54,6 +54,12 @@ impl Dom {
         self.node_mut(node).flags.set(Flags::PINNED, true);
     }
 
+    /// What names the node even after its id has been used again.
+    #[inline]
+    pub fn live_id(&self, node: NodeId) -> super::LiveId {
+        super::LiveId { node, generation: self.node(node).generation }
+    }
+
     /// Frees a removed subtree for reuse, unless part of it is pinned. `innerHTML += …` in a loop depends on this.
     pub fn reclaim(&mut self, root: NodeId) {
         let is_held = |node| self.node(node).flags.has(Flags::PINNED) || self.attached.contains_key(&node);
@@ -63,7 +69,8 @@ impl Dom {
         for node in self.subtree(root).collect::<Vec<_>>() {
             self.controls.remove(&node);
             self.is_values.remove(&node);
-            *self.node_mut(node) = Node::new(Data::Comment(Span::default()), Dom::DOCUMENT);
+            let generation = self.node(node).generation.wrapping_add(1);
+            *self.node_mut(node) = Node { generation, ..Node::new(Data::Comment(Span::default()), Dom::DOCUMENT) };
             // So that a second call does not free it again.
             self.pin(node);
             self.free.push(node);
@@ -134,7 +141,7 @@ impl Dom {
     pub(crate) fn allocate(&mut self, data: Data, document: NodeId) -> NodeId {
         let node = Node::new(data, document);
         if let Some(slot) = self.free.pop() {
-            *self.node_mut(slot) = node;
+            *self.node_mut(slot) = Node { generation: self.node(slot).generation, ..node };
             return slot;
         }
         self.nodes.push(node);

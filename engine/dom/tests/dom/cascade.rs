@@ -131,7 +131,7 @@ fn the_screen_is_a_light_desktop() {
         "(width<1px) or (color)",
         "(-webkit-min-device-pixel-ratio:1)",
     ] {
-        assert!(media_matches(query), "{query}");
+        assert!(media_matches(query, Default::default()), "{query}");
     }
     for query in [
         "print",
@@ -145,7 +145,7 @@ fn the_screen_is_a_light_desktop() {
         "screen and",
         r"screen\9",
     ] {
-        assert!(!media_matches(query), "{query}");
+        assert!(!media_matches(query, Default::default()), "{query}");
     }
     assert!(
         supports("(gap:1px) and selector(:has(a))")

@@ -23,7 +23,7 @@ fn computed_style_follows_the_tree_and_its_sheets() {
     assert_eq!(live.display(&dom, p), "block");
     dom.set_scripted_sheets(Dom::DOCUMENT, Some(vec!["p{display:none}".into()]));
     assert_eq!(live.display(&dom, p), "none");
-    live.add_linked(url("a.css"), Sheet::parse("i{position:sticky}", &url("a.css")).into());
+    live.add_linked(url("a.css"), Sheet::parse("i{position:sticky}", &url("a.css"), Default::default()).into());
     assert_eq!(live.position(&dom, i), "sticky");
 }
 

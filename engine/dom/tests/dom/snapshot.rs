@@ -35,7 +35,7 @@ fn live_state_comes_along() {
     dom.focused = Some(c);
     dom.set_scripted_sheets(Dom::DOCUMENT, Some(vec![":checked + p, x-y:defined, :focus {display:none}".into()]));
     let restored = Snapshot::of(&dom).restore().unwrap();
-    assert_eq!(restored.live_ids[by_id(&restored.dom, "c").index()], c);
+    assert_eq!(restored.live_ids[by_id(&restored.dom, "c").index()].node, c);
     assert_eq!(shown(&page_with(restored.dom, &[])), "d");
 }
 

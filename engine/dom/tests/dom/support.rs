@@ -23,8 +23,10 @@ pub fn source(path: &str) -> Source {
 
 /// A page of `dom`, with linked sheets given by path.
 pub fn page_with(dom: Dom, sheets: &[(&str, &str)]) -> Page {
-    let sheets: LinkedSheets =
-        sheets.iter().map(|(path, css)| (url(path), Sheet::parse(css, &url(path)).into())).collect();
+    let sheets: LinkedSheets = sheets
+        .iter()
+        .map(|(path, css)| (url(path), Sheet::parse(css, &url(path), Default::default()).into()))
+        .collect();
     Page::new(source("/"), dom, &sheets, &|| false)
 }
 

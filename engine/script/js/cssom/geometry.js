@@ -64,17 +64,21 @@ const scrollOf = perObject(() => ({ top: 0, left: 0, isDue: false }));
 function scroll(element, left, top) {
   const state = scrollOf(element);
   const next = { left: Math.max(0, +(left ?? state.left) || 0), top: Math.max(0, +(top ?? state.top) || 0) };
+  const isRoot = element === element.ownerDocument.documentElement;
+  if (next.top > state.top && host.mayAppeal()) require("./observers.js").reportAgain();
   if (next.top > 0 && element.isConnected) next.top = Math.min(next.top, element.scrollHeight - element.clientHeight);
   if (next.left === state.left && next.top === state.top) return;
   if (!state.isDue) {
     host.later(() => {
       const { fire } = require("../dom/event_target.js");
-      const isRoot = element === element.ownerDocument.documentElement;
       state.isDue = false;
       for (const type of ["scroll", "scrollend"]) fire(isRoot ? element.ownerDocument : element, type, isRoot);
     }, FRAME);
   }
   Object.assign(state, next, { isDue: true });
+  if (element === document.documentElement) {
+    Object.assign(globalThis, { scrollX: next.left, scrollY: next.top, pageXOffset: next.left, pageYOffset: next.top });
+  }
 }
 
 /** @type {(list: Input[]) => Input[]} The left and the top, from two numbers or from options. */
@@ -113,5 +117,25 @@ const ElementMembers = {
 };
 ElementMembers.scroll = ElementMembers.scrollTo;
 
+/** @type {(method: string) => (...list: Input[]) => void} */
+const ofRoot =
+  (method) =>
+  (...list) =>
+    void (
+      document.documentElement &&
+      Reflect.apply(/** @type {Input} */ (ElementMembers)[method], document.documentElement, list)
+    );
+
+const WindowMembers = { scroll: ofRoot("scroll"), scrollBy: ofRoot("scrollBy"), scrollTo: ofRoot("scrollTo") };
+
 expose(DOMRect, DOMRectList, DOMRectReadOnly);
-module.exports = { DOMRect, DOMRectList, DOMRectReadOnly, Element: ElementMembers, LETTER_WIDTH, LINE_HEIGHT, boxOf };
+module.exports = {
+  DOMRect,
+  DOMRectList,
+  DOMRectReadOnly,
+  Element: ElementMembers,
+  LETTER_WIDTH,
+  LINE_HEIGHT,
+  WindowMembers,
+  boxOf,
+};

@@ -29,6 +29,14 @@ function renewRounds() {
   for (const targets of resizable.values()) targets.forEach((seen) => (seen.reports = 0));
 }
 
+/** @type {Set<Targets>} Those that have any. */
+const observing = new Set();
+
+/** After a scroll, the end of an endless list is in view once more. */
+function reportAgain() {
+  for (const targets of observing) targets.renew();
+}
+
 /** The targets of one observer of intersections, each reported in the frame after it is added. */
 class Targets {
   #observed = new Set();
@@ -56,17 +64,25 @@ class Targets {
     if (this.#unreported.size === 0) host.later(this.#report, FRAME);
     this.#observed.add(target);
     this.#unreported.add(target);
+    observing.add(this);
+  }
+
+  renew() {
+    if (this.#unreported.size === 0) host.later(this.#report, FRAME);
+    this.#unreported = new Set(this.#observed);
   }
 
   /** @param {Element} target */
   delete(target) {
     this.#observed.delete(target);
     this.#unreported.delete(target);
+    if (this.#observed.size === 0) observing.delete(this);
   }
 
   clear() {
     this.#observed.clear();
     this.#unreported.clear();
+    observing.delete(this);
   }
 }
 
@@ -210,4 +226,11 @@ class ResizeObserver {
 }
 
 expose(IntersectionObserver, IntersectionObserverEntry, ResizeObserver, ResizeObserverEntry);
-module.exports = { IntersectionObserver, IntersectionObserverEntry, ResizeObserver, ResizeObserverEntry, renewRounds };
+module.exports = {
+  IntersectionObserver,
+  IntersectionObserverEntry,
+  ResizeObserver,
+  ResizeObserverEntry,
+  renewRounds,
+  reportAgain,
+};

@@ -1,8 +1,14 @@
-// The screen, which never changes, and what pages ask of it. https://drafts.csswg.org/cssom-view/
+// The screen and the window, and what pages ask of them. https://drafts.csswg.org/cssom-view/
 
 const host = require("../host");
-const { EventTarget, defineHandlers } = require("../dom/event_target.js");
+const { EventTarget, defineHandlers, fire } = require("../dom/event_target.js");
 const { attributes, expose } = require("../webidl.js");
+
+/** Past this many, a query is not told when its answer changes. */
+const MOST_WATCHED = 1000;
+
+/** @type {Map<MediaQueryList, boolean>} What each query last answered. */
+const watched = new Map();
 
 class MediaQueryList extends EventTarget {
   #media;
@@ -11,6 +17,7 @@ class MediaQueryList extends EventTarget {
   constructor(media) {
     super();
     this.#media = media;
+    if (watched.size < MOST_WATCHED) watched.set(this, host.mediaMatches(media));
   }
 
   get media() {
@@ -80,7 +87,17 @@ const CSS = {
 class VisualViewport extends EventTarget {}
 
 /** @type {Record<string, number>} */
-const VIEWPORT = { width: 1280, height: 720, offsetLeft: 0, offsetTop: 0, pageLeft: 0, pageTop: 0, scale: 1 };
+const VIEWPORT = { offsetLeft: 0, offsetTop: 0, pageLeft: 0, pageTop: 0, scale: 1 };
+
+function announceResize() {
+  for (const [query, matched] of [...watched]) {
+    const { matches, media } = query;
+    watched.set(query, matches);
+    if (matches !== matched)
+      require("../dom/events.js").fireKind(query, "MediaQueryListEvent", "change", { matches, media });
+  }
+  for (const target of [globalThis, module.exports.visualViewport]) fire(target, "resize", false);
+}
 
 /** @type {Members<Input>} */
 const DocumentOrShadowRoot = {
@@ -95,6 +112,7 @@ const DocumentOrShadowRoot = {
 
 attributes(Screen.prototype, Object.keys(SCREEN), (_, name) => SCREEN[name]);
 attributes(VisualViewport.prototype, Object.keys(VIEWPORT), (_, name) => VIEWPORT[name]);
+attributes(VisualViewport.prototype, ["width", "height"], (_, name) => (name === "width" ? innerWidth : innerHeight));
 defineHandlers(VisualViewport, "resize scroll");
 defineHandlers(MediaQueryList, "change");
 expose(MediaQueryList, Screen, VisualViewport);
@@ -104,6 +122,7 @@ module.exports = {
   MediaQueryList,
   Screen,
   VisualViewport,
+  announceResize,
   matchMedia,
   screen: new Screen(),
   visualViewport: new VisualViewport(),

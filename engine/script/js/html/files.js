@@ -24,6 +24,7 @@ const HTMLInputElement = {
 
   showPicker() {
     if (!host.isActedOn()) throw new DOMException("A picker needs a person's action.", "NotAllowedError");
+    if (host.controlType(this) === "file") host.openChooser(this);
   },
 };
 

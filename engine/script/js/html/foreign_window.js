@@ -1,4 +1,6 @@
-// The window of a frame that is not loaded. https://html.spec.whatwg.org/#cross-origin-objects
+// The window of a frame that is not loaded, or of another tab. https://html.spec.whatwg.org/#cross-origin-objects
+
+const host = require("../host");
 
 /** Generic code looks for these on any object, so they are undefined where others throw. */
 const HARMLESS = new Set(["then", Symbol.toStringTag, Symbol.hasInstance, Symbol.isConcatSpreadable]);
@@ -30,16 +32,30 @@ function opaque(members, settable, set) {
 }
 
 /**
+ * @param {(address: Input) => void} navigate
+ * @param {object} [place] Its `parent` and `top`, unless it is its own.
+ */
+function opaqueWindow(navigate, place) {
+  const location = opaque({ replace: navigate }, "href", navigate);
+  const members = { location, closed: false, length: 0, opener: null };
+  const window = opaque(members, "location", navigate);
+  const itself = { window, self: window, frames: window, parent: window, top: window };
+  Object.assign(members, itself, place, { blur() {}, close() {}, focus() {}, postMessage() {} });
+  return window;
+}
+
+/**
  * @param {Element} element
  * @param {(this: Element, address: string) => void} navigateFrame
  */
 function foreignWindow(element, navigateFrame) {
-  const navigate = (/** @type {Input} */ address) => Reflect.apply(navigateFrame, element, [address]);
-  const location = opaque({ replace: navigate }, "href", navigate);
-  const members = { location, closed: false, length: 0, opener: null, parent: globalThis, top: globalThis.top };
-  const window = opaque(members, "location", navigate);
-  Object.assign(members, { window, self: window, frames: window, blur() {}, close() {}, focus() {}, postMessage() {} });
-  return window;
+  const place = { parent: globalThis, top: globalThis.top };
+  return opaqueWindow((address) => Reflect.apply(navigateFrame, element, [address]), place);
 }
 
-module.exports = { foreignWindow };
+/** A pop-up has a worker of its own. One that opens blank does so when it is given an address. */
+function popUpWindow() {
+  return opaqueWindow((address) => host.navigate(host.resolve(address) ?? "about:blank", "_blank"));
+}
+
+module.exports = { foreignWindow, popUpWindow };

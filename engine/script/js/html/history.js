@@ -146,7 +146,7 @@ class History {
     if ((distance | 0) === 0) return location.reload();
     host.queueTask(() => {
       const [oldURL, entry] = [host.url(), entries[position + (distance | 0)]];
-      if (!entry) return;
+      if (!entry) return window === window.top && host.traverse(distance);
       position += distance | 0;
       host.setUrl(entry.url);
       announce(oldURL);

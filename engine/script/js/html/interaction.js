@@ -81,9 +81,10 @@ function behaviourOf(element, path, place, event) {
   const type = host.controlType(element);
   if (type === "checkbox" || type === "radio") return CHECK;
   if (/^(submit|image|reset|button)$/.test(type)) return behaviourOfButton(element, type);
+  if (type === "file") return () => host.openChooser(element);
   if (type) return null;
   const href = host.attribute(element, "href");
-  if (href !== null && /^(a|area)$/.test(element.localName)) return () => follow(element, href);
+  if (href !== null && /^(a|area)$/.test(element.localName)) return () => follow(element, href, event);
   if (host.isTag(element, "label") && element.control && !path.includes(element.control) && isAimedAt()) {
     return () => forward(element.control, pointers.get(event));
   }
@@ -133,11 +134,13 @@ function announceChange(control) {
 /**
  * @param {Element} link
  * @param {string} href
+ * @param {Input} event
  */
-function follow(link, href) {
-  const url = host.resolve(href);
-  const target = link.hasAttribute("download") ? "_blank" : (host.attribute(link, "target") ?? "");
-  if (url) host.navigate(url, target);
+function follow(link, href, event) {
+  const [url, name] = [host.resolve(href), host.attribute(link, "download")];
+  const isApart = name !== null || event.ctrlKey || event.metaKey || event.shiftKey || event.button === 1;
+  if (url && name !== null && host.mayAppeal()) host.download(url, name);
+  else if (url) host.navigate(url, isApart ? "_blank" : (host.attribute(link, "target") ?? ""));
 }
 
 /**
@@ -226,6 +229,7 @@ module.exports = {
   click,
   endEdit,
   focus,
+  follow,
   lineage,
   moveFocus,
   referenceOf,

@@ -56,7 +56,9 @@ const facts = {
   languages: Object.freeze(host.languages()),
   maxTouchPoints: 0,
   mimeTypes: new PluginArray(),
-  onLine: true,
+  get onLine() {
+    return !host.isOffline();
+  },
   pdfViewerEnabled: false,
   platform: "Linux x86_64",
   plugins: new PluginArray(),

@@ -5,12 +5,12 @@ const { fire } = require("../dom/event_target.js");
 const { fireKind } = require("../dom/events.js");
 const { endEdit, focus, lineage, moveFocus } = require("../html/focus.js");
 const { announceChange } = require("../html/interaction.js");
-const { choose, isTextField, placeCaret, selectAll, type } = require("./editing.js");
+const { choose, chooseOnly, isTextField, placeCaret, selectAll, type } = require("./editing.js");
 const { pressKey, releaseKey } = require("./keyboard.js");
 const { hover, press } = require("./pointer.js");
 
 /** @typedef {import("./pointer.js").Steps} Steps */
-/** @typedef {(element: Input, key: string, wasFilled: boolean) => Steps | void} Gesture */
+/** @typedef {(element: Input, detail: Input, wasFilled: boolean) => Steps | void} Gesture */
 
 /**
  * Goes on to the next pause. False if there is none.
@@ -28,15 +28,38 @@ function* tick(input, isTicked) {
   if (input.checked !== isTicked) yield* press(input);
 }
 
+/** @param {[name: string, type: string, bytes: ArrayBuffer][]} picked */
+function toFiles(picked) {
+  const { File } = require("../file.js");
+  return /** @type {Input[]} */ (picked.map(([name, type, bytes]) => new File([bytes], name, { type })));
+}
+
 /**
  * @param {HTMLInputElement} input
- * @param {[name: string, type: string, bytes: ArrayBuffer][]} picked
+ * @param {Parameters<typeof toFiles>[0]} picked
  */
 function attach(input, picked) {
-  const { File } = require("../file.js");
-  const files = picked.map(([name, type, bytes]) => new File([bytes], name, { type }));
-  require("../html/forms.js").setFiles(input, files);
+  require("../html/forms.js").setFiles(input, toFiles(picked));
   announceChange(input);
+}
+
+/** @param {HTMLInputElement} input */
+function cancelChooser(input) {
+  fire(input, "cancel", true);
+}
+
+/**
+ * Calls a function that the server has sent, and tells it what comes of that.
+ * @param {() => Promise<string>} task
+ * @param {Element | undefined} element
+ * @param {number} number
+ */
+async function evaluate(task, element, number) {
+  try {
+    host.giveResult(number, false, await task.call(element));
+  } catch (thrown) {
+    host.giveResult(number, true, String(thrown));
+  }
 }
 
 /**
@@ -53,7 +76,10 @@ function recipient(element) {
 
 /** @type {Record<string, Gesture>} */
 const gestures = {
-  hover,
+  hover: (element) => hover(element),
+  press: (element, how) => press(element, how),
+  drag: (start, end) => require("./dragging.js").drag(start, end),
+  drop: (element, { files, data }) => require("./dragging.js").drop(element, toFiles(files), data),
   focus: (element) => void recipient(element),
 
   *click(element, _, wasFilled) {
@@ -76,6 +102,11 @@ const gestures = {
   keypress: (element, key) => pressKey(recipient(element), key),
   keyup: (element, key) => releaseKey(recipient(element), key),
 
+  *typing(element, text) {
+    const first = recipient(element);
+    for (const key of text) yield* pressKey(host.focused() ?? first, key === "\n" ? "Enter" : key);
+  },
+
   submit(element) {
     const form = element.form ?? lineage(element).find((own) => own.localName === "form");
     const focused = host.focused();
@@ -84,4 +115,4 @@ const gestures = {
   },
 };
 
-module.exports = { advance, attach, choose, selectAll, tick, type, ...gestures };
+module.exports = { advance, attach, cancelChooser, choose, chooseOnly, evaluate, selectAll, tick, type, ...gestures };

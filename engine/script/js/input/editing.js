@@ -104,4 +104,16 @@ function choose(select, option) {
   announceChange(select);
 }
 
-module.exports = { choose, edit, editorOf, isEditable, isTextField, placeCaret, propose, selectAll, type };
+/**
+ * Picks these options, and no others.
+ * @param {HTMLSelectElement} select
+ * @param {HTMLOptionElement[]} options
+ */
+function chooseOnly(select, options) {
+  focus(select);
+  if (select.multiple) for (const option of [...select.selectedOptions]) host.setSelected(option, false);
+  for (const option of options) host.setSelected(option, true);
+  announceChange(select);
+}
+
+module.exports = { choose, chooseOnly, edit, editorOf, isEditable, isTextField, placeCaret, propose, selectAll, type };

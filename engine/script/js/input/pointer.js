@@ -1,12 +1,20 @@
 // A person's mouse. https://w3c.github.io/pointerevents/#mapping-for-devices-that-support-hover
 
 const host = require("../host");
-const { fireKind } = require("../dom/events.js");
+const { MODIFIER_FIELDS, fireKind } = require("../dom/events.js");
 const { focus, isFocusable, lineage, moveFocus } = require("../html/focus.js");
-const { click } = require("../html/interaction.js");
+const { click, follow } = require("../html/interaction.js");
 const { placeCaret } = require("./editing.js");
 
 /** @typedef {Generator<void, void>} Steps Each `yield` is a pause of the hand, in which the page runs on. */
+
+/** @typedef {{ button: number, count: number, modifiers: string[] }} Press */
+
+/** @type {Press} */
+const PLAIN = { button: 0, count: 1, modifiers: [] };
+
+/** The bit of each button in `buttons`. */
+const BUTTON_BITS = [1, 4, 2];
 
 /** @type {[kind: string, prefix: string, noButton: number][]} */
 const DEVICES = [
@@ -28,9 +36,10 @@ function pointAt(element) {
 /**
  * Moves the pointer onto an element, from wherever it was.
  * @param {Element} element
+ * @param {object} [fields] Those in which its events differ from a plain move's.
  */
-function hover(element) {
-  const [previous, point] = [host.hovered(), pointAt(element)];
+function hover(element, fields) {
+  const [previous, point] = [host.hovered(), { ...pointAt(element), ...fields }];
   const [before, after] = [lineage(previous), lineage(element)];
   const left = before.filter((own) => !after.includes(own));
   const entered = after.filter((own) => !before.includes(own)).reverse();
@@ -82,27 +91,52 @@ function focusAround(element) {
 }
 
 /**
- * Moves to an element, and presses and releases the main button there.
+ * Presses a button. False if the page wants no mouse events beside the pointer's.
+ * @param {() => Element} under
+ * @param {Record<string, Input>} fields
+ */
+function pressDown(under, fields) {
+  const down = { ...fields, buttons: BUTTON_BITS[fields.button ?? 0], pressure: 0.5 };
+  const hasMouseEvents = fireKind(under(), "PointerEvent", "pointerdown", { ...down, detail: 0 });
+  if (hasMouseEvents && fireKind(under(), "MouseEvent", "mousedown", down)) focusAround(under());
+  return hasMouseEvents;
+}
+
+/**
+ * Moves to an element, and presses and releases a button there.
  * @param {Element} element
  * @returns {Steps}
  */
-function* press(element) {
+function* press(element, { button, count, modifiers } = PLAIN) {
   const under = spotOf(element);
-  hover(element);
-  yield;
-  const up = { ...pointAt(element), which: 1 };
-  const down = { ...up, buttons: 1, pressure: 0.5 };
-  const pressed = under();
-  const hasMouseEvents = fireKind(pressed, "PointerEvent", "pointerdown", down);
-  if (hasMouseEvents && fireKind(under(), "MouseEvent", "mousedown", { ...down, detail: 1 })) focusAround(under());
-  yield;
-  if (host.topLayer().length > 0 || element.ownerDocument.querySelector("dialog[open]")) {
-    require("../html/top_layer.js").lightDismiss(under());
+  const held = Object.fromEntries(modifiers.map((name) => [MODIFIER_FIELDS[name], true]));
+  hover(element, held);
+  for (let detail = 1; detail <= count; detail++) {
+    yield;
+    const fields = { ...pointAt(element), ...held, button, which: button + 1, detail };
+    const pressed = under();
+    const hasMouseEvents = pressDown(under, fields);
+    if (button === 2) fireKind(under(), "PointerEvent", "contextmenu", { ...fields, detail: 0 });
+    yield;
+    if (host.topLayer().length > 0 || element.ownerDocument.querySelector("dialog[open]")) {
+      require("../html/top_layer.js").lightDismiss(under());
+    }
+    fireKind(under(), "PointerEvent", "pointerup", { ...fields, detail: 0 });
+    if (lineage(under()).some(host.isDisabledControl)) return;
+    if (hasMouseEvents) fireKind(under(), "MouseEvent", "mouseup", fields);
+    if (pressed.isConnected) (button === 0 ? click : clickOtherwise)(pressed, fields);
+    if (detail === 2 && button === 0) fireKind(under(), "MouseEvent", "dblclick", fields);
   }
-  fireKind(under(), "PointerEvent", "pointerup", up);
-  if (lineage(under()).some(host.isDisabledControl)) return;
-  if (hasMouseEvents) fireKind(under(), "MouseEvent", "mouseup", { ...up, detail: 1 });
-  if (pressed.isConnected) click(pressed, { ...up, detail: 1 });
 }
 
-module.exports = { hover, press };
+/**
+ * @param {Element} element
+ * @param {Record<string, Input>} fields
+ */
+function clickOtherwise(element, fields) {
+  const link = lineage(element).find((own) => own.matches("a[href], area[href]"));
+  const isAllowed = fireKind(element, "PointerEvent", "auxclick", fields);
+  if (isAllowed && link && fields.button === 1) follow(link, link.getAttribute("href"), fields);
+}
+
+module.exports = { hover, pointAt, press, pressDown };

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use gleaner_dom::{Change, Dom, NodeId, Tree, local_name, ns};
 use rustc_hash::FxHashMap;
+pub use targets::Target;
 
 use crate::bridge::Native;
 use crate::quickjs::{Context, Result, Value};

@@ -62,7 +62,11 @@ impl Realm {
         let url = &navigation.url;
         let shown = match target {
             _ if self.is_discarded() => return Ok(()),
-            // No window opens, but one that a person asked for is reported as a navigation.
+            Target::PopUp if self.may_appeal() && url.scheme() != "javascript" => {
+                self.driving.open_pop_up(navigation);
+                return Ok(());
+            }
+            // Unless the page is driven no window opens, but one that a person asked for is reported as a navigation.
             Target::PopUp if !self.environment.is_acted_on() => return Ok(()),
             Target::PopUp if url.scheme() != "javascript" => None,
             Target::PopUp | Target::Top => Some(Context::FIRST),

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use gleaner_dom::NodeId;
 use gleaner_dom::submission::File;
-use gleaner_wire::{Action, Entry, Gesture};
+use gleaner_dom::{Dom, NodeId};
+use gleaner_wire::{Action, Cargo, Entry, Gesture, Press};
 
 use super::settle::{Aim, Lines};
+use crate::bridge::{IntoJs, record};
 use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
 
-const FILE: &str = "input/action.js";
+pub(super) const FILE: &str = "input/action.js";
 
 /// Between a move and a press, or a press and its release, the clock is wound by a little more than a frame.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -18,25 +19,65 @@ const PAUSE: Duration = Duration::from_millis(20);
 const MOST_TASKS_IN_A_PAUSE: usize = 32;
 
 impl Realm {
-    pub(super) fn perform(&self, Action { target, entry, gesture }: Action) {
+    /// Does something to the page, and lets it settle on its response.
+    pub(super) fn respond_to(&self, deed: impl FnOnce()) {
         let before = Lines::of(self);
-        self.pin(target);
         self.network.forget_repeats();
-        let has_entry = entry.is_some();
         self.run_task(|realm| realm.call_library("cssom/observers.js", "renewRounds", &[]).map(drop));
-        if let Some(entry) = entry {
-            self.in_realm_of(target, |realm| realm.enter_into(target, entry));
-            // Some frameworks take in what was typed only at their next frame.
-            self.settle(&Aim::CatchUp, &mut None);
-        }
-        let is_done = self.environment.is_leaving() || (has_entry && gesture == Gesture::Input);
-        if !is_done {
-            let (event, key) = gesture.parts();
-            self.in_realm_of(target, |realm| {
-                realm.act_out(event, || Ok([realm.wrap(target)?, Value::string(key)?, Value::boolean(has_entry)]));
-            });
-        }
+        deed();
         self.settle(&Aim::Response(before), &mut None);
+    }
+
+    pub(super) fn perform(&self, Action { target, entry, gesture }: Action) {
+        let focused = || self.dom().focused.or_else(|| self.dom().body(Dom::DOCUMENT));
+        let target = Some(target).filter(|&target| target != Dom::DOCUMENT).or_else(focused).unwrap_or(target);
+        self.pin(target);
+        self.respond_to(|| {
+            let has_entry = entry.is_some();
+            if let Some(entry) = entry {
+                self.in_realm_of(target, |realm| realm.enter_into(target, entry));
+                // Some frameworks take in what was typed only at their next frame.
+                self.settle(&Aim::CatchUp, &mut None);
+            }
+            let is_done = self.environment.is_leaving() || (has_entry && gesture == Gesture::Input);
+            if !is_done {
+                self.in_realm_of(target, |realm| realm.make_gesture(target, &gesture, has_entry));
+            }
+        });
+    }
+
+    fn make_gesture(&self, target: NodeId, gesture: &Gesture, has_entry: bool) {
+        let function = match gesture {
+            Gesture::Click => "click",
+            Gesture::Hover => "hover",
+            Gesture::Focus => "focus",
+            Gesture::Input => "input",
+            Gesture::Change => "change",
+            Gesture::KeyDown(_) => "keydown",
+            Gesture::KeyUp(_) => "keyup",
+            Gesture::KeyPress(_) => "keypress",
+            Gesture::Submit => "submit",
+            Gesture::Press(_) => "press",
+            Gesture::Typing(_) => "typing",
+            Gesture::DragTo(_) => "drag",
+            Gesture::Drop(_) => "drop",
+        };
+        let detail = || match gesture {
+            Gesture::KeyDown(text) | Gesture::KeyUp(text) | Gesture::KeyPress(text) | Gesture::Typing(text) => {
+                Value::string(text)
+            }
+            Gesture::Press(Press { button, count, modifiers }) => record([
+                ("button", Value::number((*button as u8).into())),
+                ("count", Value::number((*count).into())),
+                ("modifiers", modifiers.clone().into_js(self)?),
+            ]),
+            Gesture::DragTo(end) => self.wrap(*end),
+            Gesture::Drop(Cargo { files, data }) => {
+                record([("files", files_value(files)?), ("data", data.clone().into_js(self)?)])
+            }
+            _ => Ok(Value::UNDEFINED),
+        };
+        self.act_out(function, || Ok([self.wrap(target)?, detail()?, Value::boolean(has_entry)]));
     }
 
     fn enter_into(&self, control: NodeId, entry: Entry) {
@@ -49,18 +90,13 @@ impl Realm {
             }
             Entry::Choice(option) => self.act_out("choose", || Ok([self.wrap(control)?, self.wrap(option)?])),
             Entry::Tick(is_ticked) => self.act_out("tick", || Ok([self.wrap(control)?, Value::boolean(is_ticked)])),
-            Entry::Files(files) => {
-                let parts = |File { name, mime, bytes }: &File| {
-                    Value::array(vec![Value::string(name)?, Value::string(mime)?, Value::buffer(bytes)?])
-                };
-                let picked = || Value::array(files.iter().map(parts).collect::<Result<_>>()?);
-                self.act_out("attach", || Ok([self.wrap(control)?, picked()?]));
-            }
+            Entry::Choices(options) => self.act_out("chooseOnly", || Ok([self.wrap(control)?, options.into_js(self)?])),
+            Entry::Files(files) => self.act_out("attach", || Ok([self.wrap(control)?, files_value(&files)?])),
         }
     }
 
     /// Runs a function of [`FILE`] to its end, and the page in its pauses.
-    fn act_out<const N: usize>(&self, function: &str, arguments: impl FnOnce() -> Result<[Value; N]>) {
+    pub(super) fn act_out<const N: usize>(&self, function: &str, arguments: impl FnOnce() -> Result<[Value; N]>) {
         let mut steps = Value::UNDEFINED;
         self.run_task(|realm| realm.call_library(FILE, function, &arguments()?).map(|given| steps = given));
         let may_go_on = || !self.environment.is_leaving() && !self.must_stop();
@@ -79,4 +115,11 @@ impl Realm {
             }
         }
     }
+}
+
+pub(super) fn files_value(files: &[File]) -> Result<Value> {
+    let parts = |File { name, mime, bytes }: &File| {
+        Value::array(vec![Value::string(name)?, Value::string(mime)?, Value::buffer(bytes)?])
+    };
+    Value::array(files.iter().map(parts).collect::<Result<_>>()?)
 }

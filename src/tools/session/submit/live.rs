@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gleaner_actors::{Action, Awake, Code, Entry, Error, Gesture, Manner, PromptKind, Turn};
+use gleaner_actors::{Action, Awake, Code, Entry, Errand, Error, Gesture, Manner, PromptKind, Turn};
 use gleaner_dom::charset::UTF_8;
 use gleaner_dom::{NodeId, Page, local_name};
 use url::{Origin, Url};
@@ -83,12 +83,12 @@ async fn fill_and_press(
             let again = |node| awake.page().successor(&progress.page, node).ok_or_else(redrawn);
             let entry = if let Entry::Choice(option) = entry { Entry::Choice(again(option)?) } else { entry };
             let action = Action { target: again(control)?, entry: Some(entry), gesture: Gesture::Change };
-            if !journey.session.unless_closed(awake.perform(action)).await? {
+            if !journey.session.unless_closed(awake.perform(Errand::Act(action))).await? {
                 return Err(lost());
             }
         }
         if let Some(press) = press {
-            journey.session.unless_closed(awake.perform(press)).await?;
+            journey.session.unless_closed(awake.perform(Errand::Act(press))).await?;
             return Ok(chosen);
         }
         // The last field has sent the form by itself, as a list of sort orders does.

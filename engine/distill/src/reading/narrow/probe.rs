@@ -26,25 +26,53 @@ pub struct Pattern(Regex);
 impl Pattern {
     /// The error says what is wrong with it.
     pub fn new(source: &str) -> Result<Pattern, String> {
-        if source.len() > LONGEST_PATTERN {
-            return Err(format!("it is longer than {LONGEST_PATTERN} bytes"));
-        }
-        let slashed = source.trim().strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
-        let slashed =
-            slashed.filter(|(body, flags)| !body.is_empty() && flags.chars().all(|flag| "gimsu".contains(flag)));
-        let text = || source.split_whitespace().map(regex_syntax::escape).collect::<Vec<_>>().join(r"\s+");
-        let (expression, flags) = slashed.map_or_else(|| (text(), ""), |(body, flags)| (body.to_owned(), flags));
-        let syntax = syntax::Config::new().case_insensitive(true).multi_line(true).crlf(true);
+        slashed(source).map_or_else(|| Pattern::text(source), |(body, flags)| Pattern::build(body, true, flags))
+    }
+
+    /// Text, even if it stands between slashes.
+    pub fn text(text: &str) -> Result<Pattern, String> {
+        check_length(text)?;
+        Pattern::compile(&text.split_whitespace().map(regex_syntax::escape).collect::<Vec<_>>().join(r"\s+"), true, "")
+    }
+
+    /// A regular expression, which heeds case unless it is written as `/…/i`.
+    pub fn regex(source: &str) -> Result<Pattern, String> {
+        let (body, flags) = slashed(source).unwrap_or((source, ""));
+        Pattern::build(body, flags.contains('i'), flags)
+    }
+
+    /// Whether it matches somewhere in a short text.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+
+    fn build(expression: &str, ignores_case: bool, flags: &str) -> Result<Pattern, String> {
+        check_length(expression)?;
+        Pattern::compile(expression, ignores_case, flags)
+    }
+
+    fn compile(expression: &str, ignores_case: bool, flags: &str) -> Result<Pattern, String> {
+        let syntax = syntax::Config::new().case_insensitive(ignores_case).multi_line(true).crlf(true);
         let built = Regex::builder()
             .syntax(syntax.dot_matches_new_line(flags.contains('s')))
             .configure(Regex::config().nfa_size_limit(Some(MOST_PROGRAM_BYTES)))
-            .build(&expression);
+            .build(expression);
         built.map(Pattern).map_err(|error| match error.syntax_error() {
             Some(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
             Some(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
             _ => "its repetitions make it too large".to_owned(),
         })
     }
+}
+
+fn check_length(source: &str) -> Result<(), String> {
+    if source.len() > LONGEST_PATTERN { Err(format!("it is longer than {LONGEST_PATTERN} bytes")) } else { Ok(()) }
+}
+
+/// The expression and the flags of `/…/flags`.
+fn slashed(source: &str) -> Option<(&str, &str)> {
+    let (body, flags) = source.trim().strip_prefix('/')?.rsplit_once('/')?;
+    (!body.is_empty() && flags.chars().all(|flag| "gimsu".contains(flag))).then_some((body, flags))
 }
 
 impl Reading {

@@ -22,6 +22,8 @@ const MOST_FILED: usize = 2 << 20;
 pub struct Library {
     sheets: HashMap<Box<str>, Arc<Sheet>>,
     is_whole: bool,
+    /// What they were parsed for.
+    viewport: crate::style::Viewport,
 }
 
 /// The rules of the document and of each shadow tree.
@@ -49,7 +51,10 @@ impl Scopes {
         budget: &Budget,
     ) -> Scopes {
         let mut scopes = Scopes { is_whole: library.is_whole, ..Scopes::default() };
-        let mut earlier = Library { sheets: std::mem::take(&mut library.sheets), is_whole: library.is_whole };
+        if std::mem::replace(&mut library.viewport, dom.viewport()) != dom.viewport() {
+            library.sheets.clear();
+        }
+        let mut earlier = Library { sheets: std::mem::take(&mut library.sheets), ..*library };
         let mut by_address = FxHashMap::default();
         let mut lists: FxHashMap<NodeId, Vec<Arc<Sheet>>> = FxHashMap::default();
         let sources = sources(dom, document, base_url);
@@ -98,7 +103,10 @@ impl Library {
         }
         let (text, sheet) = earlier.sheets.remove_entry(css).unwrap_or_else(|| {
             budget.spend(css.len() / 4);
-            (css.into(), Arc::new(if self.is_whole { Sheet::parse_whole } else { Sheet::parse }(css, base_url)))
+            (
+                css.into(),
+                Arc::new(if self.is_whole { Sheet::parse_whole } else { Sheet::parse }(css, base_url, self.viewport)),
+            )
         });
         self.sheets.insert(text, sheet.clone());
         sheet

@@ -344,7 +344,10 @@ impl<'a> Cascade<'a> {
             self.matches.push(Match { block: BlockRef::Attribute(Arc::new(hints)), precedence, is_after: false });
         }
         let takes_style = matches!(name.ns, ns!(html) | ns!(svg) | ns!(mathml));
-        if let Some(css) = self.dom.attribute(element, &local_name!("style")).filter(|_| takes_style) {
+        let measured = self.dom.measured_styles.as_ref().and_then(|styles| Some(&**styles.get(&element)?));
+        if let Some(css) =
+            measured.or_else(|| self.dom.attribute(element, &local_name!("style"))).filter(|_| takes_style)
+        {
             if self.inline_styles.len() == KEPT_INLINE_STYLES {
                 self.inline_styles.clear();
             }

@@ -30,7 +30,7 @@ pub fn linked_urls_of(dom: &Dom, document: NodeId, base_url: &Url) -> Vec<Url> {
         match source {
             Source::Link(url) => urls.push(url.clone()),
             Source::Text(css) if seen_texts.insert(css.as_ptr()) => {
-                urls.extend_from_slice(Sheet::parse(up_to_last_import(css), base_url).imports());
+                urls.extend_from_slice(Sheet::parse(up_to_last_import(css), base_url, dom.viewport()).imports());
             }
             Source::Text(_) => {}
         }
@@ -48,6 +48,9 @@ fn up_to_last_import(css: &str) -> &str {
 
 /// Each sheet that applies, with the root of its tree. Those of one tree are in the order of the cascade.
 pub fn sources<'a>(dom: &'a Dom, document: NodeId, base_url: &Url) -> Vec<(NodeId, Source<'a>)> {
+    if dom.measured_styles.is_some() {
+        return Vec::new();
+    }
     let (mut own, mut adopted) = (Vec::new(), Vec::new());
     let mut preferred_title = None;
     let scripted = |owner, root| {
@@ -93,7 +96,7 @@ fn owns_sheet(dom: &Dom, node: NodeId) -> bool {
     };
     (media_type.is_empty() || media_type.eq_ignore_ascii_case("text/css"))
         && (!is_link || is_enabled_link())
-        && (media_matches(attribute(local_name!("media"))) || is_link && switches("media"))
+        && (media_matches(attribute(local_name!("media")), dom.viewport()) || is_link && switches("media"))
 }
 
 fn source_of<'a>(dom: &'a Dom, owner: NodeId, base_url: &Url) -> Option<Source<'a>> {

@@ -1,9 +1,10 @@
-//! `@media`, `@container` and `@supports`, for a desktop screen of 1280 by 720 with a mouse, in light colours.
+//! `@media`, `@container` and `@supports`, for a desktop window with a mouse, in light colours.
 
 use std::cmp::Ordering;
 
 use cssparser::{Parser, Token, match_ignore_ascii_case};
 use selectors::parser::ParseRelative;
+use serde::{Deserialize, Serialize};
 
 use super::length::Amount;
 use super::{Block, Grammar, Parsed, SCREEN_HEIGHT, SCREEN_WIDTH, find_word, invalid, keyword, rest};
@@ -13,11 +14,25 @@ use crate::select::Syntax;
 type Truth = Option<bool>;
 
 /// Reads what stands in parentheses, or in the function of the given name.
-type Test = fn(Option<&str>, &mut Parser) -> Parsed<bool>;
+type Test<'a> = &'a dyn Fn(Option<&str>, &mut Parser) -> Parsed<bool>;
+
+/// The size of a window, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub struct Viewport {
+    pub width: u16,
+    pub height: u16,
+}
+
+impl Default for Viewport {
+    fn default() -> Viewport {
+        Viewport { width: SCREEN_WIDTH as u16, height: SCREEN_HEIGHT as u16 }
+    }
+}
 
 /// Whether a media query list holds. An empty one does.
-pub fn media_matches(queries: &str) -> bool {
-    media(&mut Parser::new(queries))
+pub fn media_matches(queries: &str, viewport: Viewport) -> bool {
+    media(&mut Parser::new(queries), viewport)
 }
 
 /// Whether a condition of `@supports` holds. Any property counts as supported, but for other browsers' own.
@@ -25,24 +40,26 @@ pub fn supports(text: &str) -> bool {
     Parser::new(text).parse_entirely(|input| Parsed::Ok(supported(input))).unwrap_or(false)
 }
 
-pub(super) fn media(input: &mut Parser) -> bool {
-    input.is_exhausted() || input.parse_comma_separated_ignoring_errors(query).contains(&Some(true))
+pub(super) fn media(input: &mut Parser, viewport: Viewport) -> bool {
+    input.is_exhausted()
+        || input.parse_comma_separated_ignoring_errors(|input| query(input, viewport)).contains(&Some(true))
 }
 
-/// With no layout, every container is as large as the screen.
-pub(super) fn container(input: &mut Parser) -> bool {
+/// With no layout, every container is as large as the window.
+pub(super) fn container(input: &mut Parser, viewport: Viewport) -> bool {
     let _ = input.try_parse(|input| {
         input.expect_ident().ok().filter(|name| !name.eq_ignore_ascii_case("not")).map(drop).ok_or(())
     });
-    condition(input, feature) == Ok(Some(true))
+    condition(input, &|name, input| feature(name, input, viewport)) == Ok(Some(true))
 }
 
 pub(super) fn supported(input: &mut Parser) -> bool {
-    let truth = input.try_parse(|input| condition(input, |name, input| Ok(declaration(name, input) == Ok(true))));
+    let truth = input.try_parse(|input| condition(input, &|name, input| Ok(declaration(name, input) == Ok(true))));
     truth.map_or_else(|_| declaration(None, input) == Ok(true), |truth| truth == Some(true))
 }
 
-fn query(input: &mut Parser) -> Parsed<Truth> {
+fn query(input: &mut Parser, viewport: Viewport) -> Parsed<Truth> {
+    let feature: Test = &|name, input| feature(name, input, viewport);
     if let Ok(truth) = input.try_parse(|input| condition(input, feature)) {
         return Ok(truth);
     }
@@ -110,15 +127,16 @@ enum Feature {
     Word(&'static str),
 }
 
-fn screen_feature(name: &str) -> Option<Feature> {
+fn screen_feature(name: &str, viewport: Viewport) -> Option<Feature> {
+    let (width, height) = (f32::from(viewport.width), f32::from(viewport.height));
     Some(match_ignore_ascii_case! { name,
-        "width" | "device-width" | "inline-size" => Feature::Range(SCREEN_WIDTH),
-        "height" | "device-height" | "block-size" => Feature::Range(SCREEN_HEIGHT),
-        "aspect-ratio" | "device-aspect-ratio" => Feature::Range(SCREEN_WIDTH / SCREEN_HEIGHT),
+        "width" | "device-width" | "inline-size" => Feature::Range(width),
+        "height" | "device-height" | "block-size" => Feature::Range(height),
+        "aspect-ratio" | "device-aspect-ratio" => Feature::Range(width / height),
         "resolution" | "device-pixel-ratio" | "transform-3d" => Feature::Range(1.0),
         "color" => Feature::Range(8.0),
         "color-index" | "monochrome" | "grid" => Feature::Range(0.0),
-        "orientation" => Feature::Word("landscape"),
+        "orientation" => Feature::Word(if width > height { "landscape" } else { "portrait" }),
         "hover" | "any-hover" => Feature::Word("hover"),
         "pointer" | "any-pointer" => Feature::Word("fine"),
         "prefers-color-scheme" => Feature::Word("light"),
@@ -137,7 +155,7 @@ fn screen_feature(name: &str) -> Option<Feature> {
 }
 
 /// `(name)`, `(name: value)`, or a range such as `(40em <= width < 60em)`.
-fn feature(function: Option<&str>, input: &mut Parser) -> Parsed<bool> {
+fn feature(function: Option<&str>, input: &mut Parser, viewport: Viewport) -> Parsed<bool> {
     let before = input.try_parse(|input| Parsed::Ok((quantity(input)?, comparison(input)?))).ok();
     let name = input.expect_ident()?.to_ascii_lowercase();
     let name = name.strip_prefix("-webkit-").unwrap_or(&name);
@@ -147,7 +165,7 @@ fn feature(function: Option<&str>, input: &mut Parser) -> Parsed<bool> {
         _ => (name, Ordering::Equal),
     };
     let has_colon = input.try_parse(Parser::expect_colon).is_ok();
-    match screen_feature(name).filter(|_| function.is_none()) {
+    match screen_feature(name, viewport).filter(|_| function.is_none()) {
         None => invalid(),
         Some(Feature::Word(own)) if has_colon => Ok(input.expect_ident()?.eq_ignore_ascii_case(own)),
         Some(Feature::Word(own)) => Ok(!matches!(own, "none" | "no-preference")),

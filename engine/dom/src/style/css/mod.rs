@@ -17,7 +17,7 @@ mod split;
 
 pub use block::{Block, Declaration, Written};
 pub use color::{Color, opaque_hex};
-pub use condition::{media_matches, supports};
+pub use condition::{Viewport, media_matches, supports};
 use cssparser::{ParseError, Parser};
 pub use declarations::Declarations;
 pub use length::{Length, SCREEN_HEIGHT, SCREEN_WIDTH};

@@ -8,6 +8,7 @@ use cssparser::{
 };
 use url::Url;
 
+use super::condition::Viewport;
 use super::keys::{self, KeyList, Keys};
 use super::sheet::{Prelude, Rule};
 use super::{Block, Entry, Grammar, Layer, Motion, Parsed, Property, Sheet, Value, condition, invalid, keyword, rest};
@@ -16,10 +17,11 @@ use super::{Block, Entry, Grammar, Layer, Motion, Parsed, Property, Sheet, Value
 const MOST_IMPORTS: usize = 256;
 const MOST_NAMESPACES: usize = 16;
 
-pub fn read(css: &str, url: &Url, is_whole: bool) -> Sheet {
+pub fn read(css: &str, url: &Url, viewport: Viewport, is_whole: bool) -> Sheet {
     let mut reader = Reader {
         sheet: Sheet { is_whole, ..Sheet::default() },
         url,
+        viewport,
         entries_left: css.len(),
         style: None,
         layer: None,
@@ -34,6 +36,7 @@ pub fn read(css: &str, url: &Url, is_whole: bool) -> Sheet {
 struct Reader<'a> {
     sheet: Sheet,
     url: &'a Url,
+    viewport: Viewport,
     /// Each run is filed under every selector of its rule, which nesting could make quadratic.
     entries_left: usize,
     /// The innermost style rule that is open.
@@ -122,7 +125,7 @@ impl Reader<'_> {
         let layer = layer.or_else(|_| input.try_parse(|input| argument_of("layer", input, layer_name)));
         let support = input.try_parse(|input| argument_of("supports", input, |input| Ok(condition::supported(input))));
         if support != Ok(false)
-            && condition::media(input)
+            && condition::media(input, self.viewport)
             && self.sheet.imports.len() < MOST_IMPORTS
             && let Ok(url) = self.url.join(&address)
         {
@@ -192,9 +195,9 @@ impl<'i> AtRuleParser<'i> for Reader<'_> {
     fn parse_prelude(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>) -> Parsed<AtRule<'i>> {
         let group = |holds| if holds { Ok(AtRule::Group) } else { invalid() };
         match_ignore_ascii_case! { &name,
-            "media" => group(condition::media(input)),
+            "media" => group(condition::media(input, self.viewport)),
             "supports" => group(condition::supported(input)),
-            "container" => group(condition::container(input)),
+            "container" => group(condition::container(input, self.viewport)),
             "layer" => match input.is_exhausted() {
                 true => Ok(AtRule::Layers(vec![Vec::new()])),
                 false => input.parse_comma_separated(layer_name).map(AtRule::Layers),

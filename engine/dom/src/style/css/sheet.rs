@@ -7,7 +7,7 @@ use html5ever::Namespace;
 use selectors::parser::ParseRelative;
 use url::Url;
 
-use super::{Block, rules};
+use super::{Block, Viewport, rules};
 use crate::select::{Budget, Complex, List, SelectorError, Syntax};
 
 /// Parsed selectors and declarations take about this many times the memory of their text.
@@ -77,14 +77,14 @@ pub struct Motion {
 }
 
 impl Sheet {
-    /// Parses the sheet at `url`.
-    pub fn parse(css: &str, url: &Url) -> Sheet {
-        rules::read(css, url, false)
+    /// Parses the sheet at `url`, and keeps the rules that hold in a window of this size.
+    pub fn parse(css: &str, url: &Url, viewport: Viewport) -> Sheet {
+        rules::read(css, url, viewport, false)
     }
 
     /// As [`Sheet::parse`], and keeps the properties that have no say in what is visible, for scripts to read.
-    pub fn parse_whole(css: &str, url: &Url) -> Sheet {
-        rules::read(css, url, true)
+    pub fn parse_whole(css: &str, url: &Url, viewport: Viewport) -> Sheet {
+        rules::read(css, url, viewport, true)
     }
 
     /// The sheets that this one imports.

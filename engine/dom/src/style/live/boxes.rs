@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use html5ever::local_name;
 
 use super::{Live, Style, shown_in};
-use crate::style::css::{Length, SCREEN_HEIGHT, SCREEN_WIDTH, list_items};
+use crate::style::css::{Length, list_items};
 use crate::{Dom, NodeId, Tree};
 
 /// The height of a box that takes it from surroundings that are not worked out here.
@@ -59,8 +59,6 @@ struct Frame {
 }
 
 type Room = (f32, Option<f32>);
-
-const SCREEN: Room = (SCREEN_WIDTH, Some(SCREEN_HEIGHT));
 
 /// How an element lays its children out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,12 +133,13 @@ impl Live {
         let (display, position) = (style.keywords.display, style.keywords.position);
         let parent = self.lineage(style).skip(1).find(|parent| parent.keywords.display != "contents");
         let above = parent.and_then(|parent| parent.measures.frame.get());
-        let positioned_room = above.map_or(SCREEN, |above| above.positioned_room);
+        let window: Room = (dom.viewport().width.into(), Some(dom.viewport().height.into()));
+        let positioned_room = above.map_or(window, |above| above.positioned_room);
         let is_placed = matches!(position, "absolute" | "fixed");
         let (across, down) = match position {
-            "fixed" => SCREEN,
+            "fixed" => window,
             "absolute" => positioned_room,
-            _ => above.map_or(SCREEN, |above| above.room),
+            _ => above.map_or(window, |above| above.room),
         };
         let flow = parent.filter(|_| !is_placed).map_or(Flow::Lines, |parent| self.flow(dom, parent));
         let text = |name| self.specified(dom, style, name).0;

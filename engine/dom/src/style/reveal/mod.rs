@@ -6,20 +6,25 @@ mod patterns;
 pub use controls::is_telling;
 
 use super::survey::{Closed, Note, Survey};
-use super::{Computed, Hidden, Styles, Visibility};
+use super::{Computed, Hidden, Own, Styles, Visibility};
 use crate::{Composed, Dom, Edge, NodeId, Tree};
 
 /// A panel may hold the control of another, and so on, this deep.
 const MOST_ROUNDS: usize = 6;
 
 pub fn styles(dom: &Dom, composed: &Composed, survey: Survey) -> Styles {
+    let own = Own { concealment: Some(Hidden::NotRendered), is_visible: None };
     let outside =
-        Computed { visibility: Visibility::Hidden(Hidden::NotRendered), is_blank: true, ..Computed::default() };
+        Computed { visibility: Visibility::Hidden(Hidden::NotRendered), is_blank: true, own, ..Computed::default() };
     let styles = Styles { by_node: vec![outside; dom.node_count()], shown_letters: 0, is_cut: survey.is_cut };
     let mut view = View { dom, composed, survey, styles };
     // Nobody serves a page that is never shown: a script lifts this once fonts or an experiment have loaded.
     let roots = [dom.document_element(Dom::DOCUMENT), dom.body(Dom::DOCUMENT)];
-    roots.into_iter().flatten().for_each(|root| view.open(root));
+    for root in roots.into_iter().flatten() {
+        view.open(root);
+        let note = &mut view.survey.notes[root.index()];
+        note.own = Own { concealment: note.concealment, is_visible: note.is_visible };
+    }
     for element in view.read_out_by_twins() {
         view.survey.notes[element.index()].is_aria_hidden = false;
     }
@@ -110,8 +115,13 @@ impl View<'_> {
                         shown => shown,
                     };
                     let is_blank = matches!(visibility, Visibility::Hidden(_));
-                    by_node[node.index()] =
-                        Computed { visibility, is_blank, display: note.display, white_space: note.white_space };
+                    by_node[node.index()] = Computed {
+                        visibility,
+                        is_blank,
+                        display: note.display,
+                        white_space: note.white_space,
+                        own: note.own,
+                    };
                     if !is_blank && self.composed.first_child(node).is_none() {
                         *shown_letters += note.letters as usize;
                     }

@@ -118,7 +118,7 @@ impl Surveyor<'_> {
             match attribute.local {
                 local_name!("aria-hidden") => note.is_aria_hidden = value.trim_ascii().eq_ignore_ascii_case("true"),
                 local_name!("hidden") if value.eq_ignore_ascii_case("until-found") => {
-                    note.is_openable = true;
+                    (note.is_openable, note.own.concealment) = (true, Some(Hidden::Display));
                     note.concealment.take_if(|reason| *reason == Hidden::Display);
                 }
                 _ => is_control |= reveal::is_telling(attribute, value),

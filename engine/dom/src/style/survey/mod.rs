@@ -9,7 +9,7 @@ use html5ever::{QualName, local_name, ns};
 use ink::{Contrast, Ink, Paint};
 
 use super::cascade::{Cascade, defaults};
-use super::{Display, Hidden, WhiteSpace};
+use super::{Display, Hidden, Own, WhiteSpace};
 use crate::{Composed, Dom, Edge, NodeId, Tree};
 
 /// Whether `<noscript>` is shown.
@@ -53,6 +53,8 @@ pub struct Note {
     pub may_overlap: bool,
     pub display: Display,
     pub white_space: WhiteSpace,
+    /// Opening the node leaves this as it is.
+    pub own: Own,
     /// The [`letters`] at or under it, hidden or not.
     pub letters: u32,
 }
@@ -77,6 +79,7 @@ impl Note {
             may_overlap: false,
             display: Display::Inline,
             white_space: WhiteSpace::Collapse,
+            own: Own { concealment, is_visible: None },
             letters: 0,
         }
     }
@@ -200,6 +203,8 @@ impl Surveyor<'_> {
             (note, self.survey.is_cut) = (Note::concealed(Some(Hidden::Undecided)), true);
         }
         note.is_openable |= is_folded;
+        let concealment = is_folded.then_some(Hidden::Display).or(note.own.concealment).or(note.concealment);
+        note.own = Own { concealment, is_visible: note.is_visible };
         self.survey.notes[node.index()] = note;
         self.outer.len() > depth
     }

@@ -30,6 +30,13 @@ pub struct Cascade {
     pub(super) is_behind: Cell<bool>,
 }
 
+impl Cascade {
+    /// For when media queries have other answers.
+    pub(super) fn parse_again(&self) {
+        self.unparsed.replace(self.fetched.borrow().keys().cloned().collect());
+    }
+}
+
 impl Realm {
     /// Takes the text and final address of the sheet that was asked for at `url`, if there is one.
     pub fn set_linked_sheet(&self, url: Url, sheet: Option<(String, Url)>) {
@@ -48,7 +55,7 @@ pub fn live(realm: &Realm) -> RefMut<'_, Live> {
     });
     for url in cascade.unparsed.take() {
         if let Some(Some((css, address))) = cascade.fetched.borrow().get(&url) {
-            let sheet = Sheet::parse_whole(css, address);
+            let sheet = Sheet::parse_whole(css, address, realm.dom().viewport());
             cascade.imports.borrow_mut().extend_from_slice(sheet.imports());
             live.add_linked(url, Arc::new(sheet));
         }

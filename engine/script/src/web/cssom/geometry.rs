@@ -1,6 +1,6 @@
 //! Sizes without layout: plausible, steady, and zero only for what is not rendered.
 
-use gleaner_dom::style::BoxSize;
+use gleaner_dom::style::{BoxSize, Viewport};
 use gleaner_dom::{DocumentMode, NodeId, local_name};
 
 use super::cascade::{current_style, with_style};
@@ -8,18 +8,38 @@ use crate::bridge::Table;
 use crate::quickjs::{Result, Value};
 use crate::realm::Realm;
 
-const VIEWPORT: [f64; 2] = [1280.0, 720.0];
+impl Realm {
+    /// Gives the tab another size, before its page loads or after.
+    pub fn adopt_viewport(&self, viewport: Viewport) -> Result<()> {
+        if self.dom().viewport() == viewport {
+            return Ok(());
+        }
+        self.tree.borrow_mut().set_viewport(viewport);
+        self.for_each_window(|window| window.web.cascade.parse_again());
+        window_sizes(self).into_iter().try_for_each(|(name, length)| Value::global().set(name, Value::number(length)))
+    }
 
-pub fn window_geometry() -> impl Iterator<Item = (&'static str, Value)> {
-    let sizes = [
-        ("innerWidth", VIEWPORT[0]),
-        ("innerHeight", VIEWPORT[1]),
-        ("outerWidth", VIEWPORT[0]),
-        ("outerHeight", VIEWPORT[1]),
-        ("devicePixelRatio", 1.0),
-    ];
+    /// As [`Realm::adopt_viewport`], and tells the page.
+    pub fn resize(&self, viewport: Viewport) -> Result<()> {
+        self.adopt_viewport(viewport)?;
+        self.call_library("cssom/view.js", "announceResize", &[]).map(drop)
+    }
+}
+
+fn viewport(realm: &Realm) -> [f64; 2] {
+    let Viewport { width, height } = realm.dom().viewport();
+    [width.into(), height.into()]
+}
+
+fn window_sizes(realm: &Realm) -> [(&'static str, f64); 4] {
+    let [width, height] = viewport(realm);
+    [("innerWidth", width), ("innerHeight", height), ("outerWidth", width), ("outerHeight", height)]
+}
+
+pub fn window_geometry(realm: &Realm) -> impl Iterator<Item = (&'static str, Value)> {
+    let sizes = window_sizes(realm).into_iter().chain([("devicePixelRatio", 1.0)]);
     let offsets = ["scrollX", "scrollY", "pageXOffset", "pageYOffset", "screenX", "screenY", "screenLeft", "screenTop"];
-    sizes.into_iter().chain(offsets.map(|name| (name, 0.0))).map(|(name, number)| (name, Value::number(number)))
+    sizes.chain(offsets.map(|name| (name, 0.0))).map(|(name, number)| (name, Value::number(number)))
 }
 
 pub fn define_geometry(table: &mut Table) {
@@ -32,12 +52,12 @@ pub fn define_geometry(table: &mut Table) {
     let mut element = table.on::<NodeId>();
     for (name, axis) in [("clientWidth", 0), ("scrollWidth", 0), ("clientHeight", 1)] {
         element.getter(name, move |realm, element| match is_viewport(realm, element) {
-            true => Ok(VIEWPORT[axis]),
+            true => Ok(viewport(realm)[axis]),
             false => size(realm, element).map(|size| whole(size.padding_box[axis])),
         });
     }
     element.getter("scrollHeight", |realm, element| {
-        let least = if is_viewport(realm, element) { VIEWPORT[1] } else { 0.0 };
+        let least = if is_viewport(realm, element) { viewport(realm)[1] } else { 0.0 };
         current_style(realm, element, |live, dom| whole(live.scroll_height(dom, element)))
             .map(|height| height.unwrap_or(0.0).max(least))
     });

@@ -63,7 +63,7 @@ pub fn define_host(table: &mut Table) {
 fn define_text(table: &mut Table) {
     let owned = |texts: Vec<&str>| texts.into_iter().map(str::to_owned).collect::<Vec<_>>();
     let mut host = table.on::<Value>();
-    host.method("mediaMatches", |_, _, query: String| style::media_matches(&query));
+    host.method("mediaMatches", |realm, _, query: String| style::media_matches(&query, realm.dom().viewport()));
     host.method("supports", |_, _, condition: String| style::supports(&condition));
     host.method("longhands", |_, _, ()| style::longhand_names());
     host.method("splitRules", move |_, _, css: String| owned(style::split_rules(&css)));

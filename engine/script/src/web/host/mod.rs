@@ -123,6 +123,7 @@ fn define_nodes(table: &mut Table) {
 fn define_environment(table: &mut Table) {
     let mut host = table.on::<Value>();
     host.method("userAgent", |realm, _, ()| realm.environment.load().user_agent.clone());
+    host.method("isOffline", |realm, _, ()| realm.driving.is_offline());
     host.method("languages", |realm, _, ()| realm.environment.load().languages.clone());
     host.method("url", |realm, _, ()| String::from(realm.environment.url()));
     host.method("setUrl", |realm, _, url: Url| realm.set_url(url));

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use gleaner_dom::ConsoleLevel;
-use gleaner_wire::{Navigation, PromptKind};
+use gleaner_wire::{Navigation, Prompt, PromptKind};
 use url::{Host, Url};
 
 use super::{frames, handlers};
 use crate::bridge::{Rest, Table};
+use crate::frames::Target;
 use crate::page::Handler;
 use crate::quickjs::{Attributes, Context, Exception, Key, Result, Value};
 use crate::realm::Realm;
@@ -28,7 +29,7 @@ pub fn set_up_window(realm: &Realm) -> Result<()> {
     window.define("window", window.clone(), Attributes::FIXED)?;
     let itself = ["self", "frames"].map(|name| (name, window.clone()));
     let plain = [("status", Value::string("")?), ("opener", Value::NULL)];
-    for (name, value) in itself.into_iter().chain(plain).chain(cssom::window_geometry()) {
+    for (name, value) in itself.into_iter().chain(plain).chain(cssom::window_geometry(realm)) {
         window.define(name, value, Attributes::PLAIN)?;
     }
     frames::set_up_window(realm)?;
@@ -41,18 +42,21 @@ fn define(table: &mut Table) {
     frames::define_window(table);
     table.include("WindowOrWorkerGlobalScope", define_shared);
     table.in_library("html/history.js", &["location"], &[]);
+    table.in_library("cssom/geometry.js", &[], &["scroll", "scrollBy", "scrollTo"]);
     crate::web::dom::define_current_event(table);
     let mut window = table.on::<Value>();
-    window.method("alert", |realm, _, message| dismiss(realm, PromptKind::Alert, message, ()));
-    window.method("confirm", |realm, _, message| dismiss(realm, PromptKind::Confirm, message, false));
-    window.method("prompt", |realm, _, message| dismiss(realm, PromptKind::Prompt, message, Value::NULL));
-    // No window opens, but one that a person asked for is reported as a navigation.
+    window.method("alert", |realm, _, message| _ = show_dialog(realm, PromptKind::Alert, message, None));
+    window.method("confirm", |realm, _, message| show_dialog(realm, PromptKind::Confirm, message, None).is_some());
+    window.method("prompt", |realm, _, (message, default)| show_dialog(realm, PromptKind::Prompt, message, default));
     window.method("open", |realm, _, (address, target): (Option<String>, Option<String>)| {
         let target = realm.choose_target(target.as_deref().filter(|name| !name.is_empty()).unwrap_or("_blank"));
         if let Some(url) = address.filter(|address| !address.is_empty()).and_then(|address| realm.resolve(&address)) {
             realm.navigate(&target, Navigation { url, post: None })?;
         }
-        target.window()
+        match target {
+            Target::PopUp if realm.may_appeal() => realm.call_library("html/foreign_window.js", "popUpWindow", &[]),
+            target => target.window(),
+        }
     });
     for name in [
         "captureEvents",
@@ -62,9 +66,6 @@ fn define(table: &mut Table) {
         "focus",
         "blur",
         "print",
-        "scroll",
-        "scrollTo",
-        "scrollBy",
         "moveTo",
         "moveBy",
         "resizeTo",
@@ -110,12 +111,15 @@ fn is_trustworthy(url: &Url) -> bool {
         })
 }
 
-/// There is nobody to answer a dialog.
-fn dismiss<T>(realm: &Realm, kind: PromptKind, message: Option<String>, answer: T) -> T {
+/// `None` is Cancel, which is the answer unless the page is driven.
+fn show_dialog(realm: &Realm, kind: PromptKind, message: Option<String>, default: Option<String>) -> Option<String> {
     let (dialog, message) = (format!("{kind:?}").to_lowercase(), message.unwrap_or_default());
+    if realm.driving.is_driven() {
+        return realm.ask(Prompt { kind, message }, default.unwrap_or_default());
+    }
     realm.console.log(ConsoleLevel::Info, &format!("Dismissed {dialog}: {message}"));
     realm.console.prompt(kind, &message);
-    answer
+    None
 }
 
 /// <https://html.spec.whatwg.org/#timer-initialisation-steps>

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use gleaner_dom::{NodeId, Page};
-use gleaner_wire::{Action, Entry, Errand};
+use gleaner_wire::Errand;
 use url::Position;
 
-use super::{Past, Tab, Ticket, Turn};
+use super::{Past, Tab, Ticket};
 use crate::browser::{Document, Live, Loaded, News, Visit};
 use crate::fetcher::{Purpose, Request};
 use crate::renderer_pool::Failure;
+use crate::tab::{Turn, with_nodes};
 use crate::{Code, Error};
 
 const RELOADED: &str = "The tab had been evicted or had crashed, so its page was reloaded. Script state and unsent \
@@ -32,35 +33,19 @@ impl<'a> Awake<'a> {
         Awake { tab, visit, live: ticket.and_then(Ticket::redeem), turn: Turn::at(tab.page()) }
     }
 
-    /// The document as it stands. An action names its nodes.
-    pub fn page(&self) -> &Arc<Page> {
-        &self.turn.page
+    pub fn turn(&self) -> &Turn {
+        &self.turn
     }
 
-    /// Does what a person would, and lets the page settle. Nothing is ever tried twice.
-    pub async fn act(mut self, action: Action) -> Result<Turn, Error> {
-        self.perform(action).await?;
-        Ok(self.finish())
-    }
-
-    /// As [`Awake::act`], for one action of several. False if it cost the tab its worker.
-    pub async fn perform(&mut self, action: Action) -> Result<bool, Error> {
-        let entry = match action.entry {
-            Some(Entry::Choice(option)) => Some(Entry::Choice(self.live_id(option)?)),
-            other => other,
-        };
-        let action = Action { target: self.live_id(action.target)?, entry, ..action };
+    /// Runs an errand that names the nodes of the last Page. False if it cost the tab its worker.
+    pub async fn perform(&mut self, errand: Errand) -> Result<bool, Error> {
+        let errand = with_nodes(errand, |node| self.live_id(node))?;
         self.turn = Turn { notes: std::mem::take(&mut self.turn.notes), ..Turn::at(self.turn.page.clone()) };
-        Box::pin(self.run(Errand::Act(action), false)).await?;
+        Box::pin(self.run(errand, false)).await?;
         if self.live.is_none() {
             self.turn.notes.push(LOST);
         }
         Ok(self.live.is_some())
-    }
-
-    /// Whether the last action made the page ask for another document.
-    pub fn is_leaving(&self) -> bool {
-        self.turn.navigation.is_some()
     }
 
     /// Lets the tab rest.
@@ -78,7 +63,7 @@ impl<'a> Awake<'a> {
     }
 
     /// Ends with a worker, and with a Page of the tree that it holds.
-    pub(super) async fn prepare(&mut self) -> Result<(), Error> {
+    pub async fn prepare(&mut self) -> Result<(), Error> {
         if !self.run(Errand::CatchUp { has_page: !self.is_discarded() }, false).await? {
             self.reload(true).await?;
             if self.is_discarded() {
@@ -98,7 +83,7 @@ impl<'a> Awake<'a> {
     /// False if there is no worker, or it failed before it had anything to show.
     async fn run(&mut self, errand: Errand, may_discard: bool) -> Result<bool, Error> {
         let Some(mut live) = self.live.take() else { return Ok(false) };
-        let rendered = match self.visit.resume(&mut live, errand).await {
+        let mut rendered = match self.visit.resume(&mut live, errand).await {
             Ok(rendered) => rendered,
             Err(Failure::Busy) => {
                 self.live = Some(live);
@@ -107,6 +92,8 @@ impl<'a> Awake<'a> {
             Err(_) => return Ok(false),
         };
         let (is_spent, document) = (rendered.is_spent, self.document());
+        self.turn.appeals = std::mem::take(&mut rendered.appeals);
+        self.tab.0.state.lock().dialog = self.turn.appeals.dialog.take();
         let news = self.visit.rebuild(&document, &mut live, rendered, &self.turn.page, may_discard).await?;
         let News { page, navigation, errors, prompts } = news;
         if let Some(page) = page {
@@ -127,14 +114,14 @@ impl<'a> Awake<'a> {
             true => self.visit.load_in_worker(&document).await?,
             false => self.visit.load(&document).await?,
         };
-        let Loaded::Page { mut page, onward, live, .. } = loaded else {
+        let Loaded::Page { mut page, onward, mut live, .. } = loaded else {
             return Err(Error::internal("a tab's document is not HTML"));
         };
         page.pending_navigation = onward.map(|onward| onward.navigation.url);
         let past = Past::of(&page, live.as_deref(), self.visit.scripts);
         self.show(document, *page)?;
         let mut state = self.tab.0.state.lock();
-        state.past = past;
+        (state.past, state.dialog) = (past, live.as_mut().and_then(|live| live.dialog.take()));
         state.tenure = live.as_ref().map(|live| Arc::downgrade(&live.tenure)).unwrap_or_default();
         self.live = live;
         self.turn.notes.extend(has_run.then_some(RELOADED));
@@ -179,7 +166,8 @@ impl<'a> Awake<'a> {
     /// The server adds a few nodes of its own, such as those in `<noscript>`.
     fn live_id(&self, node: NodeId) -> Result<NodeId, Error> {
         let fix = "use click or submit_form with render=false";
-        self.turn.page.live_id(node).ok_or_else(|| Error::bad_input("the element is not there while scripts run", fix))
+        let id = self.turn.page.live_id(node).map(|id| id.node);
+        id.ok_or_else(|| Error::bad_input("the element is not there while scripts run", fix))
     }
 }
 

@@ -1,0 +1,7 @@
+/* exported traverse */
+
+/** @param {number} distance */
+function traverse(distance) {
+  history.go(distance);
+  return "null";
+}

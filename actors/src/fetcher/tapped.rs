@@ -1,0 +1,75 @@
+//! The requests of a tab that is being driven, which are logged, and which its routes may change or answer.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use super::{Fetcher, Purpose, Request, Response, ResponseId, TailSlot, failure};
+use crate::tap::Verdict;
+use crate::{Call, Error, Exchange, Tap};
+
+impl Fetcher {
+    pub(super) async fn tapped_hop(
+        &self,
+        request: &Request,
+        tap: &Tap,
+        call: &Call,
+        deadline: Instant,
+    ) -> Result<Response, Error> {
+        let (mut request, own) = (request.clone(), self.network.headers.for_request(request));
+        let header = |name: &str| Some(own.get(name)?.to_str().ok()?.to_owned());
+        let verdict = tap.rules().decide(&request.url, header);
+        if let Verdict::Send { set, removed } = &verdict {
+            request.headers.extend(header_map(set));
+            request.omitted.extend(removed.iter().filter_map(|name| name.parse().ok()));
+        }
+        let is_static = matches!(request.purpose, Purpose::Script | Purpose::Stylesheet);
+        let number = tap.begin(Exchange {
+            method: request.method.to_string(),
+            url: request.url.to_string(),
+            is_static,
+            request_headers: pairs(&self.network.headers.for_request(&request)),
+            request_body: request.body.as_deref().map(Exchange::kept),
+            ..Exchange::default()
+        });
+        let is_offline = tap.rules().is_offline;
+        let outcome = match verdict {
+            Verdict::Reply { status, headers, body } => Ok(Response {
+                id: ResponseId::next(),
+                url: request.url.clone(),
+                redirected: !request.trail.is_empty(),
+                is_repeatable: request.is_read(),
+                status,
+                headers: Arc::new(header_map(&headers)),
+                body,
+                is_partial: false,
+                tail: TailSlot::default(),
+                fresh_until: None,
+            }),
+            Verdict::Send { .. } if is_offline => Err(failure::offline(&request.url)),
+            Verdict::Send { .. } => self.hop(&request, call, deadline).await,
+        };
+        tap.amend(number, |exchange| match &outcome {
+            Ok(response) => {
+                (exchange.status, exchange.response_headers) = (Some(response.status), pairs(&response.headers));
+                exchange.response_body = Some(Exchange::kept(&response.body));
+            }
+            Err(error) => exchange.error = Some(error.cause().to_owned()),
+        });
+        outcome
+    }
+}
+
+fn header_map(pairs: &[(String, String)]) -> HeaderMap {
+    let parsed =
+        |(name, value): &(String, String)| HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+    pairs.iter().filter_map(parsed).collect()
+}
+
+fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
+    headers
+        .iter()
+        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()))
+        .collect()
+}
