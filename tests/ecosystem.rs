@@ -18,7 +18,7 @@ pub fn with_packages(program: &str) -> Command {
 }
 
 /// An app as it is built for production.
-fn bundle(entry: &str, format: &str) -> Response {
+pub fn bundle(entry: &str, format: &str) -> Response {
     let production = ["--bundle", "--minify", "--jsx=automatic", r#"--define:process.env.NODE_ENV="production""#];
     let run = Run::of(with_packages("npx").args(["--no", "--", "esbuild", entry, format]).args(production));
     Response::script(run.output())

@@ -2,6 +2,7 @@
 
 pub mod harness;
 
+mod browser;
 mod channels;
 mod command_line;
 mod crawling;

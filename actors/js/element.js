@@ -50,7 +50,7 @@ function handle(verb, ...list) {
         const [x, y] = [x0 + (x1 - x0) * across, y0 + (y1 - y0) * down];
         const hit = element.getRootNode().elementFromPoint(x, y);
         // Text in a slot is hit as its host.
-        const isHost = hit?.shadowRoot && lineage(element).includes(hit.shadowRoot);
+        const isHost = hit && lineage(element).some((node) => node instanceof ShadowRoot && node.host === hit);
         if (isHost || lineage(hit).some((node) => stands.includes(node))) return { x, y };
         cover ??= hit;
       }

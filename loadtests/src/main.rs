@@ -1,6 +1,6 @@
 //! Measures a gleaner binary over MCP, against a site of its own on loopback. It needs Linux, and `npm ci` for the
 //! applications. `answers` and `scrapy` need Debian's `python3.11-doc`, `nginx-light` and `wget`, the nodes its
-//! `nats-server`, and `side-by-side` its `chromium`.
+//! `nats-server`, and `side-by-side` and `driving` its `chromium`.
 //!
 //! `GLEANER_BIN` names the binary. Arguments choose among the measurements, and the exit code says whether all met
 //! their targets. `--small` makes a short run, which checks a debug build and the measurements themselves.
@@ -10,6 +10,7 @@ mod cached;
 mod churn;
 mod client;
 mod connection;
+mod driving;
 mod fleet;
 mod growth;
 mod hot_functions;
@@ -53,8 +54,9 @@ impl Size {
     }
 }
 
-const MEASUREMENTS: [(&str, Measurement); 14] = [
+const MEASUREMENTS: [(&str, Measurement); 15] = [
     ("side-by-side", side_by_side::measure),
+    ("driving", driving::measure),
     ("growth", growth::measure),
     ("cached", cached::measure),
     ("resting", resting::measure),

@@ -7,6 +7,29 @@ use crate::crawling::orchard;
 use crate::harness::{PROSE, Response, Site, eventually, json, page};
 
 #[test]
+fn connections_and_tenants_drive_tabs_of_their_own() {
+    let (fleet, site) = (Fleet::start(&["--tools", "browser", "--output-dir", "out"]), Site::of(page("<h1>Pears</h1>")));
+    let [first, stateless] = fleet.agents("red");
+    first.call("browser_navigate", json!({"url": site.url("/")})).has("Pears");
+    first.call("read", json!({"use_current": true})).has("Pears");
+    for other in [&fleet.agent("red"), &stateless, &fleet.agent("blue")] {
+        other.call("browser_snapshot", json!({})).refused("no_current_page");
+    }
+
+    stateless.call("browser_navigate", json!({"url": site.url("/")})).ok();
+    let ([_, same_tenant], [_, other_tenant]) = (fleet.agents("red"), fleet.agents("blue"));
+    same_tenant.call("browser_snapshot", json!({"filename": "tree.md"})).ok();
+    assert!(fleet.folder.path().join("out/red/tree.md").exists());
+    other_tenant.call("browser_snapshot", json!({})).refused("no_current_page");
+    other_tenant.call("browser_navigate", json!({"url": site.url("/")})).ok();
+    other_tenant.call("browser_snapshot", json!({"filename": "../red/tree.md"})).refused("blocked");
+
+    fleet.comes_to("gleaner_live_tabs", 3);
+    drop(first);
+    fleet.comes_to("gleaner_live_tabs", 2);
+}
+
+#[test]
 fn sessions_cursors_jobs_profiles_and_downloads_belong_to_one_tenant() {
     let (fleet, site, rows) = (Fleet::start(&["--output-dir", "out"]), Site::start(), orchard(30, Duration::ZERO));
     let ([red, red_too], blue) = (fleet.agents("red"), fleet.agent("blue"));

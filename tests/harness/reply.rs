@@ -12,6 +12,8 @@ pub struct Reply {
     pub is_error: bool,
     /// The `structuredContent`.
     pub structured: Option<Value>,
+    /// Its `_meta`.
+    pub meta: Option<Value>,
     /// The type and the Base64 of an image block after the text.
     pub image: Option<(String, String)>,
 }
@@ -24,7 +26,8 @@ impl From<CallToolResult> for Reply {
             _ => panic!("expected one text block in {result:?}"),
         };
         let text = block.as_text().expect("a text block").text.clone();
-        Reply { text, is_error: result.is_error == Some(true), structured: result.structured_content, image }
+        let meta = result.meta.map(|meta| serde_json::json!(meta));
+        Reply { text, is_error: result.is_error == Some(true), structured: result.structured_content, meta, image }
     }
 }
 

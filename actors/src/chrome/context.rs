@@ -84,7 +84,8 @@ impl Context {
         // On a task of its own, so that a tab which is made for a call that has ended is closed again.
         let opening = tokio::spawn(async move {
             let made = context.send("Target.createTarget", json!({ "url": "about:blank" })).await?;
-            ChromeTab::attach(context, made["targetId"].as_str().unwrap_or_default(), true, profile).await
+            let tab = ChromeTab::attach(context, made["targetId"].as_str().unwrap_or_default(), true, profile).await?;
+            tab.until_set_up().await.map(|()| tab)
         });
         call.run(opening).await?.map_err(|_| Error::internal("opening a tab crashed"))?
     }

@@ -247,7 +247,7 @@ impl Session {
         }
         let mut awake = tab.take_up(&self.browser, Scripts::Driven, call);
         if self.unless_closed(awake.perform(errand)).await? {
-            return Ok(awake.finish());
+            return Some(awake.finish()).filter(|turn| !turn.appeals.is_overdue).ok_or_else(Error::script_overdue);
         }
         let cause =
             "the page's scripts crashed, hung or ran out of memory, so the action may have had only part of its effect";

@@ -104,9 +104,10 @@ impl Session {
         self.state().windows.iter().filter(|window| !window.is_blank()).count()
     }
 
-    /// Makes a blank tab current, which is to be sent somewhere. [`Session::drop_blank_tab`] undoes that.
-    pub fn open_tab(&mut self, context: Option<String>) -> Result<(), Error> {
+    /// Makes a blank tab current, which is to be sent somewhere. Gives the place of the one that was current.
+    pub fn open_tab(&mut self, context: Option<String>) -> Result<usize, Error> {
         let state = self.state_mut();
+        let previous = state.current;
         if context.as_ref().is_some_and(|name| !state.driving.contexts.contains_key(name))
             && state.driving.contexts.len() >= MOST_TABS
         {
@@ -121,7 +122,14 @@ impl Session {
         if state.windows[0].is_blank() {
             state.remove_window(0);
         }
-        Ok(())
+        Ok(previous)
+    }
+
+    /// Undoes [`Session::open_tab`].
+    pub fn drop_new_tab(&mut self, previous: usize) {
+        let state = self.state_mut();
+        state.remove_window(state.current);
+        state.current = previous.min(state.windows.len() - 1);
     }
 
     /// Closes the current tab if it has got nowhere.

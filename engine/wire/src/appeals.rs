@@ -21,6 +21,8 @@ pub struct Appeals {
     pub traversal: i8,
     /// What an evaluated function gave or threw.
     pub result: Option<Result<String, String>>,
+    /// Whether the script that the errand itself set off was stopped at the time limit.
+    pub is_overdue: bool,
 }
 
 /// The target of a link with a `download` attribute.

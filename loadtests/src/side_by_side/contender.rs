@@ -48,7 +48,7 @@ impl Contender {
         let mut command = match self {
             Contender::Gleaner => return gleaner(),
             Contender::Lightpanda => Command::new(python_package("lightpanda")?.join("lightpanda")),
-            Contender::Playwright => Command::new("node"),
+            Contender::Playwright => playwright(),
             Contender::Fetch => Command::new(folder().join("bin/python")),
         };
         match self {
@@ -56,14 +56,10 @@ impl Contender {
                 let blocked = ["0.0.0.0/0", "::/0", "-127.0.0.0/24"].map(|range| ["--block-cidrs", range]);
                 command.arg("mcp").args(blocked.as_flattened()).env("LIGHTPANDA_DISABLE_TELEMETRY", "true")
             }
-            Contender::Playwright => {
-                let flags = ["node_modules/@playwright/mcp/cli.js", "--config=playwright.json", "--isolated"];
-                command.args(flags).arg("--snapshot-mode=none").env("PLAYWRIGHT_MCP_PING_TIMEOUT_MS", "0")
-            }
+            Contender::Playwright => command.arg("--snapshot-mode=none"),
             _ => command.args(["-m", "mcp_server_fetch", "--allow-private-ips", "--ignore-robots-txt"]),
         };
-        command.current_dir(folder()).env("HOME", folder()).env("NO_PROXY", "*").stderr(Stdio::null());
-        Ok(command)
+        Ok(confined(command))
     }
 
     /// The server over HTTP, if it can be.
@@ -106,6 +102,19 @@ impl Contender {
     }
 }
 
+/// Playwright MCP with its defaults, on a headless Chromium that reaches loopback only.
+pub fn playwright() -> Command {
+    let mut command = Command::new("node");
+    command.args(["node_modules/@playwright/mcp/cli.js", "--config=playwright.json", "--isolated"]);
+    command.env("PLAYWRIGHT_MCP_PING_TIMEOUT_MS", "0");
+    confined(command)
+}
+
+fn confined(mut command: Command) -> Command {
+    command.current_dir(folder()).env("HOME", folder()).env("NO_PROXY", "*").stderr(Stdio::null());
+    command
+}
+
 fn folder() -> PathBuf {
     project().join("target/peers")
 }
@@ -115,7 +124,7 @@ fn python_package(name: &str) -> Outcome<PathBuf> {
 }
 
 /// Puts the peers in `target/peers`, unless they are there.
-pub fn install() -> Outcome<()> {
+pub fn install_peers() -> Outcome<()> {
     let settings = folder().join("playwright.json");
     if settings.exists() {
         return Ok(());

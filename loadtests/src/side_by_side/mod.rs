@@ -12,6 +12,7 @@ use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
 
 use contender::{Ask, Caller, Contender};
+pub use contender::{install_peers, playwright};
 use gleaner_distill::tokens;
 use session::Session;
 pub use site::Sites;
@@ -29,7 +30,7 @@ const SLOW_SITE: Duration = Duration::from_millis(200);
 
 /// The target is to be ahead of every peer in every row of time, rate and memory.
 pub fn measure(size: Size) -> Outcome {
-    contender::install()?;
+    install_peers()?;
     let (sites, mut table) = (Sites::new()?, Table::default());
     let home = sites.new_origin(Duration::ZERO)?;
     cold_starts(home, size, &mut table)?;
@@ -64,7 +65,7 @@ fn read_on(contender: Contender, client: &mut Client, page: &Page) -> Outcome<St
 }
 
 /// Everyone once a round, and a different one first each time.
-fn turns<T: Copy>(everyone: &[T], rounds: usize) -> impl Iterator<Item = T> {
+pub fn turns<T: Copy>(everyone: &[T], rounds: usize) -> impl Iterator<Item = T> {
     (0..rounds).flat_map(move |round| everyone.iter().cycle().skip(round).take(everyone.len()).copied())
 }
 

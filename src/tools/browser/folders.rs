@@ -37,7 +37,8 @@ impl Folders {
         let write = || {
             let root = self.output_of(tenant)?;
             let (folder, path) = within(&root, name)?;
-            path.parent().map_or(Ok(()), |parent| folder.create_dir_all(parent))?;
+            // If this fails, opening the file gives the better reason.
+            let _ = path.parent().map(|parent| folder.create_dir_all(parent));
             if folder.metadata(path).is_ok_and(|old| !old.is_file()) {
                 return Err(ErrorKind::IsADirectory.into());
             }

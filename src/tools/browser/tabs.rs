@@ -51,10 +51,9 @@ impl Step for Tabs {
                 let url = address(self.url.as_deref().unwrap_or("about:blank"))?;
                 let context =
                     self.isolated_context.filter(|name| name != "default").map(|name| clip(&name, LONGEST_CONTEXT));
-                driver.session.open_tab(context)?;
-                let outcome = driver.go_to(url).await;
+                let previous = driver.session.open_tab(context)?;
+                driver.go_to(url).await.inspect_err(|_| driver.session.drop_new_tab(previous))?;
                 driver.session.drop_blank_tab();
-                outcome?;
             }
             Action::Close => {
                 shows_page = false;

@@ -111,6 +111,12 @@ impl ChromeTab {
         Ok(ChromeTab(tab))
     }
 
+    /// A new tab that is sent somewhere before it has taken its settings crashes.
+    pub(crate) async fn until_set_up(&self) -> Result<(), Error> {
+        let probe = self.0.send("Runtime.evaluate", json!({ "expression": "0" }));
+        self.0.unless_stopped(probe.into_future()).await.map(drop)
+    }
+
     pub(crate) fn id(&self) -> &str {
         &self.0.claim.target
     }

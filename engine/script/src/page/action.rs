@@ -25,6 +25,7 @@ impl Realm {
         self.network.forget_repeats();
         self.run_task(|realm| realm.call_library("cssom/observers.js", "renewRounds", &[]).map(drop));
         deed();
+        self.driving.note_overdue(self.budget.is_exceeded());
         self.settle(&Aim::Response(before), &mut None);
     }
 

@@ -51,6 +51,10 @@ impl Driving {
         self.appeals.take()
     }
 
+    pub(super) fn note_overdue(&self, is_overdue: bool) {
+        self.appeals.borrow_mut().is_overdue = is_overdue;
+    }
+
     pub fn open_pop_up(&self, navigation: Navigation) {
         let pop_ups = &mut self.appeals.borrow_mut().pop_ups;
         if pop_ups.len() < MOST_APPEALS && matches!(navigation.url.scheme(), "http" | "https") {
