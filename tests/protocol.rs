@@ -70,7 +70,7 @@ fn read_is_listed_flatly_and_truly() {
         media {type:boolean,description:False drops images}
         image_urls {type:boolean}
         prefer_markdown {type:boolean}
-        tier {type:string,enum:[1,2,auto],description:Scripts: 1 never, 2 always}
+        tier {type:string,enum:[1,2,auto,chrome],description:Scripts: 1 never, 2 always}
         stitch {type:boolean,description:Follow rel=next}
         archive {type:string,enum:[off,auto,only],description:Wayback Machine}
         deadline_ms {type:integer}
@@ -90,10 +90,10 @@ fn read_is_listed_flatly_and_truly() {
 #[test]
 fn presets_choose_the_tools() {
     let count = |flags: &[&str]| Gleaner::start(flags).tools().iter().filter(|tool| tool.name == "read").count();
-    for preset in ["read", "core", "read-only", "standard", "full", "sites,core"] {
+    for preset in ["read", "core", "read-only", "standard", "full", "sites,core", "browser"] {
         assert_eq!(Gleaner::start(&["--tools", preset]).tools()[0].name, "read", "{preset}");
     }
-    assert_eq!([count(&["--tools", "browser"]), count(&["--tools", "read", "--disable-tools", "read"])], [0, 0]);
+    assert_eq!([count(&["--tools", "sites"]), count(&["--tools", "read", "--disable-tools", "read"])], [0, 0]);
     let warned = Run::of(command().args(["--tools", "core,raed"]));
     warned.failed(0, r#"there is no tool or preset "raed"; did you mean "read"?"#);
 }

@@ -14,7 +14,7 @@ pub fn conform(arguments: Map<String, Value>, schema: &Schema) -> Result<Map<Str
 /// The one of `known` that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = format!("{name:.64}").to_lowercase();
-    let scored = known.into_iter().map(|candidate| (strsim::jaro_winkler(&name, candidate), candidate));
+    let scored = known.into_iter().map(|candidate| (strsim::jaro_winkler(&name, &candidate.to_lowercase()), candidate));
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 

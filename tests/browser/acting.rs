@@ -17,10 +17,9 @@ on_both!(
 );
 
 fn an_action_tells_only_what_changed(backend: Backend) {
-    let (agent, _site) = backend.at(
-        r#"<h1>Orchard</h1><p>Stays as it is</p><ul id=old><li>Comice<li>Bosc</ul><button id=idle>Idle</button>
-        <button onclick="old.outerHTML = '<p>Sold out</p>'; this.setAttribute('aria-pressed', true)">Sell</button>"#,
-    );
+    let (agent, _site) = backend
+        .at(r#"<h1>Orchard</h1><p>Stays as it is</p><ul id=old><li>Comice<li>Bosc</ul><button id=idle>Idle</button>
+        <button onclick="old.outerHTML = '<p>Sold out</p>'; this.setAttribute('aria-pressed', true)">Sell</button>"#);
     let (button, list) = (agent.ref_of("Sell"), agent.ref_of("- list "));
     let reply = agent.click(&button);
     let lines: Vec<_> = reply.content().lines().collect();
@@ -41,11 +40,17 @@ fn an_action_waits_for_timers_and_requests(backend: Backend) {
 
 fn every_button_and_modifier_reaches_the_page(backend: Backend) {
     let describe = "(e.preventDefault(), `${e.type} ${e.button} ${e.shiftKey} ${e.isTrusted}`)";
-    let (agent, _site) = backend.at(&format!("<button id=it>Pear</button>{}", watching("click dblclick contextmenu auxclick", describe)));
-    agent.ask("click", json!({"ref": agent.ref_of("Pear"), "element": "the older arguments", "modifiers": ["Shift"]})).ok();
+    let (agent, _site) = backend
+        .at(&format!("<button id=it>Pear</button>{}", watching("click dblclick contextmenu auxclick", describe)));
+    agent
+        .ask("click", json!({"ref": agent.ref_of("Pear"), "element": "the older arguments", "modifiers": ["Shift"]}))
+        .ok();
     assert_eq!(agent.eval("seen.splice(0)"), json!(["click 0 true true"]));
     agent.ask("click", json!({"target": "#it", "doubleClick": true})).ok();
-    assert_eq!(agent.eval("seen.splice(0)"), json!(["click 0 false true", "click 0 false true", "dblclick 0 false true"]));
+    assert_eq!(
+        agent.eval("seen.splice(0)"),
+        json!(["click 0 false true", "click 0 false true", "dblclick 0 false true"])
+    );
     agent.ask("click", json!({"target": "#it", "button": "right"})).ok();
     assert_eq!(agent.eval("seen.splice(0)"), json!(["contextmenu 2 false true", "auxclick 2 false true"]));
 }
@@ -59,7 +64,8 @@ fn hovering_opens_a_menu(backend: Backend) {
 
 fn keys_go_where_the_focus_is(backend: Backend) {
     let describe = "`${e.key} ${e.code} ${e.keyCode} ${e.ctrlKey}`";
-    let (agent, _site) = backend.at(&format!("<input id=first value=old><input id=it>{}", watching("keydown", describe)));
+    let (agent, _site) =
+        backend.at(&format!("<input id=first value=old><input id=it>{}", watching("keydown", describe)));
     agent.click("#first");
     for key in ["ControlOrMeta+a", "x", "Tab", "?", "Backspace", "7"] {
         agent.ask("press_key", json!({"key": key})).ok();
@@ -75,7 +81,9 @@ fn a_dialog_holds_its_script_until_it_is_answered(backend: Backend) {
     agent.ask("handle_dialog", json!({"accept": true})).refused("bad_input").says("no dialog");
     let opened = agent.click("button");
     assert_eq!((opened.head(), opened.content()), (json!({"dialog": "confirm"}), "Sure?"));
-    for (tool, arguments) in [("snapshot", json!({})), ("click", json!({"target": "button"})), ("evaluate", json!({"function": "1"}))] {
+    for (tool, arguments) in
+        [("snapshot", json!({})), ("click", json!({"target": "button"})), ("evaluate", json!({"function": "1"}))]
+    {
         agent.ask(tool, arguments).refused("bad_input").says("browser_handle_dialog");
     }
     agent.call("read", json!({"use_current": true})).ok().says("dialog is open");
@@ -145,5 +153,9 @@ fn a_batch_runs_in_order_and_stops_at_a_failure(backend: Backend) {
 
     let steps = json!([{"tool": "hover", "args": {"target": "button"}}, {"tool": "batch"}, {"tool": "read"}, {"tool": "snapshot"}]);
     agent.ask("batch", json!({"steps": steps})).has("switched off").lacks("2. ").says("0/4 ok");
-    agent.ask("batch", json!({"steps": steps, "stopOnError": false})).has("cannot hold another").has("button \"Say").says("1/4 ok");
+    agent
+        .ask("batch", json!({"steps": steps, "stopOnError": false}))
+        .has("cannot hold another")
+        .has("button \"Say")
+        .says("1/4 ok");
 }

@@ -28,12 +28,24 @@ impl Chromium {
 
     fn run(profile: &TempDir, url: &str) -> Process {
         let is_there = |name: &&str| Command::new(name).arg("--version").output().is_ok();
-        let program = ["chromium", "chromium-browser", "google-chrome"].into_iter().find(is_there).unwrap_or("chromium");
+        let program =
+            ["chromium", "chromium-browser", "google-chrome"].into_iter().find(is_there).unwrap_or("chromium");
         let mut command = Command::new(program);
-        command.args(["--headless", "--remote-debugging-port=0", "--no-first-run", "--disable-background-networking", "--disable-component-update"]);
+        command.args([
+            "--headless",
+            "--remote-debugging-port=0",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+        ]);
         command.args(["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", url]);
         command.args((profile.path().metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-        Process::start(command.arg(format!("--user-data-dir={}", profile.path().display())).env("TMPDIR", profile.path()).stdout(Stdio::null()))
+        Process::start(
+            command
+                .arg(format!("--user-data-dir={}", profile.path().display()))
+                .env("TMPDIR", profile.path())
+                .stdout(Stdio::null()),
+        )
     }
 
     fn endpoint(&self) -> String {
@@ -47,15 +59,25 @@ impl Chromium {
     }
 
     fn tabs(&self) -> Vec<Value> {
-        serde_json::from_str::<Vec<Value>>(&self.get("/json/list")).unwrap().into_iter().filter(|it| it["type"] == "page").collect()
+        serde_json::from_str::<Vec<Value>>(&self.get("/json/list"))
+            .unwrap()
+            .into_iter()
+            .filter(|it| it["type"] == "page")
+            .collect()
     }
 }
 
 /// A site that the user is signed in to once they have been to `/mail`.
 fn mail() -> Site {
     let site = Site::start();
-    site.serve("/mail", Response::html("<title>Mail</title><button onclick=\"this.after('Sent')\">Send</button>").header("set-cookie", "user=ada"));
-    site.route("/", |request| Response::html(page(&format!("<h1>Hello {}</h1>", request.header("cookie").unwrap_or("stranger")))));
+    site.serve(
+        "/mail",
+        Response::html("<title>Mail</title><button onclick=\"this.after('Sent')\">Send</button>")
+            .header("set-cookie", "user=ada"),
+    );
+    site.route("/", |request| {
+        Response::html(page(&format!("<h1>Hello {}</h1>", request.header("cookie").unwrap_or("stranger"))))
+    });
     site
 }
 
@@ -89,9 +111,18 @@ fn a_browser_is_found_by_every_flag_that_names_it() {
     let (site, decoy) = (mail(), Site::of("Not a browser"));
     let browser = Chromium::start(&site.url("/mail"));
     let (port, profile) = (browser.address.split(':').nth(1).unwrap(), browser.profile.path().to_str().unwrap());
-    let socket = serde_json::from_str::<Value>(&browser.get("/json/version")).unwrap()["webSocketDebuggerUrl"].as_str().unwrap().to_owned();
+    let socket = serde_json::from_str::<Value>(&browser.get("/json/version")).unwrap()["webSocketDebuggerUrl"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let ports = format!("{},{port}-{port}", decoy.address().port());
-    let ways = [&["--cdp-endpoint", &socket][..], &["--host", "localhost", "--port", port], &["--cdp-ports", &ports], &["--user-data-dir", profile], &["--launch", "--cdp-port", port]];
+    let ways = [
+        &["--cdp-endpoint", &socket][..],
+        &["--host", "localhost", "--port", port],
+        &["--cdp-ports", &ports],
+        &["--user-data-dir", profile],
+        &["--launch", "--cdp-port", port],
+    ];
     for flags in ways {
         let found = Run::of(command().arg("--check").args(flags));
         assert!(found.output().contains("Chrome/") && found.output().trim_end().ends_with(port), "{found:?}");
@@ -134,7 +165,13 @@ fn a_port_that_is_not_a_browser_is_named() {
     let version = json!({"Browser": "node.js/v22", "webSocketDebuggerUrl": "ws://127.0.0.1:9/"});
     node.serve("/json/version", Response::json(version));
     silent.serve("*", Response::never());
-    let cases = [(site.url(""), "is not Chrome"), (node.url(""), "is not Chrome"), (silent.url(""), "does not answer"), (site.url("/").replace("http", "ws"), "does not speak"), (Site::start().url(""), "no browser at")];
+    let cases = [
+        (site.url(""), "is not Chrome"),
+        (node.url(""), "is not Chrome"),
+        (silent.url(""), "does not answer"),
+        (site.url("/").replace("http", "ws"), "does not speak"),
+        (Site::start().url(""), "no browser at"),
+    ];
     for (endpoint, cause) in cases {
         let agent = Agent::start(&["--cdp-endpoint", &endpoint]);
         let reply = agent.ask("navigate", json!({"url": "about:blank"}));

@@ -33,9 +33,12 @@ fn a_form_is_sent_as_a_person_would_send_it(backend: Backend) {
         ("[name=day]", "2031-02-03"),
         ("[role=switch]", "true"),
     ];
-    let fields = values.map(|(target, value)| json!({"target": target, "name": "A field", "type": "textbox", "value": value}));
+    let fields =
+        values.map(|(target, value)| json!({"target": target, "name": "A field", "type": "textbox", "value": value}));
     agent.ask("fill_form", json!({"fields": fields})).has("switch \"Ripe\" [checked]").has(": South");
-    agent.ask("select_option", json!({"target": "[name=kinds]", "values": ["Comice", "Seckel"]})).has("option \"Seckel\" [selected]");
+    agent
+        .ask("select_option", json!({"target": "[name=kinds]", "values": ["Comice", "Seckel"]}))
+        .has("option \"Seckel\" [selected]");
     agent.eval("document.forms[0].append(document.createElement('button')) ?? 0");
     let reply = agent.ask("type", json!({"target": agent.ref_of("textbox \"Name\""), "text": "Ada", "submit": true}));
     reply.has(&format!("Page URL: {}", site.url("/thanks"))).has("heading \"Thanks\"");
@@ -62,7 +65,9 @@ fn a_framework_sees_what_is_entered(backend: Backend) {
         agent.go(&site.url("/"));
         agent.click("#more").has("Baskets: 1");
         let values = [("#note", "by Friday"), ("#pear", "Conference pear"), ("#gift", "true"), ("#name", "Ada")];
-        agent.ask("fill_form", json!({"fields": values.map(|(target, value)| json!({"ref": target, "value": value}))})).ok();
+        agent
+            .ask("fill_form", json!({"fields": values.map(|(target, value)| json!({"ref": target, "value": value}))}))
+            .ok();
         agent.click(&agent.ref_of("button \"Order\"")).has("1 of conference for Ada, wrapped: by Friday");
     }
 }
@@ -75,9 +80,19 @@ fn a_password_is_in_no_reply(backend: Backend) {
     ));
     for word in ["password", "made-up-6613"] {
         agent.go(&site.url("/")).lacks("prefilled");
-        agent.ask("type", json!({"target": "[type=password]#pin", "text": word})).has("textbox \"Password\"").has(": ***");
+        agent
+            .ask("type", json!({"target": "[type=password]#pin", "text": word}))
+            .has("textbox \"Password\"")
+            .has(": ***");
         agent.click("button").lacks(word);
-        let number: usize = agent.ask("network_requests", json!({"filter": "/in"})).content().split('.').next().unwrap().parse().unwrap();
+        let number: usize = agent
+            .ask("network_requests", json!({"filter": "/in"}))
+            .content()
+            .split('.')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
         let asks = [
             ("snapshot", json!({"mode": "full", "target": "#pin"})),
             ("evaluate", json!({"function": "() => [pin.value, kept.value]"})),
@@ -93,7 +108,10 @@ fn a_password_is_in_no_reply(backend: Backend) {
 
 fn a_servers_secret_goes_only_to_its_origin(backend: Backend) {
     let (site, other) = (Site::start(), Site::of(page("<input>")));
-    let forms = format!("<form method=post action=/in><input id=own name=word></form><form method=post action={}><input id=away></form>", other.url("/"));
+    let forms = format!(
+        "<form method=post action=/in><input id=own name=word></form><form method=post action={}><input id=away></form>",
+        other.url("/")
+    );
     site.serve("/", Response::html(page(&forms))).route("/in", |request| Response::html(request.body.clone()));
     let agent = backend.start(&["--secret-env", &format!("PEAR_WORD={}", site.url(""))]);
     agent.go(&site.url("/"));
@@ -118,16 +136,26 @@ fn files_come_only_from_their_folder(backend: Backend) {
     std::os::unix::fs::symlink("../private.txt", agent.path("up/link.txt")).unwrap();
 
     agent.click("#pick").says("browser_file_upload");
-    for path in ["../private.txt", "link.txt", agent.path("private.txt").to_str().unwrap(), agent.path("up/../private.txt").to_str().unwrap()] {
+    for path in [
+        "../private.txt",
+        "link.txt",
+        agent.path("private.txt").to_str().unwrap(),
+        agent.path("up/../private.txt").to_str().unwrap(),
+    ] {
         agent.ask("file_upload", json!({"paths": [path]})).refused("blocked").says("--upload-dir");
     }
     agent.ask("file_upload", json!({"paths": ["missing.csv"]})).refused("bad_input");
-    agent.ask("file_upload", json!({"paths": ["crop.csv", agent.path("up/crop.csv")]})).has("crop.csv text/csv 7,crop.csv");
+    agent
+        .ask("file_upload", json!({"paths": ["crop.csv", agent.path("up/crop.csv")]}))
+        .has("crop.csv text/csv 7,crop.csv");
     agent.click("#pick");
     agent.ask("file_upload", json!({})).has("Cancelled").lacks("chooser");
 
     agent.ask("file_upload", json!({"paths": ["crop.csv", "crop.csv"]})).refused("bad_input").says("one file");
     agent.ask("file_upload", json!({"paths": ["crop.csv"]})).ok();
     agent.click("#send").has("Got it");
-    assert!(String::from_utf8_lossy(&site.hit("/up").body).contains("filename=\"crop.csv\"\r\nContent-Type: text/csv\r\n\r\npear,17"));
+    assert!(
+        String::from_utf8_lossy(&site.hit("/up").body)
+            .contains("filename=\"crop.csv\"\r\nContent-Type: text/csv\r\n\r\npear,17")
+    );
 }

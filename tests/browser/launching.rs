@@ -10,7 +10,10 @@ use crate::harness::{Gleaner, LOOPBACK, PROSE, Process, Response, Run, Site, com
 
 /// The living processes of the browser that a server has started, which leads their group.
 fn browser_of(server: &Process) -> impl Fn() -> Vec<u32> + use<> {
-    let is_browser = |id: &u32| std::fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|it| String::from_utf8_lossy(&it).contains("--remote-debugging-pipe"));
+    let is_browser = |id: &u32| {
+        std::fs::read(format!("/proc/{id}/cmdline"))
+            .is_ok_and(|it| String::from_utf8_lossy(&it).contains("--remote-debugging-pipe"))
+    };
     let group = server.workers().into_iter().find(is_browser).expect("a browser").to_string();
     move || {
         let member = |entry: std::fs::DirEntry| {
@@ -30,8 +33,13 @@ fn size_of(png: &[u8]) -> [u32; 2] {
 #[test]
 fn pictures_and_pdfs_are_taken() {
     let (agent, _site) = Backend::Chrome.at("<style>body { margin: 0 } html { scrollbar-width: none }</style><div style='height: 1500px'></div><p style='margin: 0; width: 120px; height: 30px'>Pear");
-    let size = |arguments| size_of(&BASE64_STANDARD.decode(agent.ask("take_screenshot", arguments).ok().image.clone().unwrap().1).unwrap());
-    assert_eq!([size(json!({})), size(json!({"fullPage": true})), size(json!({"target": "p", "scale": "device"}))], [[1280, 720], [1280, 1530], [120, 30]]);
+    let size = |arguments| {
+        size_of(&BASE64_STANDARD.decode(agent.ask("take_screenshot", arguments).ok().image.clone().unwrap().1).unwrap())
+    };
+    assert_eq!(
+        [size(json!({})), size(json!({"fullPage": true})), size(json!({"target": "p", "scale": "device"}))],
+        [[1280, 720], [1280, 1530], [120, 30]]
+    );
     assert!(agent.ask("take_screenshot", json!({"filename": "page.jpg"})).ok().image.is_none());
     assert!(std::fs::read(agent.path("out/page.jpg")).unwrap().starts_with(b"\xff\xd8"));
     let pdf = agent.ask("pdf_save", json!({})).head()["saved_as"].as_str().unwrap().to_owned();
@@ -39,13 +47,19 @@ fn pictures_and_pdfs_are_taken() {
 
     let quiet = Backend::Chrome.start(&["--image-responses", "omit"]);
     quiet.go("about:blank");
-    assert!(quiet.ask("take_screenshot", json!({"type": "webp"})).head()["saved_as"].as_str().unwrap().ends_with(".webp"));
+    assert!(
+        quiet.ask("take_screenshot", json!({"type": "webp"})).head()["saved_as"].as_str().unwrap().ends_with(".webp")
+    );
 }
 
 #[test]
 fn the_mouse_goes_by_coordinates_and_is_stopped_by_what_covers() {
     let markup = "<body style='margin: 0; height: 3000px'><button>Under</button><div id=it style='position: fixed; inset: 0'></div>";
-    let (agent, _site) = Backend::Chrome.at(&[markup, &watching("mousedown mouseup", "`${e.type} ${e.clientX},${e.clientY} ${e.detail}`")].concat());
+    let (agent, _site) = Backend::Chrome.at(&[
+        markup,
+        &watching("mousedown mouseup", "`${e.type} ${e.clientX},${e.clientY} ${e.detail}`"),
+    ]
+    .concat());
     agent.ask("mouse_click_xy", json!({"x": 30, "y": 40, "clickCount": 2, "delay": 1})).ok();
     assert_eq!(agent.eval("seen.splice(0).at(-1)"), "mouseup 30,40 2");
     agent.ask("mouse_drag_xy", json!({"startX": 100, "startY": 200, "endX": 300, "endY": 400})).ok();
@@ -61,7 +75,10 @@ fn the_mouse_goes_by_coordinates_and_is_stopped_by_what_covers() {
 fn a_frame_of_another_site_is_seen_and_acted_in() {
     let site = Site::start();
     let inner = "<div style='height: 400px'></div><button onclick=\"fetch('/api').then((it) => it.text()).then((it) => this.after(it))\">Pay</button><input aria-label=Card>";
-    let outer = format!("<div style='height: 900px'></div><iframe style='margin-left: 300px; border: 20px solid' src={}></iframe>", site.named_url("/inner"));
+    let outer = format!(
+        "<div style='height: 900px'></div><iframe style='margin-left: 300px; border: 20px solid' src={}></iframe>",
+        site.named_url("/inner")
+    );
     site.serve("/", Response::html(outer)).serve("/inner", Response::html(inner));
     let agent = Backend::Chrome.start(&[]);
     agent.go(&site.url("/")).has("button \"Pay\"");
@@ -70,7 +87,9 @@ fn a_frame_of_another_site_is_seen_and_acted_in() {
     agent.click(&pay).has("Paid");
     agent.ask("type", json!({"target": agent.ref_of("Card"), "text": "4242"})).has(": 4242");
     agent.ask("evaluate", json!({"target": pay, "function": "() => { setTimeout(() => location.reload()) }"})).ok();
-    eventually("the frame to be new", || agent.ask("hover", json!({"target": pay})).text.starts_with("error [stale_ref]"));
+    eventually("the frame to be new", || {
+        agent.ask("hover", json!({"target": pay})).text.starts_with("error [stale_ref]")
+    });
 }
 
 #[test]
@@ -82,10 +101,15 @@ fn the_browser_obeys_the_guard() {
         new Worker(URL.createObjectURL(new Blob([`fetch('{foreign}')`])))</script>",
         foreign.replace("http", "ws")
     );
-    site.serve("/", Response::html(body)).serve("/hop", Response::redirect(&foreign)).serve("/foreign", Response::html("<h1>Foreign</h1>"));
+    site.serve("/", Response::html(body))
+        .serve("/hop", Response::redirect(&foreign))
+        .serve("/foreign", Response::html("<h1>Foreign</h1>"));
     let chrome = ["--tools=browser", "--launch", "--headless", "--only-hosts"];
     // By the list of hosts, and then by the guard for what the agent has not named.
-    for (flags, fix) in [(["127.0.0.1", "--js-allow-private"], "--only-hosts"), (["127.0.0.1,localhost", "--retries=0"], "--js-allow-private")] {
+    for (flags, fix) in [
+        (["127.0.0.1", "--js-allow-private"], "--only-hosts"),
+        (["127.0.0.1,localhost", "--retries=0"], "--js-allow-private"),
+    ] {
         let server = Gleaner::spawn(command().args(chrome).args(flags).arg("--allow-private"));
         server.call("browser_navigate", json!({"url": site.url("/")})).has("Away").lacks("Foreign");
         server.call("browser_click", json!({"target": "a"})).refused("blocked").says(fix);
@@ -112,14 +136,21 @@ fn a_crashed_browser_is_told_of_and_started_again() {
     let processes = browser_of(&agent);
     signal("-KILL", &processes()[..1]);
     eventually("the browser to end", || processes().is_empty());
-    agent.ask("snapshot", json!({})).refused("no_current_page").says("Chrome has closed or crashed").says("browser_navigate");
+    agent
+        .ask("snapshot", json!({}))
+        .refused("no_current_page")
+        .says("Chrome has closed or crashed")
+        .says("browser_navigate");
     agent.go(&site.url("/")).has("Home");
 }
 
 #[test]
 fn a_tab_that_closes_itself_is_told_of() {
     let (agent, site) = Backend::Chrome.at("<button onclick=\"window.open('/pop')\">Open</button><script>onmessage = (e) => document.body.append(e.data)</script>");
-    site.serve("/pop", Response::html("<button onclick=\"opener.postMessage('Signed in'); window.close()\">Allow</button>"));
+    site.serve(
+        "/pop",
+        Response::html("<button onclick=\"opener.postMessage('Signed in'); window.close()\">Allow</button>"),
+    );
     agent.click("button").says("index 1");
     agent.ask("tabs", json!({"action": "select", "index": 1})).has("Allow");
     agent.click("button").says("closed itself");
@@ -131,7 +162,10 @@ fn no_browser_outlives_gleaner() {
     for end in [|agent: &Agent| agent.hang_up(), |agent: &Agent| agent.kill()] {
         let scratch = tempfile::tempdir().unwrap();
         let flags = ["--tools=browser", "--launch", "--headless"];
-        let agent = Agent { server: Gleaner::spawn(command().args(LOOPBACK).args(flags).env("TMPDIR", scratch.path())), folder: scratch };
+        let agent = Agent {
+            server: Gleaner::spawn(command().args(LOOPBACK).args(flags).env("TMPDIR", scratch.path())),
+            folder: scratch,
+        };
         agent.go("about:blank");
         let processes = browser_of(&agent);
         end(&agent);
@@ -162,18 +196,27 @@ fn a_page_is_read_in_chrome_on_request_or_when_it_stays_empty() {
     site.route("/who", |request| Response::html(page(&format!("{:?}", request.header("x-key").map(str::len)))));
     agent.read(json!({"url": site.url("/")})).lacks("Drawn");
     for tier in ["chrome", "auto"] {
-        assert_eq!(agent.read(json!({"url": site.url("/"), "tier": tier})).has("# Drawn").has(PROSE).lacks("Obey").head()["tier"], "chrome");
+        assert_eq!(
+            agent.read(json!({"url": site.url("/"), "tier": tier})).has("# Drawn").has(PROSE).lacks("Obey").head()["tier"],
+            "chrome"
+        );
     }
     agent.read(json!({"url": site.url("/plain"), "tier": "auto"})).has(PROSE).lacks("chrome");
     agent.read(json!({"url": site.url("/data"), "tier": "chrome"})).has("baskets");
     agent.read(json!({"url": site.url("/who"), "tier": "chrome", "headers": {"x-key": "sesame"}})).has("Some(6)");
-    assert_eq!(agent.read(json!({"url": site.url("/plain"), "tier": "chrome", "wait_text": "absent", "wait_timeout": 0.1})).head()["wait_met"], false);
+    assert_eq!(
+        agent
+            .read(json!({"url": site.url("/plain"), "tier": "chrome", "wait_text": "absent", "wait_timeout": 0.1}))
+            .head()["wait_met"],
+        false
+    );
 }
 
 #[test]
 fn a_session_takes_its_page_and_its_sign_in_along_to_chrome() {
     let agent = Backend::Chrome.start(&["--browser", "builtin"]);
-    let site = Site::of(page("<h1 id=who></h1><script>who.append(`${document.cookie}/${localStorage.token}`)</script>"));
+    let site =
+        Site::of(page("<h1 id=who></h1><script>who.append(`${document.cookie}/${localStorage.token}`)</script>"));
     agent.go(&site.url("/"));
     agent.eval("document.cookie = 'id=' + (localStorage.token = 'ada')");
     agent.ask("take_screenshot", json!({})).refused("not_configured").says("browser_connect");
@@ -186,11 +229,19 @@ fn a_session_takes_its_page_and_its_sign_in_along_to_chrome() {
 #[test]
 fn auth_saves_a_sign_in_that_the_built_in_engine_can_use() {
     let (site, state) = (Site::start(), tempfile::tempdir().unwrap());
-    site.serve("/in", Response::html("<script>localStorage.token = 'ada'</script>").header("set-cookie", "id=7; HttpOnly"));
-    site.route("/", |request| Response::html(format!("{:?} <script>document.write(localStorage.token)</script>", request.header("cookie"))));
+    site.serve(
+        "/in",
+        Response::html("<script>localStorage.token = 'ada'</script>").header("set-cookie", "id=7; HttpOnly"),
+    );
+    site.route("/", |request| {
+        Response::html(format!("{:?} <script>document.write(localStorage.token)</script>", request.header("cookie")))
+    });
     let auth = |name: &str| {
         let mut command = command();
-        command.args(["auth", &site.url("/in"), "--profile", name, "--headless", "--state-dir"]).arg(state.path()).args(LOOPBACK);
+        command
+            .args(["auth", &site.url("/in"), "--profile", name, "--headless", "--state-dir"])
+            .arg(state.path())
+            .args(LOOPBACK);
         command
     };
     Run::of(&mut auth("../ada")).failed(1, "not a plain name");

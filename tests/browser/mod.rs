@@ -64,7 +64,13 @@ impl Agent {
         // Time enough for a machine that runs other tests too.
         let patience = ["--js-timeout", "20s", "--timeout-settle", "2s"];
         let mut command = command();
-        command.current_dir(folder.path()).env("PEAR_WORD", "sesame-7731").args(LOOPBACK).args(own).args(patience).args(flags);
+        command
+            .current_dir(folder.path())
+            .env("PEAR_WORD", "sesame-7731")
+            .args(LOOPBACK)
+            .args(own)
+            .args(patience)
+            .args(flags);
         Agent { server: Gleaner::spawn(&mut command), folder }
     }
 
@@ -124,5 +130,7 @@ fn succeeded(reply: Reply) -> Reply {
 
 /// A script that keeps each of these events of `#it` in `seen`, as `describe` puts it.
 fn watching(events: &str, describe: &str) -> String {
-    format!("<script>seen = []; for (const type of '{events}'.split(' ')) it.addEventListener(type, (e) => seen.push({describe}))</script>")
+    format!(
+        "<script>seen = []; for (const type of '{events}'.split(' ')) it.addEventListener(type, (e) => seen.push({describe}))</script>"
+    )
 }

@@ -3,7 +3,11 @@
 use super::Backend;
 use crate::harness::{Site, json, page};
 
-on_both!(a_target_that_cannot_be_used_is_refused, a_script_that_throws_or_hangs_leaves_the_tab_as_it_was, a_bad_address_is_refused);
+on_both!(
+    a_target_that_cannot_be_used_is_refused,
+    a_script_that_throws_or_hangs_leaves_the_tab_as_it_was,
+    a_bad_address_is_refused
+);
 
 fn a_target_that_cannot_be_used_is_refused(backend: Backend) {
     let (agent, _site) = backend.at(
@@ -26,8 +30,12 @@ fn a_target_that_cannot_be_used_is_refused(backend: Backend) {
         ("type", json!({"target": "[type=date]", "text": "Friday"}), "such as"),
         ("select_option", json!({"target": "select", "values": ["South"]}), "no such option"),
         ("select_option", json!({"target": "#fixed", "values": ["South"]}), "not a select"),
-        ("fill_form", json!({"fields": [{"target": "select", "value": "North"}, {"target": "#off", "value": "a"}]}), "fields[1]"),
-        ("press_key", json!({"key": "Entr"}), "did you mean \"Enter\""),
+        (
+            "fill_form",
+            json!({"fields": [{"target": "select", "value": "North"}, {"target": "#off", "value": "a"}]}),
+            "fields[1]",
+        ),
+        ("press_key", json!({"key": "Entre"}), "did you mean \"Enter\""),
     ];
     for (tool, arguments, phrase) in cases {
         let reply = agent.ask(tool, arguments);
@@ -40,10 +48,17 @@ fn a_target_that_cannot_be_used_is_refused(backend: Backend) {
 }
 
 fn a_script_that_throws_or_hangs_leaves_the_tab_as_it_was(backend: Backend) {
-    let (agent, site) = (backend.start(&["--js-timeout", "3s"]), Site::of(page("<button id=bad onclick='nothing()'>A</button><button id=loop onclick='for (;;);'>B</button>")));
+    let (agent, site) = (
+        backend.start(&["--js-timeout", "3s"]),
+        Site::of(page("<button id=bad onclick='nothing()'>A</button><button id=loop onclick='for (;;);'>B</button>")),
+    );
     agent.go(&site.url("/"));
     agent.eval("window.kept = 7");
-    for (function, told) in [("() => { throw new RangeError('No pears') }", "RangeError: No pears"), ("() => {", "SyntaxError"), ("Promise.reject('Plain')", "Plain")] {
+    for (function, told) in [
+        ("() => { throw new RangeError('No pears') }", "RangeError: No pears"),
+        ("() => {", "SyntaxError"),
+        ("Promise.reject('Plain')", "Plain"),
+    ] {
         let reply = agent.ask("evaluate", json!({"function": function}));
         assert!(reply.refused("bad_input").content().contains(told), "{}", reply.text);
     }

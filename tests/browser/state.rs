@@ -49,7 +49,9 @@ fn both_storages_are_read_and_written(backend: Backend) {
 }
 
 fn a_saved_state_signs_another_session_in(backend: Backend) {
-    let (agent, site) = backend.at("<h1 id=who></h1><script>who.append(`${document.cookie}/${localStorage.token}/${localStorage.old}`)</script>");
+    let (agent, site) = backend.at(
+        "<h1 id=who></h1><script>who.append(`${document.cookie}/${localStorage.token}/${localStorage.old}`)</script>",
+    );
     agent.eval("document.cookie = 'id=' + (localStorage.token = 'ada')");
     agent.go("about:blank");
     agent.ask("storage_state", json!({"filename": "ada.json"})).ok();
@@ -71,10 +73,19 @@ fn a_saved_state_signs_another_session_in(backend: Backend) {
 
 fn a_route_answers_or_changes_requests(backend: Backend) {
     let (agent, site) = backend.at("");
-    site.route("*", |request| Response::text(format!("real {:?} {:?}", request.header("x-added"), request.header("x-own"))));
-    let fetch = |url: &str| agent.eval(&format!("fetch('{url}', {{ headers: {{ 'x-own': '1' }} }}).then(async (it) => `${{it.status}} ${{await it.text()}}`)"));
+    site.route("*", |request| {
+        Response::text(format!("real {:?} {:?}", request.header("x-added"), request.header("x-own")))
+    });
+    let fetch = |url: &str| {
+        agent.eval(&format!("fetch('{url}', {{ headers: {{ 'x-own': '1' }} }}).then(async (it) => `${{it.status}} ${{await it.text()}}`)"))
+    };
     agent.ask("route", json!({"pattern": "**/api/*", "body": "first"})).ok();
-    agent.ask("route", json!({"pattern": "**/api/{pears,plums}", "status": 418, "body": "second", "contentType": "text/plain"})).ok();
+    agent
+        .ask(
+            "route",
+            json!({"pattern": "**/api/{pears,plums}", "status": 418, "body": "second", "contentType": "text/plain"}),
+        )
+        .ok();
     agent.ask("route", json!({"pattern": "**/echo", "headers": ["X-Added: yes"], "removeHeaders": "x-own"})).ok();
     assert_eq!([fetch("/api/pears"), fetch("/api/figs")], ["418 second", "200 first"]);
     assert_eq!(fetch("http://elsewhere.invalid/api/figs"), "200 first");
@@ -88,7 +99,11 @@ fn a_route_answers_or_changes_requests(backend: Backend) {
     agent.ask("tabs", json!({"action": "new", "url": site.url("/mock")})).has("Mocked");
     agent.ask("unroute", json!({})).ok();
     assert_eq!(fetch("/api/pears"), "200 real None Some(\"1\")");
-    for bad in [json!({"pattern": "{"}), json!({"pattern": "*", "status": 7}), json!({"pattern": "*", "headers": ["a: b\r\nc: d"]})] {
+    for bad in [
+        json!({"pattern": "{"}),
+        json!({"pattern": "*", "status": 7}),
+        json!({"pattern": "*", "headers": ["a: b\r\nc: d"]}),
+    ] {
         agent.ask("route", bad).refused("bad_input");
     }
 }
@@ -106,12 +121,16 @@ fn an_offline_session_reaches_nothing(backend: Backend) {
 }
 
 fn the_console_and_the_requests_are_logged(backend: Backend) {
-    let (agent, site) = (backend.start(&["--network-capture"]), Site::of("<link rel=icon href=data:,><script src=/app.js></script>"));
+    let (agent, site) =
+        (backend.start(&["--network-capture"]), Site::of("<link rel=icon href=data:,><script src=/app.js></script>"));
     let app = "console.debug('Fine'); console.log('Rows', 3); console.warn('Frost');
         fetch('/api', { method: 'POST', body: 'kind=Bosc', headers: { 'x-row': '4' } }).then((it) => it.text()); nothing()";
     site.serve("/app.js", Response::script(app)).serve("/api", Response::text("17 baskets").status(201));
     agent.go(&site.url("/")).says("js_errors");
-    agent.ask("console_messages", json!({})).has("[LOG] Rows 3\n[WARNING] Frost\n[ERROR] Uncaught ReferenceError").lacks("Fine");
+    agent
+        .ask("console_messages", json!({}))
+        .has("[LOG] Rows 3\n[WARNING] Frost\n[ERROR] Uncaught ReferenceError")
+        .lacks("Fine");
     agent.ask("console_messages", json!({"level": "error"})).lacks("Frost");
 
     let listed = format!("1. [GET] {} => [200]\n3. [POST] {} => [201]", site.url("/"), site.url("/api"));

@@ -3,7 +3,12 @@
 use super::Backend;
 use crate::harness::{Response, json, page};
 
-on_both!(tabs_are_opened_chosen_and_closed, a_pop_up_becomes_a_tab, an_isolated_context_has_cookies_of_its_own, a_download_is_saved);
+on_both!(
+    tabs_are_opened_chosen_and_closed,
+    a_pop_up_becomes_a_tab,
+    an_isolated_context_has_cookies_of_its_own,
+    a_download_is_saved
+);
 
 fn tabs_are_opened_chosen_and_closed(backend: Backend) {
     let (agent, site) = backend.at("<input aria-label=First>");
@@ -31,7 +36,9 @@ fn a_pop_up_becomes_a_tab(backend: Backend) {
     let (agent, site) = backend.at(
         r#"<a id=blank href=/a target=_blank>A</a><a id=plain href=/b>B</a><button onclick="this.append(window.open('/c') ? ' opened' : ' blocked')">C</button>"#,
     );
-    site.route("*", |request| Response::html(format!("<title>Pop {}</title><h1>At {}</h1>", request.path, request.path)));
+    site.route("*", |request| {
+        Response::html(format!("<title>Pop {}</title><h1>At {}</h1>", request.path, request.path))
+    });
     agent.click("#blank").says("index 1");
     agent.ask("click", json!({"target": "#plain", "button": "middle"})).ok().says("index 2");
     agent.click("button").has("C opened").says("index 3");
@@ -48,19 +55,26 @@ fn an_isolated_context_has_cookies_of_its_own(backend: Backend) {
     agent.ask("tabs", json!({"action": "new", "url": site.url("/"), "isolatedContext": "guest"})).has("(in \"guest\")");
     assert_eq!(agent.eval(stored), json!(["", null, null]));
     agent.ask("navigate", json!({"url": site.url("/"), "session": "other"})).ok();
-    assert_eq!(agent.ask("evaluate", json!({"function": stored, "session": "other"})).record(), json!(["", null, null]));
+    assert_eq!(
+        agent.ask("evaluate", json!({"function": stored, "session": "other"})).record(),
+        json!(["", null, null])
+    );
 }
 
 fn a_download_is_saved(backend: Backend) {
     let (agent, site) = backend.at(
         r#"<a id=sent href=/crop>Crop</a><a id=named href=/plain download=kept.txt>Plain</a>
-        <button onclick="Object.assign(document.createElement('a'), { href: URL.createObjectURL(new Blob(['made'])), download: '../made.csv' }).click()">Export</button>"#,
+        <button onclick="Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(new Blob(['made'])), download: '../made.csv' }).click()">Export</button>"#,
     );
     site.serve("/crop", Response::text("pear,17").header("content-disposition", "attachment; filename=crop.csv"));
     site.serve("/plain", Response::text("plain")).serve("/next", Response::html(page("")));
-    for (target, ending, content) in [("#sent", "crop.csv", "pear,17"), ("#named", "kept.txt", "plain"), ("button", "made.csv", "made")] {
-        let name = agent.click(target).details()["saved_as"][0].as_str().unwrap().to_owned();
-        assert!(name.ends_with(ending) && !name.contains('/'), "{name}");
+    for (target, ending, content) in
+        [("#sent", "crop.csv", "pear,17"), ("#named", "kept.txt", "plain"), ("button", "made.csv", "made")]
+    {
+        let reply = agent.click(target);
+        let saved = std::fs::read_dir(agent.path("out")).unwrap().map(|file| file.unwrap().file_name());
+        let name = saved.flat_map(|name| name.into_string()).find(|name| name.ends_with(ending)).expect(&reply.text);
+        assert!(reply.says("saved_as").text.contains(&format!("[{name:?}]")), "{}", reply.text);
         assert_eq!(std::fs::read_to_string(agent.path("out").join(name)).unwrap(), content);
     }
     agent.snapshot().has("Export");

@@ -8,7 +8,8 @@ use crate::harness::{PROSE, Response, Site, eventually, json, page};
 
 #[test]
 fn connections_and_tenants_drive_tabs_of_their_own() {
-    let (fleet, site) = (Fleet::start(&["--tools", "browser", "--output-dir", "out"]), Site::of(page("<h1>Pears</h1>")));
+    let (fleet, site) =
+        (Fleet::start(&["--tools", "browser", "--output-dir", "out"]), Site::of(page("<h1>Pears</h1>")));
     let [first, stateless] = fleet.agents("red");
     first.call("browser_navigate", json!({"url": site.url("/")})).has("Pears");
     first.call("read", json!({"use_current": true})).has("Pears");

@@ -1,6 +1,6 @@
 //! One conversation with a browser: commands out, replies and events in. Each tab and frame has a session in it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
@@ -40,6 +40,8 @@ pub struct Connection {
     version: OnceLock<Version>,
     /// The tabs that sessions have, each with whether it is ours to close.
     pub claims: Mutex<HashMap<String, bool>>,
+    /// The last tabs that we have closed, which Chrome goes on listing for a moment.
+    pub closing: Mutex<VecDeque<String>>,
     pub launched: Option<Launched>,
     _task: AbortOnDropHandle<()>,
 }
@@ -112,7 +114,7 @@ impl Connection {
             }
             own.closed.cancel();
         });
-        let (last_id, version, claims) = Default::default();
+        let (last_id, version, claims, closing) = Default::default();
         Arc::new(Connection {
             outbox,
             inbox,
@@ -120,6 +122,7 @@ impl Connection {
             place,
             version,
             claims,
+            closing,
             launched,
             _task: AbortOnDropHandle::new(task),
         })

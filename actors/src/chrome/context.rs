@@ -20,7 +20,7 @@ use crate::profile::SavedCookie;
 use crate::{Call, Config, Error, Function, Profile, Route, Rules, Tap};
 
 /// In one browser, of all sessions.
-const MOST_TABS: usize = 128;
+pub const MOST_TABS: usize = 128;
 const MOST_ORIGINS: usize = 256;
 
 pub struct Context {
@@ -107,8 +107,9 @@ impl Context {
                 || ["http", "about:blank", "blob:", "data:"].iter().any(|start| tab.url.starts_with(start))
         };
         let all: Vec<Target> = serde_json::from_value(targets["targetInfos"].take()).unwrap_or_default();
-        let claims = self.connection.claims.lock();
-        let tabs = all.into_iter().filter(|tab| tab.kind == "page" && is_here(tab) && is_web(tab));
+        let (claims, closing) = (self.connection.claims.lock(), self.connection.closing.lock());
+        let is_open = |tab: &Target| tab.kind == "page" && !closing.contains(&tab.id);
+        let tabs = all.into_iter().filter(|tab| is_open(tab) && is_here(tab) && is_web(tab));
         Ok(tabs.map(|tab| (tab.clone(), claims.contains_key(&tab.id))).collect())
     }
 

@@ -202,16 +202,19 @@ impl Session {
             }
             tokio::time::sleep(POP_UP_TIME / 25).await;
         }
+        let before = self.tab_count();
         for (target, _) in &found {
             let (state, browser) = (self.loan.state_mut(), &self.browser);
             let mut window = state.new_window(state.window().context.clone());
-            let tab = call.run(ChromeTab::attach(context.clone(), &target.id, true, window.profile.clone())).await??;
+            let attaching = ChromeTab::attach(context.clone(), &target.id, true, window.profile.clone());
+            // It may have closed itself already.
+            let Ok(tab) = call.run(attaching).await? else { continue };
             window.move_to_chrome(tab.clone());
             state.add_window(window)?;
             // For its address and title. What goes wrong there is told when it is chosen.
             let _ = Box::pin(tab.look(&browser.visit(tab.profile(), crate::Scripts::Driven, None, call))).await;
         }
-        Ok(found.len())
+        Ok(self.tab_count() - before)
     }
 }
 

@@ -30,6 +30,7 @@ use tokio::sync::watch;
 
 use super::Context;
 use super::connection::{BROWSER, Connection, Listener, Sent};
+use super::context::MOST_TABS;
 use crate::browser::Visit;
 use crate::{Code, Error, Profile, Reservation, Scripts, Turn};
 
@@ -71,6 +72,9 @@ impl Claim {
     fn release(&self) -> bool {
         let was_held = self.is_held.swap(false, Relaxed);
         if was_held && self.connection.claims.lock().remove(&self.target).is_some() && self.is_ours {
+            let mut closing = self.connection.closing.lock();
+            closing.truncate(MOST_TABS);
+            closing.push_front(self.target.clone());
             self.connection.send(BROWSER, "Target.closeTarget", json!({ "targetId": self.target }));
         }
         was_held

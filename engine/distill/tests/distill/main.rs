@@ -1,5 +1,6 @@
 //! The readers, through the crate's public functions.
 
+mod accessibility;
 mod budgets;
 mod crawling;
 mod extraction;

@@ -1,5 +1,6 @@
 //! Tests of the tree, the parser, selectors and the cascade, through the crate's public interface.
 
+mod capture;
 mod cascade;
 mod charset;
 mod forms;
