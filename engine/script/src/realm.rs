@@ -209,6 +209,11 @@ impl Host for Realm {
         }
     }
 
+    fn set_index(&self, object: &Value, index: usize, value: &Value) -> Result<bool> {
+        let Some(node) = object.as_handle().map(NodeId::from_index) else { return Ok(false) };
+        web::set_member(self, node, index, value)
+    }
+
     fn own_length(&self, object: &Value) -> usize {
         web::own_length(self, object)
     }

@@ -3,10 +3,10 @@
 //! It departs from the standard in one way, for the content boundary: text that nobody can see joins a name only if it is
 //! a few words for screen readers, or if there is no other name.
 
-use gleaner_dom::style::{Display, Hidden};
+use gleaner_dom::style::{Case, Display, Hidden};
 use gleaner_dom::{Edge, NodeId, Tree};
 
-use super::roles::is_named_by_content;
+use super::roles::{Kind, is_named_by_content};
 use super::states::is_password;
 use super::{Observer, Presence};
 use crate::inspect::clip;
@@ -104,6 +104,19 @@ impl Naming<'_> {
         !text.trim().is_empty()
     }
 
+    fn add_as_shown(&mut self, text: &str, case: Case) -> bool {
+        let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+        match case {
+            Case::Written => self.add(text),
+            Case::Upper => self.add(&text.to_uppercase()),
+            Case::Lower => self.add(&text.to_lowercase()),
+            Case::Title => text.chars().fold(false, |has_text, letter| {
+                let is_in_word = self.text.ends_with(|last: char| last.is_alphanumeric() || matches!(last, '\'' | '’'));
+                has_text | self.add(&if is_in_word { letter.to_string() } else { letter.to_uppercase().to_string() })
+            }),
+        }
+    }
+
     fn add_apart(&mut self, text: &str) -> bool {
         self.add(" ") | self.add(text) | self.add(" ")
     }
@@ -180,7 +193,7 @@ impl Naming<'_> {
                 }
                 Edge::Close(node) => {
                     let Some(start) = starts.pop() else { break };
-                    let has_title = observer.presence(node) == Presence::Shown && observer.role(node).0 == "img";
+                    let has_title = observer.presence(node) == Presence::Shown && is_titled(observer.role(node));
                     if has_title && self.text[start..].trim().is_empty() {
                         self.add_apart(observer.attribute(node, "title"));
                     }
@@ -210,7 +223,7 @@ impl Naming<'_> {
             Presence::Concealed(_) => self.takes_concealed,
         };
         if let Some(text) = text {
-            self.add(if counts { text } else { " " });
+            self.add_as_shown(if counts { text } else { " " }, observer.page.style(node).case);
             return false;
         }
         self.part_words_at(node);
@@ -220,8 +233,15 @@ impl Naming<'_> {
     }
 
     fn part_words_at(&mut self, element: NodeId) {
-        if self.observer.page.style(element).display != Display::Inline || self.observer.tag(element) == "br" {
+        if self.observer.page.style(element).display != Display::Inline
+            || matches!(self.observer.tag(element), "br" | "wbr")
+        {
             self.add(" ");
         }
     }
+}
+
+/// Whether the `title` of an element without text counts in the name of one around it.
+fn is_titled((role, kind): (&str, Kind)) -> bool {
+    role == "img" || kind == Kind::Control
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::format::{Capture, Document, TEXT, Text};
 
 /// These are declared where they differ from the parent's.
-const INHERITED: [&str; 8] = [
+const INHERITED: [&str; 9] = [
     "visibility",
     "color",
     "-webkit-text-fill-color",
@@ -16,6 +16,7 @@ const INHERITED: [&str; 8] = [
     "text-indent",
     "text-shadow",
     "white-space",
+    "text-transform",
 ];
 
 /// These are declared where they differ from this value.

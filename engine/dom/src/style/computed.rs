@@ -11,6 +11,8 @@ pub struct Computed {
     pub display: Display,
     /// Whether line breaks and runs of spaces are kept. Inherited.
     pub white_space: WhiteSpace,
+    /// The case that letters are shown in. Inherited.
+    pub case: Case,
     /// What its own style does to it as the page stands, whether or not a person could open it.
     pub own: Own,
 }
@@ -100,4 +102,18 @@ pub enum WhiteSpace {
     KeepLines,
     /// All of it is kept.
     Keep,
+}
+
+/// `text-transform`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Case {
+    /// As it is written.
+    #[default]
+    Written,
+    /// In capitals.
+    Upper,
+    /// In small letters.
+    Lower,
+    /// Each word begins with a capital.
+    Title,
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use cascade::{Cascade, Library, Scopes};
 pub use cascade::{linked_urls, linked_urls_of};
-pub use computed::{Computed, Display, Hidden, Own, Visibility, WhiteSpace};
+pub use computed::{Case, Computed, Display, Hidden, Own, Visibility, WhiteSpace};
 pub(crate) use css::opaque_hex;
 pub use css::{
     DeclarationText, Declarations, Sheet, Viewport, longhand_names, media_matches, split_body, split_declarations,

@@ -36,6 +36,9 @@ pub trait Host: Any {
     /// A property of an exotic object. A name is only asked for if the object's prototypes lack it.
     fn own_property(&self, object: &Value, key: Key) -> Result<Option<Value>>;
 
+    /// Offers it an assignment to an index of an exotic object. False if that is to be treated as usual.
+    fn set_index(&self, object: &Value, index: usize, value: &Value) -> Result<bool>;
+
     /// How many indexes an exotic object has.
     fn own_length(&self, object: &Value) -> usize;
 

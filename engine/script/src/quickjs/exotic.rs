@@ -62,6 +62,8 @@ unsafe extern "C" fn own_property(
                     0 if is_list(&object) => qjs::JS_PROP_CONFIGURABLE,
                     // An assignment may shadow a name on a node or a window.
                     0 => qjs::JS_PROP_C_W_E,
+                    // An assignment to a node's index has to reach `define`.
+                    _ if object.as_handle().is_some() => qjs::JS_PROP_C_W_E,
                     _ => qjs::JS_PROP_CONFIGURABLE | qjs::JS_PROP_ENUMERABLE,
                 };
                 let (flags, value, none) = (flags as i32, value.into_raw(), qjs::JS_UNDEFINED);
@@ -120,6 +122,12 @@ unsafe extern "C" fn define(
     // SAFETY: QuickJS keeps all the arguments alive for the call, and defining takes over none of them.
     unsafe {
         let object = lent(object);
+        if atom & INDEX_ATOM != 0 && flags & qjs::JS_PROP_HAS_VALUE as i32 != 0 {
+            match with_host(|host| host.set_index(&object, (atom & !INDEX_ATOM) as usize, &lent(value))) {
+                Ok(false) => {}
+                taken => return taken.map_or_else(|exception| failed(exception, -1), i32::from),
+            }
+        }
         let holder = || {
             if !is_list(&object) || atom & INDEX_ATOM == 0 && find(context, &object, atom)?.is_none() {
                 return Ok((*object).clone());

@@ -10,6 +10,8 @@ mod language;
 mod svg;
 mod wasm;
 
+pub use html::set_member;
+
 use std::rc::Rc;
 
 pub use cssom::is_rendered;

@@ -21,6 +21,7 @@ pub enum Property {
     // These are inherited.
     Visibility,
     WhiteSpace,
+    TextTransform,
     FontSize,
     TextIndent,
     Color,
@@ -129,6 +130,7 @@ impl Grammar {
             "content-visibility" => grammar!(ContentVisibility, one_of("visible hidden auto")),
             "white-space" => grammar!(WhiteSpace, one_of("normal nowrap pre pre-wrap pre-line break-spaces")),
             "white-space-collapse" => grammar!(WhiteSpace, one_of("collapse preserve preserve-breaks break-spaces")),
+            "text-transform" => grammar!(TextTransform, one_of("none uppercase lowercase capitalize")),
             "opacity" => grammar!(Opacity, number(fraction)),
             "filter" | "-webkit-filter" => grammar!(FilterOpacity, number(effects::filter_opacity)),
             "position" => grammar!(Position, one_of("static relative absolute fixed sticky")),

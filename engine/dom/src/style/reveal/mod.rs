@@ -120,6 +120,7 @@ impl View<'_> {
                         is_blank,
                         display: note.display,
                         white_space: note.white_space,
+                        case: note.case,
                         own: note.own,
                     };
                     if !is_blank && self.composed.first_child(node).is_none() {

@@ -7,7 +7,7 @@ use super::ink::{Ink, Paint};
 use super::{Closed, Frame, Holds, Note, Surveyor, entrance};
 use crate::style::cascade::{Cascade, defaults};
 use crate::style::css::{Property, Value};
-use crate::style::{Display, Hidden, WhiteSpace, reveal};
+use crate::style::{Case, Display, Hidden, WhiteSpace, reveal};
 use crate::{Dom, NodeId, Tree};
 
 /// At this opacity or less, nothing can be read.
@@ -24,6 +24,7 @@ impl Surveyor<'_> {
         (frame.node, frame.position, frame.is_backdrop_known) = (element, "static", false);
         frame.holds = holds(dom, element, name);
         frame.white_space = white_space(style, name, frame.white_space);
+        frame.case = case(style, name, frame.case);
         frame.font_size = font_size(style, frame.font_size, self.root_font_size);
 
         let mut note = Note { white_space: frame.white_space, ..Note::concealed(None) };
@@ -64,7 +65,7 @@ impl Surveyor<'_> {
     fn enter_frame(&mut self, note: &mut Note) {
         let frame = &mut self.frame;
         (frame.white_space, frame.font_size) = (Frame::DOCUMENT.white_space, Frame::DOCUMENT.font_size);
-        (frame.ink, frame.display) = (Ink::INITIAL, "block");
+        (frame.ink, frame.display, frame.case) = (Ink::INITIAL, "block", Case::Written);
         note.concealment = note.concealment.or(frame.is_invisible.then_some(Hidden::Visibility));
     }
 
@@ -192,6 +193,17 @@ fn white_space(style: &Cascade, name: &QualName, inherited: WhiteSpace) -> White
             | local_name!("xmp") => WhiteSpace::Keep,
             _ => inherited,
         },
+    }
+}
+
+fn case(style: &Cascade, name: &QualName, inherited: Case) -> Case {
+    match style.get(Property::TextTransform) {
+        Some(Value::Keyword("uppercase")) => Case::Upper,
+        Some(Value::Keyword("lowercase")) => Case::Lower,
+        Some(Value::Keyword("capitalize")) => Case::Title,
+        Some(Value::Keyword(_) | Value::Initial) => Case::Written,
+        None if matches!(name.local, local_name!("button") | local_name!("select")) => Case::Written,
+        _ => inherited,
     }
 }
 

@@ -9,7 +9,7 @@ use html5ever::{QualName, local_name, ns};
 use ink::{Contrast, Ink, Paint};
 
 use super::cascade::{Cascade, defaults};
-use super::{Display, Hidden, Own, WhiteSpace};
+use super::{Case, Display, Hidden, Own, WhiteSpace};
 use crate::{Composed, Dom, Edge, NodeId, Tree};
 
 /// Whether `<noscript>` is shown.
@@ -53,6 +53,7 @@ pub struct Note {
     pub may_overlap: bool,
     pub display: Display,
     pub white_space: WhiteSpace,
+    pub case: Case,
     /// Opening the node leaves this as it is.
     pub own: Own,
     /// The [`letters`] at or under it, hidden or not.
@@ -79,6 +80,7 @@ impl Note {
             may_overlap: false,
             display: Display::Inline,
             white_space: WhiteSpace::Collapse,
+            case: Case::Written,
             own: Own { concealment, is_visible: None },
             letters: 0,
         }
@@ -130,6 +132,7 @@ struct Frame {
     holds: Holds,
     display: &'static str,
     white_space: WhiteSpace,
+    case: Case,
     font_size: f32,
     opacity: f32,
     is_indented_away: bool,
@@ -164,6 +167,7 @@ impl Frame {
         holds: Holds::All,
         display: "block",
         white_space: WhiteSpace::Collapse,
+        case: Case::Written,
         font_size: 16.0,
         opacity: 1.0,
         is_indented_away: false,
@@ -223,7 +227,12 @@ impl Surveyor<'_> {
 
     fn text(&mut self, text: &str) -> Note {
         let frame = &self.frame;
-        let mut note = Note { white_space: frame.white_space, letters: letters(text) as u32, ..Note::concealed(None) };
+        let mut note = Note {
+            white_space: frame.white_space,
+            case: frame.case,
+            letters: letters(text) as u32,
+            ..Note::concealed(None)
+        };
         // White space parts words in any size and colour.
         if note.letters == 0 {
             return note;

@@ -29,7 +29,7 @@ pub use forms::{labels, members};
 pub use handlers::define as define_handlers;
 pub use hyperlink::{set_url_part, url_part};
 pub use lifecycle::{ElementSteps, TopLayer};
-pub use named::{has_named_properties, node_property};
+pub use named::{has_named_properties, node_property, set_member};
 pub use reactions::{Reactions, define_host as define_reactions};
 pub use reflect::reflect_all;
 pub use rendered_text::rendered_text_until;

@@ -39,6 +39,16 @@ pub fn node_property(realm: &Realm, node: NodeId, key: Key) -> Result<Option<Val
     }
 }
 
+/// `select[index] = option`. A form ignores the like. False for any other node.
+pub fn set_member(realm: &Realm, node: NodeId, index: usize, value: &Value) -> Result<bool> {
+    let tag = realm.dom().tag(node).cloned();
+    if tag == Some(local_name!("select")) {
+        let arguments = [realm.wrap(node)?, index.into_js(realm)?, value.clone()];
+        realm.call_library("html/control_lists.js", "setOption", &arguments)?;
+    }
+    Ok(tag.is_some())
+}
+
 /// Libraries look for names that are not there all the time, so the candidates are kept in a live collection.
 fn tagged(realm: &Realm, root: NodeId, tag: &'static str, name: &str, takes_ids: bool) -> Result<Vec<NodeId>> {
     let list =
