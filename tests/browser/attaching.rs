@@ -107,6 +107,25 @@ fn a_session_has_the_users_sign_in_and_leaves_their_tabs_alone() {
 }
 
 #[test]
+fn the_rest_of_the_users_browser_stays_out_of_reach() {
+    let site = mail();
+    let browser = Chromium::start(&site.url("/mail"));
+    let agent = Agent::start(&["--cdp-endpoint", &browser.endpoint()]);
+    agent.ask("cookie_set", json!({"name": "a", "value": "b", "domain": "127.0.0.1"})).refused("blocked");
+    assert!(!agent.ask("cookie_list", json!({})).text.contains("ada"));
+    agent.go(&site.url("/"));
+    agent.ask("press_key", json!({"key": "Control+v"})).refused("blocked").says("clipboard");
+    agent.ask("connect", json!({"cdpEndpoint": browser.endpoint(), "matchUrl": "nothing"})).refused("bad_input");
+    agent.snapshot().has("Hello");
+    agent.ask("connect", json!({"cdpEndpoint": browser.endpoint(), "session": "other"})).has("Mail").lacks("Orchard");
+
+    agent.ask("tabs", json!({"action": "select", "index": 1})).ok();
+    agent.eval("!window.open('/')");
+    agent.ask("close", json!({})).ok();
+    eventually("only our own tab to close", || browser.tabs().len() == 2);
+}
+
+#[test]
 fn a_browser_is_found_by_every_flag_that_names_it() {
     let (site, decoy) = (mail(), Site::of("Not a browser"));
     let browser = Chromium::start(&site.url("/mail"));

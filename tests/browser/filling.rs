@@ -9,6 +9,7 @@ on_both!(
     typing_replaces_unless_it_is_slow,
     a_framework_sees_what_is_entered,
     a_password_is_in_no_reply,
+    a_password_stays_one_when_it_is_shown_or_sent,
     a_servers_secret_goes_only_to_its_origin,
     files_come_only_from_their_folder,
 );
@@ -158,4 +159,17 @@ fn files_come_only_from_their_folder(backend: Backend) {
         String::from_utf8_lossy(&site.hit("/up").body)
             .contains("filename=\"crop.csv\"\r\nContent-Type: text/csv\r\n\r\npear,17")
     );
+}
+
+fn a_password_stays_one_when_it_is_shown_or_sent(backend: Backend) {
+    let (agent, _site) = backend.at(
+        r#"<form><label><input type=checkbox> Keep <input id=word name=p type=password value=prefilled></label></form>
+        <button onclick="word.type = 'text'">Show</button><input id=fixed readonly>"#,
+    );
+    agent.click("button").lacks("prefilled");
+    assert_eq!(agent.eval("word.value"), "***");
+    agent.ask("type", json!({"target": "#fixed", "text": "a", "slowly": true})).refused("bad_input");
+    agent.ask("type", json!({"target": "#word", "text": "sunshine", "submit": true})).has("?p=***");
+    agent.ask("tabs", json!({"action": "list"})).lacks("sunshine");
+    agent.ask("evaluate", json!({"function": "alert(location.search)"})).has("?p=***");
 }

@@ -105,16 +105,12 @@ fn the_browser_obeys_the_guard() {
         .serve("/hop", Response::redirect(&foreign))
         .serve("/foreign", Response::html("<h1>Foreign</h1>"));
     let chrome = ["--tools=browser", "--launch", "--headless", "--only-hosts"];
-    // By the list of hosts, and then by the guard for what the agent has not named.
-    for (flags, fix) in [
-        (["127.0.0.1", "--js-allow-private"], "--only-hosts"),
-        (["127.0.0.1,localhost", "--retries=0"], "--js-allow-private"),
-    ] {
-        let server = Gleaner::spawn(command().args(chrome).args(flags).arg("--allow-private"));
-        server.call("browser_navigate", json!({"url": site.url("/")})).has("Away").lacks("Foreign");
-        server.call("browser_click", json!({"target": "a"})).refused("blocked").says(fix);
-        server.call("browser_navigate", json!({"url": site.url("/hop")})).refused("blocked");
-    }
+    let server = Gleaner::spawn(command().args(chrome).args(["127.0.0.1", "--js-allow-private", "--allow-private"]));
+    server.call("browser_navigate", json!({"url": site.url("/")})).has("Away").lacks("Foreign");
+    server.call("browser_click", json!({"target": "a"})).refused("blocked").says("--only-hosts");
+    server.call("browser_navigate", json!({"url": site.url("/hop")})).refused("blocked");
+    let half_open = Gleaner::spawn(command().args(chrome).args(["127.0.0.1,localhost", "--allow-private"]));
+    half_open.call("browser_navigate", json!({"url": foreign})).refused("blocked").says("--js-allow-private");
     let guarded = Gleaner::spawn(command().args(chrome).arg("127.0.0.1,localhost"));
     guarded.call("browser_navigate", json!({"url": foreign})).refused("blocked").says("--allow-private");
     assert!(site.hits("/foreign").is_empty());
@@ -252,4 +248,13 @@ fn auth_saves_a_sign_in_that_the_built_in_engine_can_use() {
     let server = Gleaner::start(&["--state-dir", state.path().to_str().unwrap()]);
     server.session("a").start(json!({"profile": "ada"})).ok();
     server.session("a").visit(&site.url("/")).has("id=7").has("ada");
+}
+
+#[test]
+fn a_page_that_loops_between_calls_can_be_left() {
+    let (agent, site) =
+        Backend::Chrome.at("<script>setTimeout(() => { navigator.sendBeacon('/looping'); for (;;); }, 3000)</script>");
+    eventually("the loop to begin", || !site.hits("/looping").is_empty());
+    site.serve("/next", Response::html("<h1>Next</h1>"));
+    agent.go(&site.url("/next")).has("Next");
 }

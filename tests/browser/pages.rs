@@ -16,6 +16,7 @@ on_both!(
     history_is_travelled_within_and_between_documents,
     waiting_ends_when_text_comes_or_goes,
     a_function_gives_json,
+    nothing_passes_unseen,
     the_reading_tools_see_the_driven_tab,
     a_resized_page_follows_its_media_queries,
     a_long_reply_is_cut_and_a_file_is_whole,
@@ -277,4 +278,15 @@ fn a_long_reply_is_cut_and_a_file_is_whole(backend: Backend) {
         agent.ask("snapshot", json!({"filename": name})).refused("blocked").says("--output-dir");
     }
     assert!(!agent.path("kept.txt").exists());
+}
+
+fn nothing_passes_unseen(backend: Backend) {
+    let (agent, site) = backend.at("<h1>Rows</h1><p>Seven</p>");
+    agent.eval("document.querySelector('p').textContent = 'Eight'");
+    agent.ask("snapshot", json!({"target": "h1"})).lacks("Eight");
+    agent.ask("snapshot_diff", json!({})).has("Eight");
+    agent.ask("wait_for", json!({"text": "Nine", "textGone": "Seven", "time": 0.1})).refused("timeout");
+    site.serve("/gone", Response::html("<h1>Gone</h1>").status(404));
+    let steps = json!([{"tool": "navigate", "args": {"url": site.url("/gone")}}, {"tool": "snapshot_diff"}]);
+    agent.ask("batch", json!({"steps": steps})).has("answered 404").says("No changes");
 }

@@ -1,7 +1,7 @@
 //! Cookies, storage, routes and logs.
 
 use super::Backend;
-use crate::harness::{Response, Site, json, page};
+use crate::harness::{Response, Site, json};
 
 on_both!(
     cookies_are_set_listed_and_deleted,

@@ -17,7 +17,7 @@ use url::Url;
 use super::ChromeTab;
 use super::connection::{BROWSER, Connection, Sent};
 use crate::profile::SavedCookie;
-use crate::{Call, Config, Error, Function, Profile, Route, Rules, Tap};
+use crate::{Call, Code, Config, Error, Function, Profile, Route, Rules, Tap};
 
 /// In one browser, of all sessions.
 pub const MOST_TABS: usize = 128;
@@ -133,8 +133,7 @@ impl Context {
         let removed =
             before.iter().filter(|it| !after.contains(it)).map(|it| StoredCookie { expires: long_ago, ..it.clone() });
         let changes: Vec<_> = removed.chain(after.iter().filter(|it| !before.contains(it)).cloned()).collect();
-        let hosts = changes.iter().map(|cookie| format!("https://{}", cookie.domain.trim_start_matches('.')));
-        hosts.filter(|_| self.is_users()).filter_map(|host| host.parse().ok()).for_each(|url| self.note_visit(&url));
+        changes.iter().try_for_each(|cookie| self.check_visited(|origin| cookie.is_for_host(origin)))?;
         if !changes.is_empty() {
             self.send(
                 "Storage.setCookies",
@@ -162,6 +161,7 @@ impl Context {
         origins.extend(
             profile.local_storage().areas().filter_map(|(origin, _)| origin.ascii_serialization().parse().ok()),
         );
+        origins.iter().try_for_each(|wanted| self.check_visited(|origin| origin == wanted))?;
         let orders = origins.into_iter().map(|origin: Url| (origin.clone(), Some(profile.storage(&origin).local)));
         self.visit_storage(orders.collect(), call).await.map(drop)
     }
@@ -185,6 +185,15 @@ impl Context {
             found.push((origin, serde_json::from_str(&items).unwrap_or_default()));
         }
         Ok(found)
+    }
+
+    /// Of what sites have left with the user, only that of visited origins may be changed.
+    fn check_visited(&self, is_meant: impl Fn(&Url) -> bool) -> Result<(), Error> {
+        if !self.is_users() || self.origins.lock().iter().any(is_meant) {
+            return Ok(());
+        }
+        let fix = "navigate there first, or open a tab with isolatedContext";
+        Err(Error::new(Code::Blocked, "this is the user's browser, and the session has not been to that site", fix))
     }
 
     pub(super) fn note_visit(&self, url: &Url) {

@@ -23,21 +23,18 @@ const REFUSED: u8 = 2;
 
 pub struct Gate {
     pub port: u16,
-    memory: Arc<Mutex<Memory>>,
+    failures: Arc<Mutex<Failures>>,
     _task: AbortOnDropHandle<()>,
 }
 
-/// Both are by host and port, the latest last.
-#[derive(Default)]
-struct Memory {
-    named: VecDeque<(String, ())>,
-    failures: VecDeque<(String, Error)>,
-}
+/// By host and port, the latest last.
+type Failures = VecDeque<(String, Error)>;
 
 impl Gate {
     pub async fn open(fetcher: &Fetcher) -> io::Result<Gate> {
-        let (listener, memory) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, Arc::<Mutex<Memory>>::default());
-        let (port, fetcher, own) = (listener.local_addr()?.port(), fetcher.clone(), memory.clone());
+        let (listener, failures) =
+            (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, Arc::<Mutex<Failures>>::default());
+        let (port, fetcher, own) = (listener.local_addr()?.port(), fetcher.clone(), failures.clone());
         let task = tokio::spawn(async move {
             let mut tunnels = JoinSet::new();
             loop {
@@ -49,27 +46,20 @@ impl Gate {
                 while tunnels.try_join_next().is_some() {}
             }
         });
-        Ok(Gate { port, memory, _task: AbortOnDropHandle::new(task) })
-    }
-
-    /// Notes that the agent itself has asked for `url`.
-    pub fn name(&self, url: &Url) {
-        remember(&mut self.memory.lock().named, url, ());
+        Ok(Gate { port, failures, _task: AbortOnDropHandle::new(task) })
     }
 
     /// Why the last connection to `url`'s host failed. Chrome knows only that it did.
     pub fn failure(&self, url: &Url) -> Option<Error> {
-        self.memory.lock().failures.iter().find(|(place, _)| *place == place_of(url)).map(|(_, error)| error.clone())
+        self.failures.lock().iter().find(|(place, _)| *place == place_of(url)).map(|(_, error)| error.clone())
     }
 }
 
-async fn serve(mut browser: TcpStream, fetcher: Fetcher, memory: Arc<Mutex<Memory>>) -> io::Result<()> {
+async fn serve(mut browser: TcpStream, fetcher: Fetcher, failures: Arc<Mutex<Failures>>) -> io::Result<()> {
     browser.set_nodelay(true)?;
     let url = read_request(&mut browser).await?;
-    let has_named = memory.lock().named.iter().any(|(place, ())| *place == place_of(&url));
-    memory.lock().failures.retain(|(place, _)| *place != place_of(&url));
-    let outcome =
-        fetcher.tunnel(&url, has_named).await.map_err(|error| remember(&mut memory.lock().failures, &url, error));
+    failures.lock().retain(|(place, _)| *place != place_of(&url));
+    let outcome = fetcher.tunnel(&url).await.map_err(|error| remember(&mut failures.lock(), &url, error));
     browser.write_all(&[5, if outcome.is_ok() { GRANTED } else { REFUSED }, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
     let Ok(mut site) = outcome else { return Ok(()) };
     site.set_nodelay(true)?;
@@ -99,10 +89,10 @@ fn place_of(url: &Url) -> String {
     format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
 }
 
-fn remember<T>(list: &mut VecDeque<(String, T)>, url: &Url, fact: T) {
+fn remember(list: &mut Failures, url: &Url, error: Error) {
     let place = place_of(url);
     list.retain(|(own, _)| *own != place);
-    list.push_back((place, fact));
+    list.push_back((place, error));
     if list.len() > MOST_REMEMBERED {
         list.pop_front();
     }

@@ -12,10 +12,11 @@ mod seat;
 mod tab;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use connection::Connection;
 pub(crate) use context::{Context, Target};
+use parking_lot::Mutex;
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
 pub(crate) use seat::Seat;
 pub use tab::{ChromeTab, ImageType, Mouse, Shot};
@@ -55,6 +56,7 @@ pub(crate) struct Chrome {
     config: Arc<Config>,
     fetcher: Fetcher,
     readings: Semaphore,
+    attached: Mutex<Vec<Weak<Connection>>>,
 }
 
 /// The endpoint that was named, and whether a browser may be started.
@@ -75,6 +77,7 @@ impl Chrome {
                 config: config.clone(),
                 fetcher: fetcher.clone(),
                 readings: Semaphore::new(MOST_READINGS),
+                attached: Mutex::default(),
             },
             child,
         )
@@ -97,11 +100,22 @@ impl Chrome {
             let places = endpoint.map_or_else(|| discovery::places(config), |endpoint| vec![endpoint]);
             match discovery::attach(&places, &self.fetcher).await {
                 Err(_) if may_launch => launch::launch(&self.config, &self.fetcher).await,
-                outcome => outcome,
+                outcome => outcome.map(|connection| self.only_one(connection)),
             }
         };
         let slot = call.run(self.address.ask_again_if_lost(|caller| Message(key.clone(), caller))).await??;
         call.run(Box::pin(slot.get_or_try_init(find))).await?.cloned()
+    }
+
+    /// A browser that is found in two ways has one connection, which knows the tabs that are taken.
+    fn only_one(&self, new: Arc<Connection>) -> Arc<Connection> {
+        let mut attached = self.attached.lock();
+        attached.retain(|known| known.upgrade().is_some_and(|known| !known.is_closed()));
+        let same = attached.iter().filter_map(Weak::upgrade).find(|known| known.description() == new.description());
+        same.unwrap_or_else(|| {
+            attached.push(Arc::downgrade(&new));
+            new
+        })
     }
 }
 

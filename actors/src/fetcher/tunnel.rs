@@ -26,13 +26,13 @@ impl Fetcher {
         }
     }
 
-    /// A connection to `url`'s host and port. Unless the agent `has_named` them, it is held to the guards of both documents
-    /// and scripts, since nothing tells which it is for.
-    pub(crate) async fn tunnel(&self, url: &Url, has_named: bool) -> Result<TcpStream, Error> {
+    /// A connection to `url`'s host and port. It is held to the guards of both documents and scripts, since nothing tells
+    /// which it is for.
+    pub(crate) async fn tunnel(&self, url: &Url) -> Result<TcpStream, Error> {
         let as_for = |purpose| Request::new(url.clone(), purpose, &Profile::default());
         let mut request = as_for(Purpose::Document);
         let mut reach = self.guard(&request)?;
-        if reach == Reach::Any && !has_named {
+        if reach == Reach::Any {
             request = as_for(Purpose::Data);
             reach = self.guard(&request)?;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::Session;
+use super::{Session, State};
 use crate::browser::Visit;
 use crate::chrome::{Context, Seat, Target};
 use crate::{Call, Choice, ChromeTab, Code, Error, Exchange, Scripts, Shot, Summons};
@@ -27,8 +27,13 @@ impl Session {
 
     /// Moves it to Chrome, or to another one. If that fails, it stays where it is.
     pub async fn connect(&mut self, summons: Summons, call: &Call) -> Result<(), Error> {
-        let seat = Seat::take(&self.browser.0, summons.clone(), &self.state().profile, true, call).await?;
-        let (state, choice) = (self.state_mut(), summons.choice.clone());
+        self.state().forget_users_past();
+        let (parts, state, choice) = (&self.browser.0, self.loan.state_mut(), summons.choice.clone());
+        let mut seat = Seat::take(parts, summons.clone(), &state.profile, true, call).await?;
+        if choice != Choice::default() {
+            let context = seat.context(parts, None, &state.profile, call).await?;
+            choice.pick(&free_tabs(&context, call).await?)?;
+        }
         let stays = state
             .driving
             .seat
@@ -76,14 +81,12 @@ impl Session {
 
     async fn context_named(&mut self, name: Option<String>, call: &Call) -> Result<Arc<Context>, Error> {
         let (parts, state) = (&self.browser.0, self.loan.state_mut());
-        let seat = match state.driving.seat.take() {
-            Some(seat) if !seat.is_lost() => seat,
-            lost => {
-                // Its jar holds a copy of the user's cookies, which are no past of its own.
-                if lost.is_some_and(|seat| seat.is_user()) {
-                    state.profile.remove_cookies(|_| true);
-                    *state.profile.local_storage() = Default::default();
-                }
+        if state.driving.seat.as_ref().is_some_and(Seat::is_lost) {
+            state.forget_users_past();
+        }
+        let seat = match state.driving.seat.take().filter(|seat| !seat.is_lost()) {
+            Some(seat) => seat,
+            None => {
                 Seat::take(parts, state.driving.summons.clone().unwrap_or_default(), &state.profile, true, call).await?
             }
         };
@@ -98,13 +101,7 @@ impl Session {
         if !self.is_in_chrome() || (config.launch && self.chrome().is_none()) {
             return Ok(Vec::new());
         }
-        let context = self.context_named(None, call).await?;
-        let mut free = Vec::from_iter(
-            call.run(context.tabs()).await??.into_iter().filter(|(_, is_taken)| !is_taken && context.is_users()),
-        );
-        // Chrome lists them in no lasting order.
-        free.sort_by(|(left, _), (right, _)| (&left.url, &left.id).cmp(&(&right.url, &right.id)));
-        Ok(free.into_iter().map(|(target, _)| target).collect())
+        free_tabs(&*self.context_named(None, call).await?, call).await
     }
 
     pub(super) async fn adopt_users_tab(&mut self, target: &Target, call: &Call) -> Result<(), Error> {
@@ -168,4 +165,23 @@ impl Session {
     pub(super) fn driven_visit<'a>(&'a self, call: &'a Call) -> Visit<'a> {
         self.browser.visit(self.profile(), Scripts::Driven, None, call)
     }
+}
+
+impl State {
+    /// While it is there as the user, its profile holds a copy of their cookies, which are no past of its own.
+    fn forget_users_past(&self) {
+        if self.driving.seat.as_ref().is_some_and(Seat::is_user) {
+            self.profile.remove_cookies(|_| true);
+            *self.profile.local_storage() = Default::default();
+        }
+    }
+}
+
+/// The user's tabs that no session has.
+async fn free_tabs(context: &Context, call: &Call) -> Result<Vec<Target>, Error> {
+    let tabs = call.run(context.tabs()).await??.into_iter();
+    let mut free = Vec::from_iter(tabs.filter(|(_, is_taken)| !is_taken && context.is_users()).map(|(tab, _)| tab));
+    // Chrome lists them in no lasting order.
+    free.sort_by(|left, right| (&left.url, &left.id).cmp(&(&right.url, &right.id)));
+    Ok(free)
 }

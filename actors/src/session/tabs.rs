@@ -189,10 +189,12 @@ impl Session {
     pub(super) async fn adopt_pop_ups(&mut self, is_due: bool, call: &Call) -> Result<usize, Error> {
         let Some(opener) = self.state().window().chrome.clone() else { return Ok(0) };
         let (context, end) = (opener.context().clone(), Instant::now() + POP_UP_TIME);
-        let own: Vec<_> =
-            self.state().windows.iter().filter_map(|window| Some(window.chrome.as_ref()?.id().to_owned())).collect();
+        let tabs = self.state().windows.iter().filter_map(|window| window.chrome.as_ref());
+        let own = Vec::from_iter(tabs.filter(|tab| !tab.is_users()).map(|tab| tab.id().to_owned()));
+        // What a tab of the user's has opened is theirs too.
+        let is_ours = |tab: &Target| !context.is_users() || tab.opener_id.as_ref().is_some_and(|id| own.contains(id));
         let is_new = |(target, is_taken): &(Target, bool)| {
-            !is_taken && (!context.is_users() || target.opener_id.as_ref().is_some_and(|id| own.contains(id)))
+            !is_taken && (is_ours(target) || (is_due && target.opener_id.as_deref() == Some(opener.id())))
         };
         let mut found = Vec::new();
         loop {
@@ -206,11 +208,14 @@ impl Session {
         for (target, _) in &found {
             let (state, browser) = (self.loan.state_mut(), &self.browser);
             let mut window = state.new_window(state.window().context.clone());
-            let attaching = ChromeTab::attach(context.clone(), &target.id, true, window.profile.clone());
+            let attaching = ChromeTab::attach(context.clone(), &target.id, is_ours(target), window.profile.clone());
             // It may have closed itself already.
             let Ok(tab) = call.run(attaching).await? else { continue };
             window.move_to_chrome(tab.clone());
-            state.add_window(window)?;
+            // One too many is closed again.
+            if state.add_window(window).is_err() {
+                continue;
+            }
             // For its address and title. What goes wrong there is told when it is chosen.
             let _ = Box::pin(tab.look(&browser.visit(tab.profile(), crate::Scripts::Driven, None, call))).await;
         }

@@ -70,7 +70,9 @@ impl Step for Click {
     async fn run(self, driver: &mut Driver<'_>) -> Result<Reply, Error> {
         let (page, element) = driver.find(&self.target.target, Need::Usable).await?;
         if let Some(select) = page.dom().select_of(element) {
-            driver.act(select, Some(Entry::Choice(element)), Gesture::Input).await?;
+            let adds = self.modifiers.into_iter().flatten().any(|key| !matches!(key, Modifier::Alt));
+            let entry = if adds { Entry::Choice(element) } else { Entry::Choices(vec![element]) };
+            driver.act(select, Some(entry), Gesture::Input).await?;
             return driver.tell().await;
         }
         let either = if cfg!(target_os = "macos") { "Meta" } else { "Control" };

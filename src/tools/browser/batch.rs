@@ -60,7 +60,9 @@ impl Step for Batch {
             match outcome {
                 Ok(mut reply) => {
                     successes += 1;
-                    if !driver.is_quiet {
+                    if driver.is_quiet {
+                        lines.extend(reply.fields.get("status").map(|status| format!("The site answered {status}.")));
+                    } else {
                         whole.image = reply.image.take().or(whole.image);
                         // The advice of the last step is what the agent acts on, so it stands outside the fence.
                         whole.notes = if number == count { std::mem::take(&mut reply.notes) } else { Vec::new() };

@@ -22,14 +22,13 @@ struct Filter {
 }
 
 impl Filter {
-    /// A domain stands for those below it too, and a path for all that begin with it.
+    /// Without a name, a domain stands for those below it too, and a path for all that begin with it.
     fn admits(&self, cookie: &StoredCookie) -> bool {
-        let is_within = |domain: &String| {
-            format!(".{}", cookie.domain).ends_with(&format!(".{}", domain.trim_start_matches('.').to_lowercase()))
-        };
+        let dotted = |domain: &str| format!(".{}", domain.trim_start_matches('.').to_lowercase());
+        let (own, is_wide) = (dotted(&cookie.domain), self.name.is_none());
         self.name.as_ref().is_none_or(|name| *name == cookie.name)
-            && self.domain.as_ref().is_none_or(is_within)
-            && self.path.as_ref().is_none_or(|path| cookie.path.starts_with(path))
+            && self.domain.as_deref().map(dotted).is_none_or(|it| own == it || (is_wide && own.ends_with(&it)))
+            && self.path.as_ref().is_none_or(|it| cookie.path == *it || (is_wide && cookie.path.starts_with(it)))
     }
 }
 

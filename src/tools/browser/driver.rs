@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use gleaner_actors::{Call, Code, Effects, Errand, Error, Function, IfMissing, Navigation, Session, Setup};
-use gleaner_distill::accessibility::is_password;
 use gleaner_distill::safety;
-use gleaner_dom::{Dom, NodeId, Page, Tree};
+use gleaner_dom::{NodeId, Page};
 
 use super::OWN_SESSION;
 use crate::reply::Reply;
@@ -16,7 +15,7 @@ use crate::tools::target::{Found, loading};
 
 const RESTARTED: &str = "The session had expired, so this is a new one. Its tabs, cookies and storage are gone.";
 /// A shorter password is in too many words to be masked wherever it stands.
-const SHORTEST_MASKED: usize = 4;
+pub const SHORTEST_MASKED: usize = 4;
 
 pub struct Driver<'a> {
     pub session: Session,
@@ -29,6 +28,8 @@ pub struct Driver<'a> {
     pub effects: Effects,
     /// Set for a step of a batch whose reply nobody will see.
     pub is_quiet: bool,
+    /// The run of the last document that such a step has passed over.
+    pub passed_run: Option<u64>,
     /// Whether the Page has just been taken, so that looking again would find nothing new.
     is_fresh: bool,
 }
@@ -55,6 +56,7 @@ impl<'a> Driver<'a> {
             loading: loading(call),
             effects: Effects::default(),
             is_quiet: false,
+            passed_run: None,
             is_fresh: false,
         })
     }
@@ -158,12 +160,16 @@ impl<'a> Driver<'a> {
         secrets
     }
 
+    /// An address in which a form may have put a password. A host or a path may be the same word by chance.
+    pub fn masked_address(&mut self, url: &str) -> String {
+        url.split_once('?').map_or(url.to_owned(), |(path, query)| format!("{path}?{}", self.secrets().mask(query)))
+    }
+
     /// Those that have been typed, and those that the page holds.
     pub fn passwords(&mut self) -> Vec<String> {
         let mut passwords = self.session.passwords().clone();
         if let Ok(page) = self.session.tab().map(|tab| tab.page()) {
-            let fields = page.subtree(Dom::DOCUMENT).filter(|&node| is_password(page.dom(), node));
-            passwords.extend(fields.take(16).map(|field| page.dom().value(field)).filter(|value| !value.is_empty()));
+            passwords.extend(self.session.refs().lock().passwords(&page).into_iter().map(|(value, _)| value));
         }
         passwords
     }

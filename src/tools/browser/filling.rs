@@ -1,7 +1,6 @@
 //! Putting text, choices and files into a page's fields.
 
 use gleaner_actors::{Code, Entry, Errand, Error, Gesture, Navigation};
-use gleaner_distill::accessibility::is_password;
 use gleaner_dom::submission::File;
 use gleaner_dom::{Dom, NodeId, Page, Tree};
 use schemars::JsonSchema;
@@ -44,6 +43,10 @@ impl Step for Type {
         } else if text.chars().count() > MOST_KEYS {
             return Err(Error::bad_input(format!("text has more than {MOST_KEYS} characters"), "leave slowly out"));
         } else {
+            // The field must be one that takes text, though these keys may be only a part of its value.
+            if matches!(page.dom().tag(field).map(|tag| &**tag), Some("input" | "textarea")) {
+                entry(page.dom(), field, String::new())?;
+            }
             driver.act(field, None, Gesture::Typing(text + if submits { "\n" } else { "" })).await?;
         }
         driver.tell().await
@@ -216,7 +219,7 @@ impl Driver<'_> {
         if let Some(secret) = fill_in(&text, &page.source.url, &mut self.session, self.server)? {
             return self.check_place_of_secret(page, field, &secret).map(|()| secret);
         }
-        if is_password(page.dom(), field) && !text.is_empty() {
+        if self.session.refs().lock().is_secret(page, field) && !text.is_empty() {
             // A plain word would be masked in the page's own text and markup too.
             if text.len() >= 6 && !text.chars().all(char::is_alphabetic) {
                 let mut secrets = Secrets::default();

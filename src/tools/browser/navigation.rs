@@ -91,10 +91,16 @@ impl Step for WaitFor {
         }
         let time = time.unwrap_or(USUAL_WAIT);
         if driver.wait(time, Some(texts.clone())).await? {
-            return driver.tell().await;
+            let mut reply = driver.tell().await?;
+            reply.notes.extend(driver.session.dialog().is_none().then(|| "The wait is over.".into()));
+            return Ok(reply);
         }
-        let what = if texts[0].is_some() { "appear" } else { "go" };
-        let cause = format!("the text did not {what} within {} s", time.as_secs_f64());
+        let what = match texts {
+            [Some(_), Some(_)] => "the one text did not appear, or the other did not go,",
+            [Some(_), None] => "the text did not appear",
+            [None, _] => "the text did not go",
+        };
+        let cause = format!("{what} within {} s", time.as_secs_f64());
         Err(Error::new(Code::Timeout, cause, "see the page with browser_snapshot mode=full, or pass a longer time"))
     }
 }
@@ -112,7 +118,7 @@ impl Driver<'_> {
         self.tell().await
     }
 
-    /// Lets the page run for `time`. True if that ends sooner: the first of `texts` appears, the second goes, or a dialog
+    /// Lets the page run for `time`. True if that ends sooner: the first of `texts` is there and the second is not, or a dialog
     /// opens.
     pub async fn wait(&mut self, time: Duration, texts: Option<[Option<String>; 2]>) -> Result<bool, Error> {
         let end = Instant::now() + time.min(self.loading.remaining().mul_f32(0.9));
@@ -127,9 +133,8 @@ impl Driver<'_> {
             }
             if let Some([comes, goes]) = texts.clone() {
                 let page = self.look().await?;
-                let is_met = move || {
-                    comes.is_some_and(|it| displays(&page, &it)) || goes.is_some_and(|it| !displays(&page, &it))
-                };
+                let is_met =
+                    move || comes.is_none_or(|it| displays(&page, &it)) && goes.is_none_or(|it| !displays(&page, &it));
                 if self.compute(is_met).await? {
                     return Ok(true);
                 }

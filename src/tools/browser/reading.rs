@@ -42,7 +42,9 @@ impl Step for Snapshot {
         let (page, root) = driver.find_any(self.target.as_deref(), Need::Present).await?;
         let layout = driver.layout(self.mode, self.depth.map(|depth| depth as usize), self.boxes);
         let view = driver.view(page, root.unwrap_or(Dom::DOCUMENT), layout).await?;
-        driver.remember(&view, true)?;
+        if root.is_none() {
+            driver.remember(&view, true)?;
+        }
         let advice = match () {
             () if layout.boxes && !driver.session.is_in_chrome() => Some(NO_BOXES),
             () if view.lines.is_empty() && !view.full.is_empty() => {

@@ -90,7 +90,11 @@ impl AddRoute {
             .ok_or_else(|| Error::bad_input("a header is not valid", "write each as Name: value, on one line"))?;
         let removed =
             self.remove_headers.iter().flat_map(|names| names.split(',')).map(|name| name.trim().to_ascii_lowercase());
-        Ok(Route { pattern, reply, headers, removed: removed.filter(|name| !name.is_empty()).collect() })
+        let route = Route { pattern, reply, headers, removed: removed.filter(|name| !name.is_empty()).collect() };
+        if route.reply.is_none() && route.headers.is_empty() && route.removed.is_empty() {
+            return Err(Error::bad_input("the route would do nothing", "pass status, body, headers or removeHeaders"));
+        }
+        Ok(route)
     }
 }
 

@@ -77,7 +77,8 @@ impl Step for Tabs {
 impl Driver<'_> {
     /// The list of tabs, and after it perhaps the current one's snapshot.
     pub async fn tell_tabs(&mut self, shows_page: bool) -> Result<Reply, Error> {
-        let tabs = Box::pin(self.session.tabs(&self.loading)).await?;
+        let mut tabs = Box::pin(self.session.tabs(&self.loading)).await?;
+        tabs.iter_mut().for_each(|tab| tab.url = self.masked_address(&tab.url));
         if tabs.is_empty() {
             return Ok(self.with_effects(Reply::of_note("No tab is open.")));
         }

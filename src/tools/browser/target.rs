@@ -77,7 +77,9 @@ fn stale() -> Error {
 
 /// As in Playwright, a selector looks into shadow roots.
 fn matches(page: &Page, selector: &str, should_stop: &dyn Fn() -> bool) -> Result<Vec<NodeId>, Error> {
-    let (path, dom) = (path("target", selector.strip_prefix("css=").unwrap_or(selector))?, page.dom());
+    let path = path("target", selector.strip_prefix("css=").unwrap_or(selector));
+    let fix = "pass plain CSS, or a ref from browser_snapshot or browser_find";
+    let (path, dom) = (path.map_err(|error| error.with_fix(fix))?, page.dom());
     let hosts = page.subtree(Dom::DOCUMENT).filter_map(|node| dom.shadow_root(node));
     let mut found = Vec::from_iter(
         [Dom::DOCUMENT].into_iter().chain(hosts).flat_map(|root| path.select_under(dom, root, should_stop)),

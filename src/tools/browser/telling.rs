@@ -10,7 +10,9 @@ use gleaner_dom::{Dom, NodeId, Page};
 use serde_json::{Map, Value, json};
 
 use super::Driver;
+use super::driver::SHORTEST_MASKED;
 use crate::reply::Reply;
+use crate::secrets::Secrets;
 use crate::settings::SnapshotMode;
 use crate::tools::page::shown_address;
 use crate::tools::{caveats, read};
@@ -46,22 +48,30 @@ impl Driver<'_> {
         Layout { mode, depth, boxes: boxes.unwrap_or(settings.snapshot_boxes) }
     }
 
-    pub async fn view(&self, page: Arc<Page>, root: NodeId, layout: Layout) -> Result<View, Error> {
+    pub async fn view(&mut self, page: Arc<Page>, root: NodeId, layout: Layout) -> Result<View, Error> {
         let (refs, is_safe, call) = (self.session.refs().clone(), self.is_safe(), self.call.clone());
+        let url = match page.source.url.scheme() {
+            "data" => "data:…".into(),
+            _ => self.masked_address(&shown_address(&page.source.url)),
+        };
         let write = move || {
             let outline =
                 |root| Some(Outline::of(&page, root, is_safe, &|| call.check().is_err())).filter(|it| !it.is_cut);
             let (whole, part) = (outline(Dom::DOCUMENT)?, (root != Dom::DOCUMENT).then(|| outline(root)).flatten());
             let mut refs = refs.lock();
-            let full = whole.lines(Layout { mode: Mode::Full, ..Layout::default() }, &mut refs).into();
+            // A password that the page has turned into plain text may be part of another control's name.
+            let mut revealed = Secrets::default();
+            let passwords = refs.passwords(&page).into_iter();
+            passwords
+                .filter(|(value, is_shown)| *is_shown && value.len() >= SHORTEST_MASKED)
+                .for_each(|(value, _)| revealed.add(&value));
+            let full = revealed.mask(&whole.lines(Layout { mode: Mode::Full, ..Layout::default() }, &mut refs)).into();
             let title = clip(&page.dom().title(Dom::DOCUMENT), LONGEST_MESSAGE);
             let title = if title.is_empty() { title } else { format!("\nPage Title: {title}") };
-            let url =
-                if page.source.url.scheme() == "data" { "data:…".into() } else { shown_address(&page.source.url) };
             Some(View {
                 heading: format!("Page URL: {url}{title}"),
                 full,
-                lines: part.unwrap_or(whole).lines(layout, &mut refs),
+                lines: revealed.mask(&part.unwrap_or(whole).lines(layout, &mut refs)),
                 run: page.run(),
             })
         };
@@ -85,7 +95,7 @@ impl Driver<'_> {
     /// The reply to an action: what has changed since the agent last saw the page, or the snapshot of a new one.
     pub async fn tell(&mut self) -> Result<Reply, Error> {
         if self.is_quiet {
-            return Ok(Reply::of_record(Map::new()));
+            return self.pass_over().await;
         }
         let reply = match self.session.dialog() {
             Some(dialog) => self.tell_dialog(dialog),
@@ -95,9 +105,27 @@ impl Driver<'_> {
         Ok(self.with_effects(reply))
     }
 
-    fn tell_dialog(&self, Prompt { kind, message }: Prompt) -> Reply {
+    /// For a step that nobody will see. Of a new document it gives a bad status, and keeps the start for a diff.
+    async fn pass_over(&mut self) -> Result<Reply, Error> {
+        let mut reply = Reply::of_record(Map::new());
+        let page = self.session.tab().ok().map(|tab| tab.page()).filter(|_| self.session.dialog().is_none());
+        if page.is_some_and(|page| page.run() != std::mem::replace(&mut self.passed_run, page.run())) {
+            let page = self.found().await?.page()?.clone();
+            if self.session.sight().told.as_ref().is_none_or(|(run, _)| *run != page.run()) {
+                reply
+                    .fields
+                    .extend(caveats::status(page.source.status).map(|_| ("status".into(), page.source.status.into())));
+                let baseline = Some(self.view(page, Dom::DOCUMENT, Layout::default()).await?.full);
+                self.session.set_sight(Sight { baseline, ..self.session.sight().clone() }, self.call)?;
+            }
+        }
+        Ok(reply)
+    }
+
+    fn tell_dialog(&mut self, Prompt { kind, message }: Prompt) -> Reply {
         let note = "The page is waiting in this dialog. Answer it with browser_handle_dialog.";
         let fields = serde_json::from_value(json!({ "dialog": kind })).unwrap_or_default();
+        let message = self.secrets().mask(&message);
         Reply { fields, content: self.clean(message), notes: vec![note.into()], ..Reply::default() }
     }
 

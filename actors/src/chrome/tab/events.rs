@@ -67,8 +67,8 @@ pub struct State {
     pub requests: HashMap<String, Option<usize>>,
     /// Whether it has ever been taken offline.
     pub is_offline: bool,
-    /// The origin of the last document that was let through, unless a redirect from another led there.
-    pub last_steered: Option<url::Origin>,
+    /// The latest paused requests that no other origin has had a part in, by their ids.
+    pub direct: std::collections::VecDeque<(String, url::Origin)>,
     /// Whether the journal knows of the document that is about to be shown.
     pub is_announced: bool,
 }

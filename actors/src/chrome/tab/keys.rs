@@ -4,8 +4,8 @@ use gleaner_wire::Gesture;
 use serde_json::json;
 
 use super::Inner;
-use crate::Error;
 use crate::chrome::connection::Sent;
+use crate::{Code, Error};
 
 /// In the order of their bits.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
@@ -54,6 +54,17 @@ impl Inner {
     /// Presses and releases a key such as `Enter` or `Control+a`.
     pub(super) async fn press_key(&self, chord: &str) -> Result<(), Error> {
         let (key, held) = keys_of(chord);
+        let pastes = match key {
+            "v" | "V" => held.contains(&"Control") || held.contains(&"Meta"),
+            _ => key == "Insert" && held.contains(&"Shift"),
+        };
+        if pastes && !self.has_own_clipboard() {
+            return Err(Error::new(
+                Code::Blocked,
+                "the clipboard is the user's or other tenants' too",
+                "type the text",
+            ));
+        }
         let keys = [&held[..], &[key]].concat();
         (0..keys.len()).for_each(|place| _ = self.key_event(true, keys[place], bits(&keys[..=place])));
         let releases = (0..keys.len()).rev().map(|place| self.key_event(false, keys[place], bits(&keys[..place])));
@@ -61,6 +72,12 @@ impl Inner {
             Some(last) => last.await.map(drop),
             None => Ok(()),
         }
+    }
+
+    /// A browser has one, which with windows is the desktop's.
+    fn has_own_clipboard(&self) -> bool {
+        let connection = &self.context.connection;
+        connection.launched.is_some() && connection.is_headless() && self.context.config.tenants <= 1
     }
 
     fn key_event(&self, is_down: bool, key: &str, modifiers: u8) -> Sent {

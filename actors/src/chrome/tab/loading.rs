@@ -60,14 +60,12 @@ impl Stage {
 impl ChromeTab {
     /// Goes to an address, as if it were typed. Unless the tab is driven, a download is `unsupported_type`.
     pub(crate) async fn navigate(&self, url: &Url, visit: &Visit<'_>) -> Result<(), Error> {
-        if url.scheme() != "data" && url.as_str() != "about:blank" {
-            visit.loading.run(visit.parts.fetcher.check(url)).await??;
-            self.0.context.connection.launched.iter().for_each(|launched| launched.gate.name(url));
-        }
+        check(url, visit).await?;
         self.leave(visit, "Page.navigate", json!({ "url": url })).await
     }
 
     pub(crate) async fn reload(&self, visit: &Visit<'_>) -> Result<(), Error> {
+        check(&self.page().source.url, visit).await?;
         self.leave(visit, "Page.reload", json!({})).await
     }
 
@@ -80,6 +78,8 @@ impl ChromeTab {
         let Some(entry) = entry.filter(|entry| place > Some(0) || entry["url"] != "about:blank") else {
             return Ok(false);
         };
+        // The history of a user's tab may hold anything.
+        check(&Url::parse(text(&entry["url"])).map_err(|_| off_the_web())?, visit).await?;
         self.leave(visit, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await.map(|()| true)
     }
 
@@ -100,6 +100,7 @@ impl ChromeTab {
         if tab.change(|state| state.dialog.take()).is_some() {
             tab.send("Page.handleJavaScriptDialog", json!({ "accept": false }));
         }
+        visit.loading.run(tab.end_loops()).await?;
         let asked =
             Load { stage: Stage::Asked, until: Instant::now() + Stage::Asked.patience(true, &tab.context.config) };
         tab.change(|state| state.loads.insert(tab.claim.target.clone(), asked));
@@ -123,6 +124,19 @@ impl ChromeTab {
             _ => error,
         })
     }
+}
+
+/// Fails if the agent may not go to `url`.
+async fn check(url: &Url, visit: &Visit<'_>) -> Result<(), Error> {
+    match url.scheme() {
+        "http" | "https" => visit.loading.run(visit.parts.fetcher.check(url)).await?,
+        _ if matches!(url.scheme(), "data" | "blob") || url.as_str().starts_with("about:blank") => Ok(()),
+        _ => Err(off_the_web()),
+    }
+}
+
+fn off_the_web() -> Error {
+    Error::new(Code::Blocked, "that page is a file or one of the browser's own", "navigate to a web address")
 }
 
 const UNREACHABLE: &str = "Chrome could not load the page";

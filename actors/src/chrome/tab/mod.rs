@@ -299,7 +299,12 @@ impl Inner {
         }
         visit.call.check()?;
         self.change(|state| (state.evaluation, state.is_evaluating) = (state.evaluation + 1, false));
-        // With no script running, this would end the next.
+        self.end_loops().await;
+        Err(Error::script_overdue())
+    }
+
+    /// Stops the script of each process that does not answer. With no script running, that would end the next.
+    async fn end_loops(&self) {
         for session in self.sessions() {
             let probe = self.send_to(&session, "Runtime.evaluate", json!({ "expression": "0" }));
             if tokio::time::timeout(PROBE_TIME, probe).await.is_err() {
@@ -308,7 +313,6 @@ impl Inner {
                         .await;
             }
         }
-        Err(Error::script_overdue())
     }
 
     /// The tab's own, and those of its frames that run in other processes.

@@ -91,15 +91,19 @@ impl Inner {
             }
             Verdict::Send { mut set, removed } => {
                 // Past a redirect they stay behind, so that another site cannot aim them at a path of its choice.
-                let is_direct = paused["redirectedRequestId"].is_null()
-                    || self.state.borrow().last_steered.as_ref() == Some(&url.origin());
+                let is_direct = self.change(|state| {
+                    let earlier = paused["redirectedRequestId"].as_str().map(|id| (id.to_owned(), url.origin()));
+                    let is_direct = earlier.is_none_or(|earlier| state.direct.contains(&earlier));
+                    state.direct.truncate(MOST_UNDER_WAY);
+                    if is_direct {
+                        state.direct.push_front((text(&paused["requestId"]).to_owned(), url.origin()));
+                    }
+                    is_direct
+                });
                 let credentials = self.profile.credentials_for(&url).filter(|_| is_direct).into_iter().flatten();
                 set.extend(
                     credentials.filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned()))),
                 );
-                if paused["resourceType"] == "Document" {
-                    self.change(|state| state.last_steered = Some(url.origin()).filter(|_| is_direct));
-                }
                 if !set.is_empty() || !removed.is_empty() {
                     headers.retain(|(name, _)| set.iter().all(|(own, _)| own != name));
                     order["headers"] =

@@ -23,24 +23,32 @@ pub fn diff(old: &str, new: &str, context: usize) -> String {
 }
 
 /// As [`diff`], in as few lines as will do. An element that has changed is shown only as it is now, and one that has gone
-/// without what was in it.
+/// by its role and name alone. A label's text and a drop-down's options are left to the line of their control.
 pub fn changes(old: &str, new: &str) -> String {
     let lines = align(old, new);
     let renewed: HashSet<_> =
         lines.iter().filter(|(mark, _)| *mark == Mark::Added).filter_map(|(_, it)| ref_in(it)).collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
+    let options = |wanted| {
+        let own = lines.iter().filter(|&&(mark, line)| mark == wanted && is_option(line));
+        HashSet::<_>::from_iter(own.map(|(_, line)| line.trim_end_matches(" [selected]")))
+    };
+    let kept_options = &options(Mark::Added) & &options(Mark::Removed);
     let (mut shown, mut gone_at) = (Vec::new(), None);
     for (mark, line) in lines {
         gone_at = gone_at.filter(|&outer| mark == Mark::Removed && indent(line) > outer);
         match mark {
+            _ if kept_options.contains(line.trim_end_matches(" [selected]")) => {}
             Mark::Added => shown.push((mark, line)),
             Mark::Removed if gone_at.is_none() && ref_in(line).is_none_or(|own| !renewed.contains(own)) => {
                 gone_at = Some(indent(line));
-                shown.push((mark, line));
+                shown.push((mark, name_in(line).map_or(line, |name| &line[..name.end + 1])));
             }
             _ => {}
         }
     }
+    let names: HashSet<_> = shown.iter().filter_map(|(_, line)| Some(&line[name_in(line)?])).collect();
+    shown.retain(|(_, line)| line.trim_start().strip_prefix("- text: ").is_none_or(|text| !names.contains(text)));
     let margin = shown.iter().map(|(_, line)| indent(line)).min().unwrap_or(0);
     shown.iter().map(|&(mark, line)| marked(mark, &line[margin..])).collect::<Vec<_>>().join("\n")
 }
@@ -55,6 +63,17 @@ pub fn excerpts(text: &str, mut matches: impl FnMut(&str) -> bool, context: usiz
 
 fn marked(mark: Mark, line: &str) -> String {
     [["  ", "- ", "+ "][mark as usize], line].concat()
+}
+
+fn is_option(line: &str) -> bool {
+    line.trim_start().starts_with("- option ") && ref_in(line).is_none()
+}
+
+/// Where the name stands between its quotes, unless it has an escape.
+fn name_in(line: &str) -> Option<Range<usize>> {
+    let (role, rest) = line.split_once(" \"")?;
+    let (name, _) = rest.split_once('"').filter(|(name, _)| !role.contains([':', '[']) && !name.contains('\\'))?;
+    Some(role.len() + 2..role.len() + 2 + name.len())
 }
 
 fn ref_in(line: &str) -> Option<&str> {

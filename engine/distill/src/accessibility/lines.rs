@@ -6,9 +6,9 @@ use gleaner_dom::NodeId;
 use gleaner_dom::local_name;
 use url::Position;
 
+use super::Refs;
 use super::outline::{Item, Outline};
 use super::roles::Kind;
-use super::{Refs, is_password};
 use crate::inspect::clip;
 
 /// The shorter modes list this many of a control's options.
@@ -48,8 +48,7 @@ impl Outline<'_> {
         let mut around: Vec<&Item> = Vec::new();
         for (place, item) in self.items.iter().enumerate() {
             around.truncate(around.partition_point(|above| above.depth < item.depth));
-            let is_news =
-                around.last().is_some_and(|above| matches!(above.kind, Kind::Live) || above.role == "alertdialog");
+            let is_news = around.last().is_some_and(|above| above.kind == Kind::Live || above.role.ends_with("dialog"));
             let is_wanted = match (layout.mode, item.kind) {
                 (Mode::Full, _) => true,
                 (Mode::Minimal, kind) => kind == Kind::Control && !self.is_in_drop_down(item),
@@ -98,10 +97,9 @@ impl Outline<'_> {
         {
             let _ = write!(text, " [url={url}]");
         }
-        let is_password = item.node.is_some_and(|node| is_password(page.dom(), node));
-        number.filter(|_| is_password).into_iter().for_each(|number| refs.keep_secret(number));
+        let is_secret = item.node.is_some_and(|node| refs.is_secret(page, node));
         match &item.value {
-            Some(_) if is_password || number.is_some_and(|number| refs.is_secret(number)) => text.push_str(": ***"),
+            Some(_) if is_secret => text.push_str(": ***"),
             Some(value) => text.extend([": ", value]),
             None => {}
         }

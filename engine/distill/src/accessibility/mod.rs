@@ -19,7 +19,7 @@ pub use outline::Outline;
 use presence::Presence;
 pub use presence::{displays, is_inert};
 pub use refs::Refs;
-pub use states::is_password;
+use states::is_password;
 
 use crate::references::References;
 

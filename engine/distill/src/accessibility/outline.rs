@@ -141,6 +141,8 @@ impl Builder<'_> {
     fn item(&mut self, element: NodeId, role: &'static str, kind: Kind) -> Option<(Item, bool)> {
         let observer = self.observer;
         let is_handle = matches!(kind, Kind::Plain | Kind::Structure) && observer.invites_action(element);
+        let is_live = matches!(observer.attribute(element, "aria-live"), "assertive" | "polite");
+        let kind = if is_live && matches!(kind, Kind::Plain | Kind::Structure) { Kind::Live } else { kind };
         // A picture in a control has given it its name.
         if !is_handle && (kind == Kind::Plain || (role == "img" && self.has_told_text())) {
             return None;

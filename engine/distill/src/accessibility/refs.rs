@@ -1,18 +1,21 @@
 //! The numbers by which an agent points at elements. None is ever given twice, so a ref never means another element.
 
-use gleaner_dom::{LiveId, NodeId, Page};
+use gleaner_dom::{Dom, LiveId, NodeId, Page, Tree, local_name};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::is_password;
 
 /// Past this many, the refs of elements that are on no page are forgotten. Until then, one that comes back keeps its own.
 const MOST_KEPT: usize = 200_000;
+const MOST_PASSWORDS: usize = 16;
 
 /// The refs of one session's tabs.
 #[derive(Default)]
 pub struct Refs {
     /// By the run of the document, and the element's id in it.
     numbers: FxHashMap<(u64, LiveId), u64>,
-    /// Those of fields that have held a password.
-    secret: FxHashSet<u64>,
+    /// The fields that have held a password.
+    secret: FxHashSet<(u64, LiveId)>,
     last: u64,
 }
 
@@ -42,27 +45,36 @@ impl Refs {
         page.node_of(run, id)
     }
 
-    /// Keeps a field's value out of every snapshot, whatever type the page gives it later.
-    pub fn keep_secret(&mut self, number: u64) {
-        self.secret.insert(number);
+    /// Whether a field is for a password, or was when it was last asked about. Pages change its type to show it.
+    pub fn is_secret(&mut self, page: &Page, field: NodeId) -> bool {
+        let key = || page.run().zip(page.live_id(field));
+        if is_password(page.dom(), field) {
+            self.secret.extend(key());
+            return true;
+        }
+        !self.secret.is_empty() && key().is_some_and(|key| self.secret.contains(&key))
     }
 
-    pub(super) fn is_secret(&self, number: u64) -> bool {
-        self.secret.contains(&number)
+    /// What such fields hold, each with whether the page shows it.
+    pub fn passwords(&mut self, page: &Page) -> Vec<(String, bool)> {
+        let dom = page.dom();
+        let inputs = page.subtree(Dom::DOCUMENT).filter(|&node| dom.is(node, &local_name!("input")));
+        let fields = inputs.filter(|&input| self.is_secret(page, input)).take(MOST_PASSWORDS);
+        fields
+            .map(|field| (dom.value(field), !is_password(dom, field)))
+            .filter(|(value, _)| !value.is_empty())
+            .collect()
     }
 
     /// Forgets the documents that are not among `pages`.
     pub fn retain(&mut self, pages: &[&Page]) {
         let reports = || pages.iter().filter_map(|page| page.render.as_ref());
-        let before = self.numbers.len();
         self.numbers.retain(|(run, _), _| reports().any(|report| report.run == *run));
         if self.numbers.len() > MOST_KEPT {
             let shown: FxHashSet<_> = reports().flat_map(|it| it.live_ids.iter().map(|&id| (it.run, id))).collect();
             self.numbers.retain(|key, _| shown.contains(key));
         }
-        if self.numbers.len() < before && !self.secret.is_empty() {
-            self.secret = self.numbers.values().copied().filter(|number| self.secret.contains(number)).collect();
-        }
+        self.secret.retain(|key| self.numbers.contains_key(key));
     }
 
     /// The memory that it takes.

@@ -41,9 +41,9 @@ pub fn known(role: &str) -> Option<(&'static str, Kind)> {
         Heading: "heading";
         Area: "alertdialog" "application" "banner" "complementary" "contentinfo" "dialog" "form" "grid" "iframe" "main"
             "menu" "menubar" "navigation" "radiogroup" "region" "search" "tablist" "tabpanel" "toolbar" "tree" "treegrid";
-        Live: "alert" "status" "tooltip";
+        Live: "alert" "log" "status" "tooltip";
         Structure: "article" "blockquote" "caption" "cell" "columnheader" "definition" "document" "feed" "figure"
-            "gridcell" "group" "img" "list" "listitem" "log" "marquee" "math" "meter" "note" "paragraph" "progressbar"
+            "gridcell" "group" "img" "list" "listitem" "marquee" "math" "meter" "note" "paragraph" "progressbar"
             "row" "rowheader" "separator" "table" "term" "timer";
         Plain: "code" "deletion" "emphasis" "generic" "insertion" "mark" "none" "rowgroup" "strong" "subscript"
             "superscript" "time";

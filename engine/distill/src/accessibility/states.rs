@@ -69,7 +69,8 @@ impl Observer<'_> {
             _ if matches!(role, "meter" | "progressbar" | "slider" | "spinbutton") && stated != ["", ""] => {
                 stated.into_iter().find(|text| !text.is_empty())?.to_owned()
             }
-            ("input" | "textarea", _) => dom.shown_value(element),
+            ("input", _) => dom.shown_value(element),
+            ("textarea", _) => dom.shown_value(element).replace('\n', "\\n"),
             ("meter" | "progress", _) => self.attribute(element, "value").to_owned(),
             ("select", _) => {
                 let chosen = dom.selected_options(element).into_iter().take(MOST_CHOSEN);

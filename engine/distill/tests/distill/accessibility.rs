@@ -46,6 +46,25 @@ fn changes_say_each_thing_once() {
 }
 
 #[test]
+fn changes_leave_labels_and_options_to_their_controls() {
+    let form = |value, [north, west]: [&str; 2]| {
+        format!("- combobox [ref=e1]: {value}\n  - option \"North\"{north}\n  - option \"West\"{west}")
+    };
+    let old = form("North", [" [selected]", ""]) + "\n- text: Name\n- textbox \"Name\" [required] [ref=e2]: Bosc";
+    assert_eq!(changes(&old, &form("West", ["", " [selected]"])), "- - textbox \"Name\"\n+ - combobox [ref=e1]: West");
+}
+
+#[test]
+fn the_short_snapshot_has_what_dialogs_and_live_regions_say() {
+    let html =
+        "<p>Prose</p><dialog open><p>Fell it?</p></dialog><div aria-live=polite>Felled</div><textarea>a\nb</textarea>";
+    assert_eq!(
+        lines(html, Mode::Interactive),
+        "- dialog\n  - paragraph: Fell it?\n- generic: Felled\n- textbox: a\\nb"
+    );
+}
+
+#[test]
 fn a_page_cannot_write_a_line_of_its_own() {
     const PARTS: [&str; 16] = [
         "<button>",

@@ -121,6 +121,11 @@ impl Builder {
             }
             places[index] = Some(place);
             self.frames.extend(self.tree.dom.is_frame(node).then_some((id, place)));
+            if self.tree.dom.is_element(node) && layout.is_in_top_layer(index) {
+                let dom = &mut self.tree.dom;
+                let is_modal = dom.is(node, &local_name!("dialog")) && dom.has_attribute(node, &local_name!("open"));
+                dom.control_state_mut(node).layer = Some(if is_modal { Layer::Modal } else { Layer::Popover });
+            }
             self.styles.extend(layout.declarations(index).map(|style| (node, style)));
             self.tree.boxes.resize(self.tree.dom.node_count(), None);
             let in_tab = |[x, y, width, height]: [i32; 4]| {
@@ -193,7 +198,7 @@ impl Builder {
         Place { node, depth: DEEPEST.min(parent.depth + 1), host }
     }
 
-    /// What fields hold, and what stands above the page.
+    /// What fields hold.
     fn add_states(&mut self, capture: &Capture, document: &Document, places: &[Option<Place>]) {
         let (dom, nodes) = (&mut self.tree.dom, &document.nodes);
         let node_at = |index: usize| Some((*places.get(index)?)?.node);
@@ -211,11 +216,6 @@ impl Builder {
         }
         for &index in nodes.input_checked.index.iter().chain(&nodes.option_selected.index) {
             node_at(index).into_iter().for_each(|control| dom.control_state_mut(control).checked = Some(true));
-        }
-        let backdrops = nodes.pseudo_type.entries().filter(|&(_, kind)| capture.text(kind) == "backdrop");
-        for element in backdrops.filter_map(|(index, _)| node_at(nodes.parent(index)?)) {
-            let is_modal = dom.is(element, &local_name!("dialog")) && dom.has_attribute(element, &local_name!("open"));
-            dom.control_state_mut(element).layer = Some(if is_modal { Layer::Modal } else { Layer::Popover });
         }
     }
 }

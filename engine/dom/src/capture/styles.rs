@@ -38,9 +38,12 @@ const OWN: [(&str, &str); 12] = [
 /// It is asked for only to tell a box that is scaled to nothing from one that its content overflows.
 const TRANSFORM: &str = "transform";
 
+/// It is `auto` in the top layer.
+const OVERLAY: &str = "overlay";
+
 /// The properties to ask Chrome for.
 pub fn computed_styles() -> Vec<&'static str> {
-    INHERITED.into_iter().chain(OWN.map(|(name, _)| name)).chain([TRANSFORM]).collect()
+    INHERITED.into_iter().chain(OWN.map(|(name, _)| name)).chain([TRANSFORM, OVERLAY]).collect()
 }
 
 /// What the layout of one document says of its nodes.
@@ -109,6 +112,10 @@ impl<'a> Layout<'a> {
         let [x, y, width, height] = self.facts[index].bounds?;
         let Document { scroll_offset_x, scroll_offset_y, .. } = self.document;
         Some([x - scroll_offset_x, y - scroll_offset_y, width, height].map(|length| length.round() as i32))
+    }
+
+    pub fn is_in_top_layer(&self, index: usize) -> bool {
+        self.facts[index].bounds.is_some() && self.value(index, OVERLAY) == "auto"
     }
 
     /// `None` where Chrome has computed nothing: within what is not displayed.
@@ -186,7 +193,8 @@ impl<'a> Layout<'a> {
 
     /// Of a property that is not inherited. It is empty for a node with no box.
     fn value(&self, index: usize, name: &str) -> &'a str {
-        let place = INHERITED.len() + OWN.iter().position(|(own, _)| *own == name).unwrap_or(OWN.len());
+        let place = INHERITED.len()
+            + OWN.iter().position(|(own, _)| *own == name).unwrap_or(OWN.len() + usize::from(name == OVERLAY));
         let facts = self.facts.get(index).filter(|facts| facts.bounds.is_some());
         facts.and_then(|facts| facts.values.get(place)).map_or("", |&value| self.capture.text(value))
     }
