@@ -28,6 +28,15 @@ pub struct Reply {
     pub image: Option<Image>,
     /// Several replies, in place of all the rest.
     pub batch: Option<Batch>,
+    /// What a person must agree to. If the host can ask and they do, the call is made again with that `approval`.
+    pub question: Option<Question>,
+}
+
+/// A request for consent.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub id: String,
+    pub message: String,
 }
 
 /// An image of a type that models take.

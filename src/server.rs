@@ -19,7 +19,8 @@ use crate::telemetry::metrics::is_recording;
 use crate::tools::browser::Folders;
 use crate::tools::crawl::SiteMap;
 use crate::tools::read::Snapshots;
-use crate::tools::{self, Entry};
+use crate::tools::sites::SiteCall;
+use crate::tools::{self, Entry, Tool};
 
 /// The bodies of large requests may take this much together.
 const REQUEST_BYTES: usize = 64 << 20;
@@ -48,13 +49,14 @@ pub struct Cursors {
 impl Server {
     /// Starts the actors. Nothing slow happens until a call needs it.
     pub fn start(settings: Settings, tenants: Vec<Tenant>) -> Result<Server, Error> {
-        let browser = Browser::start(Config { tenants: tenants.len(), ..settings.actors() })?;
         let (search, memory) = (settings.search_services()?, Tenant::part_of(settings.max_memory, tenants.len()));
+        let tools = tools::select(&settings, !search.is_empty());
+        let notes_writes = tools.iter().any(|tool| tool.name == SiteCall::NAME);
+        let browser = Browser::start(Config { tenants: tenants.len(), notes_writes, ..settings.actors() })?;
         let cursors = || Cursors {
             snapshots: Snapshots::new(browser.budget(), memory),
             maps: Cache::new("maps", browser.budget(), memory / 32),
         };
-        let tools = tools::select(&settings, !search.is_empty());
         tools::browser::check_prefix(&settings.browser.prefix, &tools)?;
         Ok(Server {
             tools,

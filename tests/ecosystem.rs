@@ -95,7 +95,8 @@ fn lit_takes_an_order() {
 #[test]
 fn the_typescript_sdk_lists_the_tools_and_reads_a_page() {
     let site = Site::of(page(PROSE));
-    let arguments = ["tests/clients/typescript_sdk.js", &site.url("/"), env!("CARGO_BIN_EXE_gleaner")];
+    let call = json!({"name": "read", "arguments": {"url": site.url("/")}}).to_string();
+    let arguments = ["tests/clients/typescript_sdk.js", &call, env!("CARGO_BIN_EXE_gleaner")];
     let seen: Value =
         serde_json::from_str(Run::of(with_packages("node").args(arguments).args(LOOPBACK)).output()).unwrap();
     assert_eq!((&seen["server"]["name"], &seen["tools"][0]["name"]), (&json!("gleaner"), &json!("read")));

@@ -22,6 +22,7 @@ mod search;
 mod sessions;
 mod settings;
 mod site;
+mod sites;
 mod tabs;
 mod tools;
 mod workers;

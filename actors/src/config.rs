@@ -24,6 +24,10 @@ pub struct Config {
     pub output_dir: Option<PathBuf>,
     /// Whether a document that robots.txt disallows is refused.
     pub respect_robots: bool,
+    /// Whether the writes that sessions make are noted, to be offered behind the gate.
+    pub notes_writes: bool,
+    /// Whether `gleaner approve` can approve one.
+    pub terminal_approval: bool,
     /// Bytes for caches, Pages and downloads together.
     pub max_memory: usize,
     /// How many tenants share the limits.
@@ -41,6 +45,8 @@ impl Default for Config {
             chrome: ChromeConfig::default(),
             output_dir: None,
             respect_robots: false,
+            notes_writes: false,
+            terminal_approval: false,
             max_memory: 2048 << 20,
             tenants: 1,
             nats: NatsConfig { servers: Vec::new(), replicas: 1 },

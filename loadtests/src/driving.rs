@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::client::{Client, gleaner};
 use crate::side_by_side::{install_peers, playwright, turns};
 use crate::site::{Request, Response, Site};
-use crate::{Outcome, Size, pages};
+use crate::{Outcome, Size, median, pages};
 
 /// Each field's role, name and value.
 const FIELDS: [(&str, &str, &str); 5] = [
@@ -123,9 +123,4 @@ fn shop() -> Outcome<Site> {
         Response::text(format!("Placed for {}", parts.join(", ")))
     });
     Ok(site)
-}
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
 }

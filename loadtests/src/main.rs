@@ -24,6 +24,7 @@ mod side_by_side;
 #[path = "../../tests/harness/site.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod site;
+mod sites;
 mod web;
 
 use std::error::Error;
@@ -54,9 +55,11 @@ impl Size {
     }
 }
 
-const MEASUREMENTS: [(&str, Measurement); 15] = [
+const MEASUREMENTS: [(&str, Measurement); 17] = [
     ("side-by-side", side_by_side::measure),
     ("driving", driving::measure),
+    ("routes", sites::measure_routes),
+    ("description", sites::measure_description),
     ("growth", growth::measure),
     ("cached", cached::measure),
     ("resting", resting::measure),
@@ -114,4 +117,9 @@ fn results_folder() -> Outcome<PathBuf> {
 fn block_on<T>(measurement: impl Future<Output = Outcome<T>>) -> Outcome<T> {
     rlimit::increase_nofile_limit(16_384)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(measurement)
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }

@@ -12,6 +12,7 @@ mod read;
 mod search;
 mod serve;
 mod signals;
+mod sites;
 mod words;
 mod worker;
 
@@ -81,6 +82,10 @@ async fn dispatch(mut settings: Settings, matches: &ArgMatches) -> Result<ExitCo
             auth::prepare(&mut settings);
             Ok(None)
         }
+        Some(sites::GET | sites::SITE) => {
+            sites::prepare(&mut settings);
+            Ok(None)
+        }
         Some(worker::NAME) => worker::check(&settings).map(|()| None),
         _ => Ok(None),
     };
@@ -104,13 +109,17 @@ async fn dispatch(mut settings: Settings, matches: &ArgMatches) -> Result<ExitCo
         Some(("map", matches)) => map::run(&server, matches).await,
         Some((crawl::NAME, matches)) => crawl::run(&server, matches).await,
         Some(("search", matches)) => search::run(&server, matches).await,
+        Some((sites::GET, matches)) => sites::get(&server, matches).await,
+        Some((sites::SITE, matches)) => sites::site(&server, matches).await,
+        Some((sites::routes::NAME, matches)) => sites::routes::run(&server, matches).await,
+        Some((sites::approve::NAME, matches)) => sites::approve::run(&server, matches),
         Some((_, matches)) => read::run(&server, matches).await,
         None => {
             server.browser.join_crawls();
             tokio::select! {
                 biased;
                 () = stop_signal() => {}
-                () = mcp::stdio::serve(server.clone()) => {}
+                () = mcp::stdio::serve(server.clone(), None) => {}
             }
             ExitCode::SUCCESS
         }
@@ -136,8 +145,19 @@ fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
             .about(ABOUT)
             .after_help(AFTER_HELP)
     };
-    let commands =
-        [read::command, map::command, crawl::command, search::command, auth::command, serve::command, worker::command];
+    let commands = [
+        read::command,
+        map::command,
+        crawl::command,
+        search::command,
+        sites::get_command,
+        sites::site_command,
+        sites::routes::command,
+        sites::approve::command,
+        auth::command,
+        serve::command,
+        worker::command,
+    ];
     let whole = || root().mut_args(|setting| setting.global(true)).subcommands(commands.map(|define| define()));
     let attempt = |mut command: Command| {
         let words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);

@@ -155,6 +155,9 @@ pub struct Settings {
     /// The only folder that files are uploaded from
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub upload_dir: Option<PathBuf>,
+    /// Let `gleaner approve` approve a site's writes; an agent with a shell could run it too
+    #[arg(long)]
+    pub terminal_approval: bool,
 
     /// Run scripts, which is the default
     #[arg(long, default_value = "true", help_heading = "Scripts")]
@@ -282,6 +285,8 @@ impl Settings {
             chrome: self.browser.chrome(),
             output_dir: self.output_dir.clone(),
             respect_robots: self.respect_robots,
+            notes_writes: false,
+            terminal_approval: self.terminal_approval,
             max_memory: self.max_memory,
             tenants: 1,
             nats: NatsConfig { servers: self.nats_url.clone(), replicas: self.nats_replicas.into() },

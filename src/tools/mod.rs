@@ -15,6 +15,7 @@ mod reference;
 mod schema;
 mod search;
 mod session;
+pub mod sites;
 mod target;
 
 use std::borrow::Cow;
@@ -37,7 +38,7 @@ use crate::reply::Reply;
 use crate::server::Server;
 
 /// The tools that need nothing done for them but parsing.
-static ALONE: [Entry; 21] = [
+static ALONE: [Entry; 25] = [
     Entry::of::<read::Read>(),
     Entry::of::<read::ReadMany>(),
     Entry::of::<page::Browse>(),
@@ -59,6 +60,10 @@ static ALONE: [Entry; 21] = [
     Entry::of::<crawl::Crawl>(),
     Entry::of::<crawl::CrawlJob>(),
     Entry::of::<Search>(),
+    Entry::of::<sites::Readiness>(),
+    Entry::of::<sites::SiteTools>(),
+    Entry::of::<sites::SiteCall>(),
+    Entry::of::<sites::Get>(),
 ];
 
 /// Every tool, in the order in which they are listed.

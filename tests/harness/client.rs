@@ -6,14 +6,16 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientRequest, ProgressNotificationParam, ServerResult, Tool,
+    CallToolRequest, CallToolRequestParams, ClientConfig, ClientRequest, ElicitRequestParams, ElicitResult,
+    ElicitationAction, ProgressNotificationParam, ServerResult, Tool,
 };
 use rmcp::service::{
-    ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions, RequestHandle, RunningService,
+    ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions, RequestContext, RequestHandle,
+    RunningService,
 };
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::{ClientHandler, RoleClient};
+use rmcp::{ClientHandler, ErrorData, RoleClient};
 use serde_json::Value;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::Runtime;
@@ -43,13 +45,35 @@ pub struct Gleaner {
     process: Arc<Process>,
 }
 
-/// Keeps the figures of progress notifications.
+/// Keeps the figures of progress notifications, and plays the host's user.
 #[derive(Default)]
-struct Listener(Mutex<Vec<f64>>);
+struct Listener {
+    progress: Mutex<Vec<f64>>,
+    /// Without one, nobody is there to ask.
+    answer: Mutex<Option<bool>>,
+    question: Mutex<String>,
+}
 
 impl ClientHandler for Listener {
+    fn get_info(&self) -> ClientConfig {
+        let mut config = ClientConfig::default();
+        config.capabilities.elicitation = Some(Default::default());
+        config
+    }
+
+    async fn create_elicitation(
+        &self,
+        request: ElicitRequestParams,
+        _: RequestContext<RoleClient>,
+    ) -> Result<ElicitResult, ErrorData> {
+        let agrees =
+            self.answer.lock().unwrap().take().ok_or_else(|| ErrorData::internal_error("nobody is there", None))?;
+        *self.question.lock().unwrap() = serde_json::json!(request)["message"].as_str().unwrap().to_owned();
+        Ok(ElicitResult::new(if agrees { ElicitationAction::Accept } else { ElicitationAction::Decline }))
+    }
+
     async fn on_progress(&self, notification: ProgressNotificationParam, _: NotificationContext<RoleClient>) {
-        self.0.lock().unwrap().push(notification.progress);
+        self.progress.lock().unwrap().push(notification.progress);
     }
 }
 
@@ -105,6 +129,15 @@ impl Gleaner {
         self.begin(tool, arguments).wait()
     }
 
+    /// Calls a tool that asks the host's user, who `agrees` or not. Gives the question too.
+    pub fn call_and_answer(&self, tool: &str, arguments: Value, agrees: bool) -> (Reply, String) {
+        *self.client.service().answer.lock().unwrap() = Some(agrees);
+        let request =
+            CallToolRequestParams::new(tool.to_owned()).with_arguments(serde_json::from_value(arguments).unwrap());
+        let reply = patiently(self.client.call_tool(request)).unwrap().into();
+        (reply, std::mem::take(&mut self.client.service().question.lock().unwrap()))
+    }
+
     /// Calls a tool without waiting.
     pub fn begin(&self, tool: &str, arguments: Value) -> Pending {
         let Value::Object(arguments) = arguments else { panic!("arguments are an object") };
@@ -120,7 +153,7 @@ impl Gleaner {
 
     /// The progress that all calls have reported so far.
     pub fn progress(&self) -> Vec<f64> {
-        self.client.service().0.lock().unwrap().clone()
+        self.client.service().progress.lock().unwrap().clone()
     }
 
     /// Closes the server's input, as a client does when it is done.

@@ -32,6 +32,7 @@ pub use search::SearchService;
 use sheets::SheetCache;
 use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
+pub(crate) use survey::{has_scripts, needs_scripts};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::chrome::Chrome;
@@ -39,6 +40,7 @@ use crate::cluster::Cluster;
 use crate::crawls::{Crawls, Node, Passing};
 use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
+use crate::routes::{Approvals, Routes};
 use crate::sessions::Sessions;
 use crate::store::{Earlier, Place, Store};
 use crate::tab::Shelf;
@@ -61,6 +63,8 @@ pub(crate) struct Parts {
     pub crawls: Crawls,
     pub cluster: Option<Cluster>,
     pub node: Node,
+    pub routes: Routes,
+    pub approvals: Approvals,
     pub store: Store,
     /// For crawls that need not last.
     pub scratch: Store,
@@ -78,15 +82,25 @@ impl Browser {
     /// Starts the actors on the current tokio runtime. Nothing slow happens until it is needed.
     pub fn start(config: Config) -> Result<Browser, Error> {
         let (budget, config) = (Budget::shared(config.max_memory, config.tenants), Arc::new(config));
-        let (fetcher, fetcher_child) = Fetcher::new(config.fetch.clone(), &budget)?;
+        let (store, store_child) = Store::new(Place::Folder(state_dir::find(config.sessions.state_dir.as_deref())));
+        let (routes, routes_child) = Routes::new(&store, &budget);
+        let (mut fetcher, fetcher_child) = Fetcher::new(config.fetch.clone(), &budget)?;
+        fetcher.witness = config.notes_writes.then(|| routes.clone());
         let (renderers, pool_child) = RendererPool::new(&config, &budget);
         let (sessions, sessions_child) = Sessions::new(&config, &budget)?;
-        let (store, store_child) = Store::new(Place::Folder(state_dir::find(config.sessions.state_dir.as_deref())));
         let ((scratch, scratch_child), (crawls, crawls_child)) =
             (Store::new(Place::Scratch), Crawls::new(config.tenants));
         let (chrome, chrome_child) = Chrome::new(&config, &fetcher);
-        let children =
-            [fetcher_child, pool_child, sessions_child, crawls_child, store_child, scratch_child, chrome_child];
+        let children = [
+            fetcher_child,
+            pool_child,
+            sessions_child,
+            crawls_child,
+            store_child,
+            scratch_child,
+            chrome_child,
+            routes_child,
+        ];
         let root = Root::start(children.into())?;
         let job_failures = Cache::new("job_failures", &budget, 1 << 20);
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
@@ -95,6 +109,8 @@ impl Browser {
         Ok(Browser(Arc::new(Parts {
             cluster: Cluster::new(&config),
             node: Node::default(),
+            approvals: Approvals::new(&config, &budget),
+            routes,
             indexes: Cache::new("job_index", &budget, 8 << 10),
             config,
             root,
@@ -120,6 +136,7 @@ impl Browser {
     pub async fn shutdown(&self) {
         self.0.node.leave();
         self.0.crawls.halt_all().await;
+        let _ = self.0.routes.flush(&Call::new(std::time::Duration::from_secs(2))).await;
         self.0.root.shutdown().await;
     }
 

@@ -65,16 +65,7 @@ impl Browser {
 
     /// The llms.txt of `url`'s origin, if it has one.
     pub async fn llms_txt(&self, url: &Url, visitor: &Profile, call: &Call) -> Result<Option<Arc<LlmsTxt>>, Error> {
-        let (request, cache) = (file_request(url, "/llms.txt", visitor)?, &self.0.site_files.guides);
-        let key = key(&request, call);
-        if let Some(guide) = cache.get(&key) {
-            return Ok(guide);
-        }
-        let response = self.0.fetcher.fetch(request, call).await?;
-        let guide = guide_of(&response).map(|text| Arc::new(LlmsTxt { url: response.url, text }));
-        let bytes = ENTRY_BYTES + guide.as_ref().map_or(0, |guide| guide.text.len());
-        cache.insert(key, guide.clone(), bytes, DEFAULT_FRESHNESS);
-        Ok(guide)
+        self.0.llms_txt(url, visitor, call).await
     }
 
     /// Whether `url`'s origin has an llms-full.txt. It may hold a whole manual, so only its start is asked for.
@@ -116,7 +107,20 @@ impl Visit<'_> {
 }
 
 impl Parts {
-    async fn robots_txt(&self, url: &Url, visitor: &Profile, call: &Call) -> Result<Arc<RobotsTxt>, Error> {
+    pub async fn llms_txt(&self, url: &Url, visitor: &Profile, call: &Call) -> Result<Option<Arc<LlmsTxt>>, Error> {
+        let (request, cache) = (file_request(url, "/llms.txt", visitor)?, &self.site_files.guides);
+        let key = key(&request, call);
+        if let Some(guide) = cache.get(&key) {
+            return Ok(guide);
+        }
+        let response = self.fetcher.fetch(request, call).await?;
+        let guide = guide_of(&response).map(|text| Arc::new(LlmsTxt { url: response.url, text }));
+        let bytes = ENTRY_BYTES + guide.as_ref().map_or(0, |guide| guide.text.len());
+        cache.insert(key, guide.clone(), bytes, DEFAULT_FRESHNESS);
+        Ok(guide)
+    }
+
+    pub async fn robots_txt(&self, url: &Url, visitor: &Profile, call: &Call) -> Result<Arc<RobotsTxt>, Error> {
         let (request, cache) = (file_request(url, robots::PATH, visitor)?, &self.site_files.robots);
         let key = key(&request, call);
         if let Some(file) = cache.get(&key) {

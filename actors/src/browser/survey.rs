@@ -145,6 +145,16 @@ pub fn letters(text: &str) -> usize {
     text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
 
+/// Whether loading the page would run any code.
+pub fn has_scripts(page: &gleaner_dom::Page) -> bool {
+    Survey::of(page.dom(), &page.source.url).has_scripts
+}
+
+/// Whether its content is left to scripts.
+pub fn needs_scripts(page: &gleaner_dom::Page) -> bool {
+    is_shell(page.dom()) && has_scripts(page)
+}
+
 #[cfg(test)]
 mod tests {
     use gleaner_dom::parse;

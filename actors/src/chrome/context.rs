@@ -176,7 +176,7 @@ impl Context {
         let (false, Ok(pattern)) = (orders.is_empty(), UrlPattern::new("**")) else { return Ok(found) };
         let headers = vec![("content-type".into(), "text/html".into())];
         let routes = vec![Route { pattern, reply: Some((200, Bytes::new())), headers, removed: Vec::new() }];
-        let profile = Profile::default().in_tab(Tap::new(&Arc::new(Mutex::new(Rules { routes, is_offline: false }))));
+        let profile = Profile::default().in_tab(Tap::new(&Arc::new(Mutex::new(Rules { routes, ..Rules::default() }))));
         let tab = self.open_tab(&profile, call).await?;
         for (origin, items) in orders {
             let order =

@@ -32,6 +32,7 @@ use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 use visit::{Findings, Visited, Visitor};
 
+pub(crate) use self::visit::unpacked;
 use crate::cluster::SharedPace;
 use crate::{Browser, Call, Error, Progress, faults};
 

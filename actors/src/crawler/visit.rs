@@ -192,7 +192,7 @@ fn sorted(
 }
 
 /// A file's bytes, whether or not they are gzipped. Of one that breaks off, the start is kept.
-fn unpacked(response: &Response) -> Result<bytes::Bytes, Error> {
+pub fn unpacked(response: &Response) -> Result<bytes::Bytes, Error> {
     if !response.body.starts_with(&[0x1f, 0x8b]) {
         return Ok(response.body.clone());
     }

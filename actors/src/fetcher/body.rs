@@ -96,7 +96,7 @@ pub async fn read(
             memory.grow(piece.len())?;
             bytes.extend_from_slice(&piece);
         }
-        Ok(())
+        Ok::<_, Error>(())
     };
     let has_ended = timeout_at(deadline.into(), collecting).await.ok().transpose()?.is_some();
     Ok(Body {

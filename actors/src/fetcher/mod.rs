@@ -38,6 +38,7 @@ pub use reqwest::{Method, StatusCode, header};
 pub use response::{Response, ResponseId};
 use store::{Key, Lookup, Store};
 pub use tail::{Delivery, Tail, TailSlot};
+pub(crate) use tapped::pairs;
 pub(crate) use tls::Trust;
 use url::Url;
 
@@ -56,6 +57,8 @@ pub struct Fetcher {
     address: Address<Message>,
     /// Outlives the actor's restarts, and with it the cache and the open connections.
     network: Arc<Network>,
+    /// Who is told of the writes that sessions' pages make.
+    pub(crate) witness: Option<crate::routes::Routes>,
 }
 
 impl Fetcher {
@@ -76,9 +79,15 @@ impl Fetcher {
         });
         let shared = network.clone();
         let (address, child) = Child::new("fetcher", move |address| {
-            (FetcherActor { fetcher: Fetcher { address: address.clone(), network: shared.clone() }, pace }, ())
+            (
+                FetcherActor {
+                    fetcher: Fetcher { address: address.clone(), network: shared.clone(), witness: None },
+                    pace,
+                },
+                (),
+            )
         });
-        Ok((Fetcher { address, network }, child))
+        Ok((Fetcher { address, network, witness: None }, child))
     }
 
     /// Fetches a resource. Any status is a response. Dropping the future closes the connection, unless another caller
@@ -90,6 +99,7 @@ impl Fetcher {
             _ => Duration::ZERO,
         };
         let deadline = after(self.network.config.timeout).min(call.deadline - reserve);
+        let witnessed = self.witness.as_ref().filter(|_| request.is_sessions_write()).map(|it| (it, request.clone()));
         let chain = async {
             loop {
                 strip_userinfo(&mut request.url);
@@ -98,12 +108,16 @@ impl Fetcher {
                     None => self.hop(&request, call, deadline).await?,
                 };
                 if !(request.follow_redirects && request.follow(&response)?) {
-                    return Ok(response);
+                    return Ok::<_, Error>(response);
                 }
             }
         };
         // Boxed, or every future that awaits a fetch would carry and copy its kilobytes.
-        call.run(Box::pin(chain)).await?
+        let response = call.run(Box::pin(chain)).await??;
+        if let Some((witness, request)) = witnessed.filter(|_| response.status < 400) {
+            witness.witness(request, &call.tenant);
+        }
+        Ok(response)
     }
 
     /// Waits until a crawl may ask `url`'s host again, at least `delay` after the last request. The turn is to be held

@@ -147,6 +147,12 @@ impl Request {
         matches!(self.method, Method::GET | Method::HEAD)
     }
 
+    /// Whether a session's page sends it, and it may change something.
+    pub(super) fn is_sessions_write(&self) -> bool {
+        let is_replay = self.purpose == Purpose::Data && self.manner.is_by_agent;
+        !self.method.is_safe() && self.profile.session().is_some() && self.initiator.is_some() && !is_replay
+    }
+
     /// Every address so far, the current one last.
     pub(super) fn chain(&self) -> impl Iterator<Item = &Url> {
         self.trail.iter().chain([&self.url])

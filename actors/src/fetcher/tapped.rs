@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use gleaner_discover::effects;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::{Fetcher, Purpose, Request, Response, ResponseId, TailSlot, failure};
 use crate::tap::Verdict;
-use crate::{Call, Error, Exchange, Tap};
+use crate::{Call, Code, Error, Exchange, Tap};
 
 impl Fetcher {
     pub(super) async fn tapped_hop(
@@ -30,10 +31,14 @@ impl Fetcher {
             url: request.url.to_string(),
             is_static,
             request_headers: pairs(&self.network.headers.for_request(&request)),
-            request_body: request.body.as_deref().map(Exchange::kept),
+            request_body: request.body.as_deref().map(|body| tap.kept(body)),
             ..Exchange::default()
         });
-        let is_offline = tap.rules().is_offline;
+        let (is_offline, refused) = {
+            let rules = tap.rules();
+            (rules.is_offline, rules.refused.filter(|_| !request.method.is_safe()))
+        };
+        let effect = || effects::of(request.method.as_str(), &request.url, request.body.as_deref());
         let outcome = match verdict {
             Verdict::Reply { status, headers, body } => Ok(Response {
                 id: ResponseId::next(),
@@ -48,12 +53,15 @@ impl Fetcher {
                 fresh_until: None,
             }),
             Verdict::Send { .. } if is_offline => Err(failure::offline(&request.url)),
+            Verdict::Send { .. } if refused.is_some_and(|least| effect() >= least) => {
+                Err(Error::new(Code::Blocked, "a page sends no write while it is learned", "drive it in a session"))
+            }
             Verdict::Send { .. } => self.hop(&request, call, deadline).await,
         };
         tap.amend(number, |exchange| match &outcome {
             Ok(response) => {
                 (exchange.status, exchange.response_headers) = (Some(response.status), pairs(&response.headers));
-                exchange.response_body = Some(Exchange::kept(&response.body));
+                exchange.response_body = Some(tap.kept(&response.body));
             }
             Err(error) => exchange.error = Some(error.cause().to_owned()),
         });
@@ -67,7 +75,7 @@ fn header_map(pairs: &[(String, String)]) -> HeaderMap {
     pairs.iter().filter_map(parsed).collect()
 }
 
-fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
+pub fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
     headers
         .iter()
         .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()))

@@ -66,6 +66,11 @@ impl Profile {
         }))
     }
 
+    /// The same visitor in the same tab, which something else watches.
+    pub(crate) fn with_tap(&self, tap: Tap) -> Profile {
+        Profile(Arc::new(Visitor { tap: Some(Arc::new(tap)), ..Visitor::clone(&self.0) }))
+    }
+
     /// What watches and steers its requests, if it is in a session's tab.
     pub fn tap(&self) -> Option<&Arc<Tap>> {
         self.0.tap.as_ref()

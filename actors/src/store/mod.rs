@@ -7,6 +7,7 @@ mod jobs;
 mod locks;
 mod memos;
 mod readings;
+mod sites;
 mod urls;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,6 +22,7 @@ use locks::Locks;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 pub use readings::Earlier;
 use rusqlite::{Connection, TransactionBehavior};
+pub use sites::{Kept, SiteRecord};
 use tokio::sync::oneshot;
 pub use urls::Listed;
 

@@ -41,6 +41,7 @@ pub struct Journal {
     document: usize,
     last_number: usize,
     bytes: usize,
+    most_bytes: usize,
     memory: Option<Reservation>,
 }
 
@@ -63,9 +64,19 @@ impl Exchange {
 }
 
 impl Journal {
-    pub fn new(budget: &Budget, tenant: &Tenant) -> Journal {
+    pub fn new(budget: &Budget, tenant: &Tenant, scale: usize) -> Journal {
         let (budget, tenant, messages, exchanges) = (budget.clone(), tenant.clone(), VecDeque::new(), VecDeque::new());
-        Journal { budget, tenant, messages, exchanges, document: 0, last_number: 0, bytes: 0, memory: None }
+        Journal {
+            budget,
+            tenant,
+            messages,
+            exchanges,
+            document: 0,
+            last_number: 0,
+            bytes: 0,
+            most_bytes: scale * MOST_BYTES,
+            memory: None,
+        }
     }
 
     pub fn begin_document(&mut self) {
@@ -116,7 +127,7 @@ impl Journal {
 
     /// When the server's memory is short, it keeps less.
     fn make_room(&mut self) {
-        self.trim(MOST_BYTES);
+        self.trim(self.most_bytes);
         if self.bytes > self.memory.as_ref().map_or(0, Reservation::bytes) {
             match self.budget.pin(&self.tenant, self.bytes.next_power_of_two()) {
                 Ok(memory) => self.memory = Some(memory),
@@ -149,7 +160,7 @@ mod tests {
     fn it_keeps_the_latest_within_its_own_bound_and_the_servers() {
         for limit in [1 << 30, 1 << 20] {
             let (budget, mut random) = (Budget::new(limit), fastrand::Rng::with_seed(3));
-            let mut journal = Journal::new(&budget, &Tenant::default());
+            let mut journal = Journal::new(&budget, &Tenant::default(), 1);
             for step in 0..3000 {
                 let number = journal.begin(Exchange::default());
                 let body = vec![0; if step % 20 == 0 { random.usize(..400 << 10) } else { 0 }];

@@ -5,6 +5,8 @@ mod rules;
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+use gleaner_discover::effects::Effect;
 use gleaner_dom::ConsoleMessage;
 use gleaner_dom::style::Viewport;
 pub use journal::Exchange;
@@ -20,16 +22,31 @@ pub struct Tap {
     rules: Arc<Mutex<Rules>>,
     journal: Mutex<Option<Journal>>,
     viewport: Mutex<Option<Viewport>>,
+    /// How many times the usual it keeps.
+    scale: usize,
 }
 
 impl Tap {
     pub(crate) fn new(rules: &Arc<Mutex<Rules>>) -> Tap {
-        Tap { rules: rules.clone(), journal: Mutex::default(), viewport: Mutex::default() }
+        Tap { rules: rules.clone(), journal: Mutex::default(), viewport: Mutex::default(), scale: 1 }
+    }
+
+    /// For a render from which a route is learned. It needs whole replies, and lets no plain write through.
+    pub(crate) fn for_learning(budget: &Budget, tenant: &Tenant) -> Tap {
+        let rules = Arc::new(Mutex::new(Rules { refused: Some(Effect::Write), ..Rules::default() }));
+        let tap = Tap { scale: 16, ..Tap::new(&rules) };
+        tap.turn_on(budget, tenant);
+        tap
+    }
+
+    /// A copy of as much of a body as is kept.
+    pub(crate) fn kept(&self, body: &[u8]) -> Bytes {
+        Bytes::copy_from_slice(&body[..body.len().min(self.scale * Exchange::LONGEST_BODY)])
     }
 
     /// Begins the journal, unless it has been begun.
     pub(crate) fn turn_on(&self, budget: &Budget, tenant: &Tenant) {
-        self.journal.lock().get_or_insert_with(|| Journal::new(budget, tenant));
+        self.journal.lock().get_or_insert_with(|| Journal::new(budget, tenant, self.scale));
     }
 
     pub(crate) fn is_on(&self) -> bool {

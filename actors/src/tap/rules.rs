@@ -1,6 +1,7 @@
 //! What an agent has decided about its session's requests.
 
 use bytes::Bytes;
+use gleaner_discover::effects::Effect;
 use gleaner_policy::route::UrlPattern;
 use url::Url;
 
@@ -13,6 +14,8 @@ pub struct Rules {
     pub routes: Vec<Route>,
     /// Whether all other requests fail.
     pub is_offline: bool,
+    /// Requests of this class and graver ones fail.
+    pub(crate) refused: Option<Effect>,
 }
 
 /// What to do with the requests that a pattern matches.

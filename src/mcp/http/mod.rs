@@ -23,6 +23,8 @@ use tracing::Instrument;
 use crate::http::{self, Holding, Probes, Request, Response, Service};
 use crate::server::Server;
 use crate::telemetry::log::RequestId;
+use crate::tools::Tool;
+use crate::tools::sites::SiteCall;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -115,8 +117,11 @@ impl Endpoint {
 impl Service for Endpoint {
     async fn answer(&self, request: Request) -> Response {
         let path = request.uri().path();
-        if !matches!(path, "/mcp" | "/mcp/") {
-            return self.probes.at(path).unwrap_or_else(|| http::not_found("MCP is at /mcp"));
+        let is_site = || super::site::at_path(path).is_some() && self.server.tool(SiteCall::NAME).is_some();
+        if !matches!(path, "/mcp" | "/mcp/") && !is_site() {
+            return self.probes.at(path).unwrap_or_else(|| {
+                http::not_found("MCP is at /mcp, and with --tools sites a site's own is at /mcp/HOST")
+            });
         }
         let given = request.headers().get(REQUEST_ID).and_then(|value| RequestId::given(value.to_str().ok()?));
         let request_id = given.unwrap_or_else(RequestId::random);
