@@ -23,11 +23,11 @@ pub fn measure_routes(size: Size) -> Outcome {
     let (site, (mut client, _state)) = (Site::start(), start()?);
     let page = Response::html("<!doctype html><title>Harvest</title><div id=app></div><script src=/app.js></script>");
     site.serve("/app.js", Response::script(pages::bundle("loadtests/apps/react.jsx")?));
-    site.route("*", move |request| match request.path.split('/').collect::<Vec<_>>()[..] {
-        ["", "harvests", year, "trees.json"] => Response::json(pages::trees(year.parse().unwrap_or(100))),
-        ["", "harvests", _, ""] => page.clone(),
-        _ => Response::text("").status(404),
-    });
+    let years = 2000..2000 + size.pick(40, 3);
+    for year in years.start - 1..years.end {
+        site.serve(&format!("/harvests/{year}/"), page.clone());
+        site.serve(&format!("/harvests/{year}/trees.json"), Response::json(pages::trees(year as u64)));
+    }
     let mut get = |year: usize, refresh: bool| -> Outcome<[f64; 2]> {
         let (url, started) = (site.url(&format!("/harvests/{year}/")), Instant::now());
         let arguments = json!({"intent": "list the trees", "url": url, "refresh": refresh});
@@ -37,7 +37,7 @@ pub fn measure_routes(size: Size) -> Outcome {
     };
     get(1999, true)?;
     let (mut rendered, mut routed) = (Vec::new(), Vec::new());
-    for year in 2000..2000 + size.pick(40, 3) {
+    for year in years {
         routed.push(get(year, false)?);
         rendered.push(get(year, true)?);
     }
@@ -81,11 +81,11 @@ pub fn measure_description(_: Size) -> Outcome {
         (head, count, pages) = (next, count + record["tools"].as_array().map_or(0, Vec::len), pages + 1);
         most_tokens = most_tokens.max(tokens);
     }
-    let best = list(json!({"query": "search repositories"}))?.1["tools"][0]["name"].take();
+    let best = list(json!({"query": "list public repositories"}))?.1["tools"][0]["name"].take();
     let peak = client.usage()?.peak_mebibytes;
     println!("  {megabytes:.1} MB: the first page of tools after {seconds:.2} s, in {peak:.0} MiB at most");
     println!(
-        "  {count} tools in {pages} pages of up to {most_tokens} tokens; the best for \"search repositories\" is {best}"
+        "  {count} tools in {pages} pages of up to {most_tokens} tokens; the best for \"list public repositories\" is {best}"
     );
     Ok(seconds < 2.0 && peak < 300.0 && count > 0)
 }

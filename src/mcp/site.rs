@@ -12,6 +12,8 @@ use crate::reply::{Fence, Reply};
 use crate::server::Server;
 use crate::tools::sites::page_of_tools;
 
+const LONGEST_CHOICE: usize = 40;
+
 /// The site that a path such as `/mcp/example.com` stands for. Only this machine is asked without TLS.
 pub fn at_path(path: &str) -> Option<Url> {
     let host =
@@ -59,7 +61,8 @@ fn listed(tool: &SiteTool, fence: &Fence) -> Tool {
 /// Takes out all but the type of a schema whose defaults or choices are sentences.
 fn take_prose(schema: &mut Map<String, Value>) -> Option<String> {
     let text = Value::from(schema.clone()).to_string();
-    let has_prose = text.split("\",\"").any(|part| part.matches(' ').count() > 3);
+    let is_prose = |part: &str| part.len() > LONGEST_CHOICE || part.split([' ', '\\']).count() > 2;
+    let has_prose = text.split('"').any(is_prose);
     has_prose.then(|| {
         let is_list = schema.contains_key("items");
         schema.retain(|key, _| key == "type");

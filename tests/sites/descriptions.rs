@@ -186,3 +186,26 @@ fn get_takes_an_api_only_when_it_is_sure() {
     assert_eq!(get("opening hours", "/", json!({}))["via"], "html");
     assert_eq!(get("delete tree 7", "/", json!({}))["gate"]["type"], "ask");
 }
+
+#[test]
+fn no_redirect_leads_a_proof_to_a_write_or_off_the_site() {
+    let (other, named) = (Site::start(), |name: &str| json!({"get": {"operationId": name}}));
+    let site = describing(json!({"/api/a": named("away"), "/api/b": named("deed"), "/api/c": named("moved")}));
+    site.serve("/api/a", Response::redirect(&other.url("/")))
+        .serve("/api/b", Response::redirect("/api/trees/7/delete"));
+    site.serve("/api/c", Response::redirect("/api/d")).serve("/mcp", Response::redirect(&other.url("/")).status(307));
+    assert_eq!(Agent::start(&[]).tool_names(&site.url("/typo")), ["moved"]);
+    assert!(other.log().is_empty() && site.hits("/api/trees/7/delete").is_empty());
+}
+
+#[test]
+fn a_tool_whose_example_has_gone_stays_while_it_works() {
+    let (agent, site) = (Agent::start(&[]), describing(tree()));
+    ["/api/trees/7", "/api/trees/typo"].iter().for_each(|path| _ = site.serve(path, Response::text("").status(404)));
+    assert_eq!(agent.tool_names(&site.url("/")), [""; 0]);
+    let works = |id| {
+        !agent.call("site_call", json!({"url": site.url("/"), "tool": "getTree", "arguments": {"id": id}})).is_error
+    };
+    assert_eq!(["8", "typo", "typo", "8"].map(works), [true, false, false, true]);
+    assert_eq!(agent.tool_names(&site.url("/")), ["getTree"]);
+}

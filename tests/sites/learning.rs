@@ -209,7 +209,7 @@ fn a_token_that_a_replay_finds_spent_is_not_promoted() {
     let own = is_fresh.clone();
     site.route("/search", move |_| {
         *own.lock().unwrap() = true;
-        app("show(await json(`/api/trees?q=${q}&pass=once`))")
+        app("show(await json(`/api/trees?q=${q}&mode=once`))")
     });
     site.route("/api/trees", move |request| match std::mem::take(&mut *is_fresh.lock().unwrap()) {
         true => Response::json(trees(&parameter(request, "q"))),
@@ -282,4 +282,55 @@ fn html_beats_a_render_and_a_bot_wall_is_a_gate() {
     assert_eq!(agent.get(&site.url("/wall"))["gate"]["type"], "deny");
     agent.call("get", json!({"intent": "trees", "url": site.url("/none")})).refused("fetch_failed").says("404");
     agent.call("get", json!({"intent": " ", "url": site.url("/")})).refused("bad_input");
+}
+
+#[test]
+fn a_route_asks_as_its_page_would_for_any_value() {
+    let agent = Agent::start(&[]);
+    for (request, first, via) in [
+        ("term=${q}&type=books", "books", ["render", "route", "route"]),
+        ("q=${q}&fields=name,price", "price", ["render", "route", "route"]),
+        ("q=${q}&region=${{ Oslo: 'north' }[q] ?? 'south'}", "Oslo", ["render", "render", "render"]),
+        ("q=${q}&order=${['ripe'][0]}", "Oslo", ["render", "render", "route"]),
+        ("f=title:${q} OR body:${q}", "planted", ["render", "render", "render"]),
+        ("q=${q}&key=${{ own: 'planted-word' }.own}", "Oslo", ["render", "render", "render"]),
+    ] {
+        let site = Site::start();
+        site.serve("/search", app(&format!("show(await json(`/api/trees?{request}`))")));
+        site.route("/api/trees", |request| {
+            Response::json(trees(&request.query.replace("%2C", ",").replace(['&', '=', '%'], " ")))
+        });
+        for (value, via) in [first, "Rome", "Bern"].into_iter().zip(via) {
+            let got = agent.get(&site.url(&format!("/search?q={value}")));
+            assert_eq!(got["via"], via, "{request} with {value}: {got:#}");
+            let asked = site.hits("/api/trees").pop().unwrap().query;
+            agent.read_full(&site.url(&format!("/search?q={value}")));
+            assert_eq!(site.hits("/api/trees").pop().unwrap().query.replace("%2C", ","), asked.replace("%2C", ","));
+        }
+    }
+    assert!(!agent.stored().contains("planted"));
+}
+
+#[test]
+fn pages_from_zero_numbers_in_documents_and_unspaced_text_are_learned() {
+    let (agent, site) = (Agent::start(&[]), Site::start());
+    site.serve("/zero", app("show(await json(`/api/trees?page=${location.search.slice(6) - 1}`))"));
+    site.serve("/inline", app("show(await json('/api/trees', { method: 'POST', body: JSON.stringify({ query: `{ row(id: ${location.search.slice(4)}) { name } }` }) }))"));
+    site.serve(
+        "/plain",
+        app("list.append((await json(`/api/names?q=${q}`)).map((it) => `商品${it.name}です`).join(''))")
+            .header("content-type", "text/html; charset=utf-8"),
+    );
+    site.route("/api/trees", |request| {
+        Response::json(trees(
+            &format!("{}{}", request.query, String::from_utf8_lossy(&request.body))
+                .replace(|it: char| !it.is_ascii_digit(), ""),
+        ))
+    });
+    site.route("/api/names", |request| {
+        Response::json(json!([{"name": parameter(request, "q") + "の木"}, {"name": "古い林檎"}]))
+    });
+    check(&agent, &site, ["/zero?page=3", "/zero?page=1", "/zero?page=8"], None);
+    check(&agent, &site, ["/inline?id=12", "/inline?id=7", "/inline?id=400"], None);
+    check(&agent, &site, ["/plain?q=洋梨", "/plain?q=白桃", "/plain?q=甘柿"], None);
 }

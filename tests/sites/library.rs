@@ -92,3 +92,19 @@ fn get_works_without_a_state_file() {
     assert_eq!(agent.get(&site.url("/search?q=Bosc"))["result"]["items"], trees("Bosc"));
     agent.run(&["routes", "list"]).failed(1, "is damaged");
 }
+
+#[test]
+fn a_version_2_file_opens_whole() {
+    let agent = Agent::start(&[]);
+    let path = agent.state.path().join("state.sqlite");
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/state-v2.sqlite"), &path).unwrap();
+    rusqlite::Connection::open(path).unwrap().execute("UPDATE site_records SET touched = unixepoch()", []).unwrap();
+    // Its site has gone, so all this comes from the file.
+    let listed = agent.ask("site_tools", json!({"url": "http://127.0.0.1:1/", "writes": true}));
+    let sources =
+        Vec::from_iter(listed["tools"].as_array().unwrap().iter().map(|tool| tool["source"].as_str().unwrap()));
+    assert_eq!(
+        (sources, &listed["writes"][0]["description"]),
+        (vec!["learned", "openapi"], &json!("POST http://127.0.0.1:1/api/notes"))
+    );
+}

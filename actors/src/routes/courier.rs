@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use gleaner_discover::effects::{self, Effect};
 use gleaner_discover::learned::{Belongings, Exchange};
+use gleaner_discover::published::is_own;
 use gleaner_discover::{Misfit, Outgoing};
 use gleaner_dom::charset;
+use gleaner_policy::mask::masked;
 use gleaner_policy::site::is_same_origin;
 use url::Url;
 
@@ -73,8 +76,7 @@ impl<'a> Courier<'a> {
 
     /// As the agent's own request.
     pub async fn send(&self, outgoing: &Outgoing) -> Result<Response, Error> {
-        let response =
-            self.visit(Scripts::Off).fetch_document(self.request(outgoing, Purpose::Document)?, &self.call).await?;
+        let response = self.follow(self.request(outgoing, Purpose::Document)?).await?;
         let cut = || Error::new(Code::FetchFailed, "the reply broke off", "try again later");
         if response.is_partial { Err(cut()) } else { Ok(response) }
     }
@@ -82,14 +84,31 @@ impl<'a> Courier<'a> {
     /// As a script of `page` would. A redirect could make a write happen twice, so only reads follow one.
     pub async fn send_from(&self, page: &Url, outgoing: &Outgoing, is_read: bool) -> Result<Response, Error> {
         let mut request = self.request(outgoing, Purpose::Data)?;
-        (request.initiator, request.follow_redirects) = (Some(page.clone()), is_read);
+        request.initiator = Some(page.clone());
         request.manner = Manner { is_by_agent: true, ..Manner::default() };
         if outgoing.method != "GET" || !is_same_origin(page, &outgoing.url) {
             request
                 .headers
                 .extend(HeaderValue::try_from(page.origin().ascii_serialization()).map(|origin| (ORIGIN, origin)));
         }
-        self.parts.fetcher.fetch(request, &self.call).await
+        if is_read { self.follow(request).await } else { self.parts.fetcher.fetch(request, &self.call).await }
+    }
+
+    /// A redirect may lead neither off the site nor to an address that changes something.
+    async fn follow(&self, mut request: Request) -> Result<Response, Error> {
+        let (first, visit) = (request.url.clone(), self.visit(Scripts::Off));
+        loop {
+            if request.purpose == Purpose::Document {
+                visit.heed_robots(&request.url, &self.call).await?;
+            }
+            let response = self.parts.fetcher.fetch(request.clone(), &self.call).await?;
+            if !request.follow(&response)? {
+                return Ok(response);
+            } else if !is_own(&first, &request.url) || effects::of("GET", &request.url, None) != Effect::Read {
+                let cause = "the site redirects to another host, or to an address that may change something";
+                return Err(Error::new(Code::Blocked, cause, "use read").with_detail(masked(&request.url)));
+            }
+        }
     }
 
     /// The text of a successful reply to a GET, and where it came from.
@@ -113,7 +132,7 @@ impl<'a> Courier<'a> {
             request.headers.append(name, value);
         }
         (request.method, request.body) = (method.parse().map_err(|_| invalid())?, body.clone().map(Into::into));
-        request.is_tried_once = true;
+        (request.is_tried_once, request.bypasses_cache, request.follow_redirects) = (true, true, false);
         Ok(request)
     }
 }

@@ -19,6 +19,9 @@ use super::{A_DAY, Asker, Refresh, Yield, age, or_without};
 use crate::store::Kept;
 use crate::{Browser, Call, Content, Error, Opened, Scripts};
 
+/// Up to here, reading a reply costs less than handing it to another thread.
+const SMALL_REPLY: usize = 16 << 10;
+
 /// What is wanted of a site.
 pub struct Wish {
     /// In the agent's words.
@@ -144,7 +147,11 @@ impl Browser {
             _ => return Ok(Got::Result(Via::Html, Yield::Document(opened), None)),
         };
         let (learned, route) = Box::pin(self.validate(learned, old.as_deref(), &wish.url, &courier)).await?;
-        let why = (route.state != State::Promoted).then_some("a replay of its requests did not give what it showed");
+        let why = match route.state {
+            State::Promoted => None,
+            _ if route.doubted.is_some() => Some("a page with other values must first confirm it"),
+            _ => Some("a replay of its requests did not give what it showed"),
+        };
         let answer = if route.answers(&wish.intent) { Yield::Data(learned.result) } else { Yield::Document(opened) };
         self.keep_route(route, call).await;
         Ok(Got::Result(Via::Render, answer, why))
@@ -212,8 +219,11 @@ impl Browser {
         let (is_confirmed, learned) =
             courier.compute(move || (replayed.is_ok_and(|it| learned.is_confirmed_by(&it)), learned)).await?;
         let old = old.filter(|old| old.id() == route.id());
+        if old.is_some_and(|old| old.dispels_doubt_of(&route)) {
+            route.doubted = None;
+        }
         route.state = match old {
-            _ if is_confirmed => State::Promoted,
+            _ if is_confirmed && route.doubted.is_none() => State::Promoted,
             Some(old) if old.state != State::Observed => State::Demoted,
             _ => State::Observed,
         };
@@ -260,14 +270,15 @@ async fn replay(route: &Arc<Route>, values: &Values, page: &Url, courier: &Couri
     let mut replay = Replay::new(route.clone(), values.clone(), &visitor)?;
     while let Some(request) = replay.next_request()? {
         let response = courier.send_from(page, &request, true).await.map_err(|_| UNSENT)?;
+        let is_small = response.body.len() <= SMALL_REPLY;
         let take = move || replay.take(&exchange(request, response)).map(|()| replay);
-        replay = courier.compute(take).await.map_err(|_| UNSENT)??;
+        replay = if is_small { take()? } else { courier.compute(take).await.map_err(|_| UNSENT)?? };
     }
     Ok(replay)
 }
 
 /// A form for a password is a wall if the site has sent us to it, or has refused the page its data.
-fn wall(page: &Page, is_redirected: bool, is_refused: bool) -> Option<Wall> {
+pub(super) fn wall(page: &Page, is_redirected: bool, is_refused: bool) -> Option<Wall> {
     let asks = || {
         page.subtree(Dom::DOCUMENT).any(|node| page.dom().control_type(node) == "password" && page.is_rendered(node))
     };

@@ -6,13 +6,14 @@ use std::time::{Duration, SystemTime};
 use futures_util::{StreamExt, stream};
 use gleaner_discover::effects::{self, Effect};
 use gleaner_discover::intent::{self, Index};
-use gleaner_discover::learned::{Route, State};
+use gleaner_discover::learned::{Route, State, is_excluded};
 use gleaner_discover::published::{graphql, mcp};
 use gleaner_discover::{Action, Outgoing, SiteTool, Skip, Source, Values, json, strict_name};
 use serde_json::Value;
 use url::Url;
 
 use super::courier::{Courier, is_success, text_of};
+use super::get::wall;
 use super::remote::{Greeting, Remote};
 use super::site::{A_WHILE, Check};
 use super::{A_DAY, Asker, Got, Site, Via, Wish, age, or_without};
@@ -26,6 +27,7 @@ const MOST_TRIED: usize = 3 * PAGE;
 const PROOFS_AT_ONCE: usize = 4;
 const PROOF_TIME: Duration = Duration::from_secs(5);
 const MOST_FAILURES: u8 = 2;
+const LONGEST_REMEMBERED: usize = 500;
 
 /// What a site has answered with.
 pub enum Yield {
@@ -71,13 +73,13 @@ impl Site {
     /// How the tool has fared, unless it is due to be tried.
     fn check(&self, name: &str) -> Option<Check> {
         let is_fresh = |(check, time): &&(Check, SystemTime)| {
-            age(*time) < if check.has_worked || check.failures > 0 { A_DAY } else { A_WHILE }
+            age(*time) < if check.has_worked || check.failures >= MOST_FAILURES { A_DAY } else { A_WHILE }
         };
         self.checks.lock().get(name).filter(is_fresh).map(|(check, _)| check.clone())
     }
 
     pub(super) fn is_down(&self, name: &str) -> bool {
-        self.check(name).is_some_and(|check| check.failures > 0 && !check.is_up())
+        self.check(name).is_some_and(|check| check.failures >= MOST_FAILURES)
     }
 }
 
@@ -147,7 +149,7 @@ impl Browser {
     ) -> Result<Outgoing, Error> {
         let values = tool.conform(arguments)?;
         match &tool.action {
-            Action::Request(template) | Action::Page(template) => Ok(read_only(template.fill(&values)?, tool)?),
+            Action::Request(template) | Action::Page(template) => permitted(template.fill(&values)?, site),
             Action::Mcp(endpoint, name) => {
                 let message =
                     serde_json::json!({ "method": "tools/call", "params": { "name": name, "arguments": values } });
@@ -184,7 +186,7 @@ impl Browser {
         let (request, courier) =
             (self.request_of(site, tool, arguments, call).await?, Courier::new(&self.0, asker, call));
         let outcome = match tool.action {
-            Action::Request(_) | Action::Mcp(..) => try_tool(tool, &tool.conform(arguments)?, &courier)
+            Action::Request(_) | Action::Mcp(..) => try_tool(site, tool, &tool.conform(arguments)?, &courier)
                 .await
                 .map(|answer| Got::Result(Via::Api, answer, None)),
             Action::Page(_) | Action::Route(_) => {
@@ -196,12 +198,16 @@ impl Browser {
         };
         match outcome {
             _ if tool.source == Source::Learned => {}
-            Ok(_) => _ = self.record(site, tool, None, call).await,
-            // The caller's arguments may be at fault, so the example decides.
+            Ok(Got::Result(..)) if asker.session.is_none() => {
+                let is_short = serde_json::to_vec(arguments).is_ok_and(|json| json.len() <= LONGEST_REMEMBERED);
+                site.worked_with.lock().extend(is_short.then(|| (tool.name.clone(), arguments.clone())));
+                self.record(site, tool, None, call).await;
+            }
+            // The caller's arguments may be at fault, so ones that are known to be good decide.
             Err(Failure { is_answered: true, .. }) => {
                 _ = self.prove(site, tool, &Courier::new(&self.0, &asker.stranger(), call)).await
             }
-            Err(_) => {}
+            _ => {}
         }
         outcome.map_err(|failure| failure.error)
     }
@@ -223,10 +229,11 @@ impl Browser {
 
     async fn prove(&self, site: &Site, tool: &SiteTool, courier: &Courier<'_>) -> Check {
         let stranger = Courier { asker: courier.asker.stranger(), ..courier.within(PROOF_TIME) };
-        let outcome =
-            async { try_tool(tool, &tool.conform(&tool.example()).map_err(Error::from)?, &stranger).await }.await;
+        let known = site.worked_with.lock().get(&tool.name).cloned();
+        let values = tool.conform(known.as_ref().unwrap_or(&tool.example())).map_err(Error::from);
+        let outcome = async { try_tool(site, tool, &values?, &stranger).await }.await;
         // An MCP tool gives no example, so it may well refuse the one that we made up.
-        let is_guessed = matches!(tool.action, Action::Mcp(..)) && !tool.example().is_empty();
+        let is_guessed = matches!(tool.action, Action::Mcp(..)) && known.is_none() && !tool.example().is_empty();
         let failure = outcome.err().filter(|it| !(is_guessed && it.is_answered && it.error.code() == Code::BadInput));
         self.record(site, tool, failure, &courier.call).await
     }
@@ -251,29 +258,25 @@ impl Browser {
     }
 }
 
-/// An argument may be a verb, as in `/orders/{id}` with "cancel".
-fn read_only(request: Outgoing, tool: &SiteTool) -> Result<Outgoing, Error> {
-    let plain = |mut url: Url| {
-        url.set_query(url.query().filter(|_| tool.source != Source::Graphql).map(str::to_owned).as_deref());
-        url
+/// An argument may be a verb, as in `/orders/{id}` with "cancel", or lead under a prefix that the site excludes.
+fn permitted(request: Outgoing, site: &Site) -> Result<Outgoing, Error> {
+    let cause = match effects::of(&request.method, &request.url, request.body.as_deref().map(str::as_bytes)) {
+        Effect::Read if is_excluded(request.url.path(), &site.survey.exclude) => {
+            "the site's manifest excludes that address"
+        }
+        Effect::Read => return Ok(request),
+        _ => "with these arguments the request may change something",
     };
-    match effects::of(&request.method, &plain(request.url.clone()), request.body.as_deref().map(str::as_bytes)) {
-        Effect::Read => Ok(request),
-        _ => Err(Error::new(
-            Code::Blocked,
-            "with these arguments the request may change something",
-            "pass others, or use read",
-        )),
-    }
+    Err(Error::new(Code::Blocked, cause, "pass other arguments"))
 }
 
-async fn try_tool(tool: &SiteTool, values: &Values, courier: &Courier<'_>) -> Result<Yield, Failure> {
+async fn try_tool(site: &Site, tool: &SiteTool, values: &Values, courier: &Courier<'_>) -> Result<Yield, Failure> {
     let template = match &tool.action {
         Action::Request(template) | Action::Page(template) => template,
         Action::Mcp(endpoint, name) => return Box::pin(call_remote(endpoint, name, values, courier)).await,
         Action::Route(_) => return Err(Error::internal("a route is taken, not called").into()),
     };
-    let response = courier.send(&read_only(template.fill(values).map_err(Error::from)?, tool)?).await?;
+    let response = courier.send(&permitted(template.fill(values).map_err(Error::from)?, site)?).await?;
     let (own, is_graphql) = (response.clone(), tool.source == Source::Graphql);
     let read = move || {
         let text = text_of(&own);
@@ -303,7 +306,14 @@ async fn try_tool(tool: &SiteTool, values: &Values, courier: &Courier<'_>) -> Re
             "use get or read",
         )));
     }
-    Ok(Yield::Document(Box::pin(courier.visit(Scripts::Off).open_document(document)).await?))
+    let opened = Box::pin(courier.visit(Scripts::Off).open_document(document)).await?;
+    let (page, is_redirected) = (opened.page().ok().cloned(), opened.redirected);
+    match courier.compute(move || wall(&*page?, is_redirected, false)).await? {
+        Some(_) => {
+            Err(answered(Error::new(Code::FetchFailed, "a sign-in or a challenge stands in the way", "use get")))
+        }
+        None => Ok(Yield::Document(opened)),
+    }
 }
 
 async fn call_remote(endpoint: &Url, name: &str, values: &Values, courier: &Courier<'_>) -> Result<Yield, Failure> {

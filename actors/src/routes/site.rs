@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use gleaner_discover::intent::Index;
 use gleaner_discover::published::is_description;
 use gleaner_discover::readiness::Signal;
-use gleaner_discover::{SiteTool, Skip};
+use gleaner_discover::{SiteTool, Skip, Values};
 use gleaner_policy::input::strip_userinfo;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,8 @@ pub struct Site {
     pub(super) survey: Arc<Survey>,
     /// By the tool's name, each with its time.
     pub(super) checks: Mutex<HashMap<String, (Check, SystemTime)>>,
+    /// The arguments with which a tool has last worked. They are a caller's, and so are not stored.
+    pub(super) worked_with: Mutex<HashMap<String, Values>>,
     index: OnceLock<Index>,
 }
 
@@ -122,6 +124,7 @@ impl Browser {
             surveyed,
             survey,
             checks: Mutex::default(),
+            worked_with: Mutex::default(),
             index: OnceLock::new(),
         };
         let stored = or_without(store.site_records::<Survey>(Some(&key.1), call).await).pop();

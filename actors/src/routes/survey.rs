@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
 use futures_util::future::{join, join_all, join5};
+use gleaner_discover::effects::{self, Effect};
 use gleaner_discover::learned::is_excluded;
 use gleaner_discover::published::graphql::{self, Schema};
 use gleaner_discover::published::{Manifest, is_description, is_own, mcp, on_subdomain, openapi, pages};
@@ -67,14 +68,20 @@ struct Surveyor<'a> {
 /// Fails only if `url` itself cannot be fetched.
 pub async fn survey(url: &Url, courier: &Courier<'_>) -> Result<Survey, Error> {
     let (visit, described) = (courier.visit(Scripts::Off), is_description(url).then(|| url.clone()));
-    let start = described.as_ref().and_then(|url| url.join("/").ok()).unwrap_or(url.clone());
-    let document = visit.fetch(first_request(start, &courier.asker.profile, false)).await?;
+    let (home, profile) = (url.join("/").unwrap_or(url.clone()), &courier.asker.profile);
+    let start = if described.is_none() && effects::of("GET", url, None) == Effect::Read { url } else { &home };
+    let mut document = visit.fetch(first_request(start.clone(), profile, false)).await?;
+    // The survey stands for the whole site, so a slip in the address must not spoil it.
+    if matches!(document.status, 404 | 410) && *start != home {
+        document = visit.fetch(first_request(home, profile, false)).await?;
+    }
     let (status, site) =
         (document.status, Some(document.url.clone()).filter(|it| is_own(url, it)).unwrap_or(url.clone()));
     let (opened, manifest) = join(visit.open_document(document), manifest(&site, courier)).await;
     let page =
         opened.ok().and_then(|opened| opened.page().ok().cloned()).filter(|page| is_own(&site, &page.source.url));
-    let mut surveyor = Surveyor { courier, site, manifest: Manifest::default(), is_partial: false.into() };
+    let mut surveyor =
+        Surveyor { courier, site, manifest: Manifest::default(), is_partial: (status >= 500 || status == 429).into() };
     let manifest = surveyor.settled(manifest).flatten();
     let at_manifest = manifest.as_ref().and(surveyor.at(Manifest::PATH)).map(String::from);
     surveyor.manifest = manifest.unwrap_or_default();
@@ -103,9 +110,7 @@ pub async fn survey(url: &Url, courier: &Courier<'_>) -> Result<Survey, Error> {
         let mut catalog = Catalog::default();
         manifest.foreign.iter().for_each(|url| catalog.skip(url.as_str(), "the manifest points at another host"));
         for mut part in [mcp.catalog, openapi.catalog, graphql.catalog, opensearch.catalog, forms, sitemap.catalog] {
-            let closed = part
-                .tools
-                .extract_if(.., |tool| tool.template().is_some_and(|it| is_excluded(&it.path, &manifest.exclude)));
+            let closed = part.tools.extract_if(.., |tool| is_excluded(tool.path(), &manifest.exclude));
             closed.for_each(|tool| catalog.skip(&tool.name, "the manifest excludes it"));
             catalog.merge(part);
         }
@@ -208,7 +213,6 @@ impl Surveyor<'_> {
             }
             let courier = self.courier.within(READING_TIME);
             let outcome = match courier.text_at(&url, JSON).await {
-                Ok(Some((_, from))) if !is_own(&self.site, &from) => Err("it redirects to another host".to_owned()),
                 // Many sites answer every path with their application.
                 Ok(Some((text, _))) if !is_named && (text.trim_start().starts_with('<') || !text.contains("paths")) => {
                     continue;
@@ -301,20 +305,27 @@ async fn introspect(endpoint: &Url, courier: &Courier<'_>) -> Result<Option<Sche
         courier.compute(move || json::parse(&text_of(&response)).unwrap_or_default()).await
     };
     let Some(mut schema) = Schema::of(ask(graphql::ROOT_QUERY, PROBE_TIME).await?) else { return Ok(None) };
-    if let Some(whole) =
-        Schema::of(ask(&graphql::whole_query(), READING_TIME).await?).filter(|it| it.missing().is_empty())
+    let with_missing = async |schema: Schema| courier.compute(move || (schema.missing(), schema)).await;
+    if let Some(whole) = Schema::of(ask(&graphql::whole_query(), READING_TIME).await?)
+        && let (missing, whole) = with_missing(whole).await?
+        && missing.is_empty()
     {
         return Ok(Some(whole));
     }
     let (mut depths, mut asked) = (graphql::WRAPPERS.into_iter().peekable(), Vec::new());
-    while let Some((name, &depth)) = schema.missing().into_iter().find(|name| !asked.contains(name)).zip(depths.peek())
-    {
-        if !schema.add(&name, ask(&graphql::type_query(&name, depth), PROBE_TIME).await?) && asked.is_empty() {
-            depths.next();
-        } else if asked.len() < MOST_TYPES {
-            asked.push(name);
-        } else {
+    while let Some(&depth) = depths.peek() {
+        let missing;
+        (missing, schema) = with_missing(schema).await?;
+        let round =
+            Vec::from_iter(missing.into_iter().filter(|name| !asked.contains(name)).take(MOST_TYPES - asked.len()));
+        if round.is_empty() {
             break;
+        }
+        for name in round {
+            match schema.add(&name, ask(&graphql::type_query(&name, depth), PROBE_TIME).await?) {
+                false if asked.is_empty() => _ = depths.next(),
+                _ => asked.push(name),
+            }
         }
     }
     Ok((!asked.is_empty()).then_some(schema))

@@ -9,8 +9,10 @@ use crate::{json, words};
 /// Some sites do these by GET.
 const DEEDS: &str =
     "delete destroy remove purge reset revoke cancel logout logoff signout subscribe unsubscribe add create";
+/// These are such only as a whole segment of a path.
+const BARE_DEEDS: &str = "vote upvote downvote like follow unfollow toggle save update";
 /// Many ask for these by POST.
-const QUESTIONS: &str = "search query queries find filter lookup list suggest autocomplete token";
+const QUESTIONS: &str = "search query queries find lookup suggest autocomplete token";
 
 /// A request's class of side effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,11 +38,20 @@ pub fn of(method: &str, url: &Url, body: Option<&[u8]>) -> Effect {
     let orders = |name: &str, value: &str| words::is_one_of(name, "action do op cmd method") && is_deed(value);
     let is_ordered = url.query_pairs().any(|(name, value)| orders(&name, &value))
         || body.as_object().into_iter().flatten().any(|(name, value)| orders(name, json::string(value)));
+    let has_verb =
+        url.path().split('/').any(|segment| [DEEDS, BARE_DEEDS].iter().any(|list| words::is_one_of(segment, list)));
+    let is_paged = body
+        .as_object()
+        .into_iter()
+        .flatten()
+        .any(|(name, _)| words::is_query(name) || words::is_page_size(name) || name == "page");
     match method {
-        _ if graphql.contains(&Effect::Write) || is_ordered || is_deed(last) => Effect::Write,
+        _ if graphql.contains(&Effect::Write) || is_ordered || has_verb || is_deed(last) => Effect::Write,
         "GET" | "HEAD" | "OPTIONS" => Effect::Read,
         "POST" if !graphql.is_empty() && graphql.len() >= calls.len() => Effect::Read,
-        "POST" if words::is_one_of(last, QUESTIONS) => Effect::Read,
+        "POST" if words::is_one_of(last, QUESTIONS) || (is_paged && words::is_one_of(last, "list filter")) => {
+            Effect::Read
+        }
         "POST" => Effect::Unknown,
         _ => Effect::Write,
     }

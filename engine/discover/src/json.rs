@@ -95,6 +95,16 @@ pub(crate) fn leaves(value: &Value) -> Vec<Leaf<'_>> {
     found
 }
 
+/// Whether any value at a [`Leaf::path`] passes `test`.
+pub(crate) fn any_at(value: &Value, path: &str, test: &dyn Fn(&Value) -> bool) -> bool {
+    let Some(path) = path.strip_prefix('/') else { return test(value) };
+    match (path.split_at(path.find('/').unwrap_or(path.len())), value) {
+        (("*", rest), Value::Array(items)) => items.iter().any(|item| any_at(item, rest, test)),
+        (("*", rest), Value::Object(members)) => members.values().any(|member| any_at(member, rest, test)),
+        ((key, rest), _) => value.get(key).is_some_and(|member| any_at(member, rest, test)),
+    }
+}
+
 /// Whether a key is one that a programmer chose, and not an id or an address.
 pub(crate) fn is_field_name(key: &str) -> bool {
     key.len() <= LONGEST_KEY

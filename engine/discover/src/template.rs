@@ -4,7 +4,8 @@
 //!
 //! | Form | Writes |
 //! | --- | --- |
-//! | `value`, `number` | In JSON, the value in its own type, or as a number |
+//! | `value` | In JSON, the value in its own type |
+//! | `number` | A number, and refuses anything else |
 //! | `quoted` | The inside of a JSON or GraphQL string |
 //! | `lower` | In lower case |
 //! | `offset N` | The first index of this page of N records |
@@ -198,6 +199,7 @@ fn written(value: &Value, form: &str) -> Option<String> {
     let text = text_of(value)?;
     Some(match form {
         "quoted" => Value::from(text).to_string().strip_prefix('"')?.strip_suffix('"')?.to_owned(),
+        "number" => text.parse::<serde_json::Number>().ok()?.to_string(),
         "lower" => text.to_lowercase(),
         "offset" => text.parse::<u64>().ok()?.checked_sub(1)?.checked_mul(detail.parse().ok()?)?.to_string(),
         _ => text,

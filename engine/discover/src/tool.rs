@@ -96,6 +96,15 @@ impl SiteTool {
         self.parameters.iter().filter_map(|it| Some((it.name.clone(), it.example.clone()?))).collect()
     }
 
+    /// The path that it asks at, with its holes.
+    pub fn path(&self) -> &str {
+        match &self.action {
+            Action::Request(template) | Action::Page(template) => &template.path,
+            Action::Mcp(endpoint, _) => endpoint.path(),
+            Action::Route(_) => "",
+        }
+    }
+
     /// The request that it makes, if that is one.
     pub fn template(&self) -> Option<&Template> {
         if let Action::Request(template) | Action::Page(template) = &self.action { Some(template) } else { None }

@@ -6,7 +6,6 @@ use gleaner_distill::{Pattern, safety};
 use gleaner_dom::Dom;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::target::{MaybeTarget, Need};
 use super::telling::NARROW_SNAPSHOT;
@@ -146,7 +145,7 @@ impl Step for Evaluate {
         let Some(json) = driver.evaluate(Function::of_agent(&self.function), element).await? else {
             return driver.tell().await;
         };
-        let is_password = driver.passwords().into_iter().any(|password| Value::from(password).to_string() == json);
+        let is_password = serde_json::from_str::<String>(&json).is_ok_and(|text| driver.passwords().contains(&text));
         let (secrets, is_safe) = (driver.secrets(), driver.is_safe());
         let clean = move || {
             let json = if is_password { "\"***\"".into() } else { secrets.mask(&json) };

@@ -1,7 +1,7 @@
 //! The one of three things that a wish comes to: a result, a next step, or a gate.
 
 use gleaner_actors::{Asker, Call, Content, Error, Got, Opened, Via, Yield};
-use gleaner_distill::{Mode, ReadOptions, Wall, read, read_bytes};
+use gleaner_distill::{Mode, ReadOptions, Wall, read, read_bytes, tokens};
 use gleaner_dom::Dom;
 use serde_json::{Value, json};
 use url::Url;
@@ -97,6 +97,9 @@ fn of_data(data: Value, budget: usize, secrets: &Secrets) -> Reply {
     // Before it is cut, so that the cut divides none.
     let mut whole = Reply::of_record([("result".into(), data)].into_iter().collect());
     secrets.mask_reply(&mut whole);
+    if tokens::estimate(&whole.details["result"].to_string()) < budget {
+        return whole;
+    }
     let mut record = Record::new(budget);
     whole.details["result"] = record.fit(whole.details["result"].take()).unwrap_or_default();
     if !record.notes.is_empty() {

@@ -102,11 +102,17 @@ impl Address {
     /// `url` with a hole for each of its `parts` that is used. With `is_private`, a word that may vary may be a person's name.
     pub fn of(url: &Url, parts: &[Part], is_private: bool) -> Address {
         let exact = Address::exact(url);
+        let is_of_person = |part: &Part| {
+            let before = parts.windows(2).find(|pair| std::ptr::eq(&pair[1], part)).map_or("", |pair| &pair[0].value);
+            is_private
+                || part.value.starts_with(['@', '~'])
+                || words::has_any(before, "u user users people member members profile")
+        };
         let pattern = |((_, text), part): ((_, &str), &Part)| match part {
             Part { is_used: true, is_in_path: true, .. } if words::is_number(text) => hole_in_form(&part.name, DIGITS),
             Part { is_used: true, .. } => hole(&part.name),
             Part { is_in_path: true, .. }
-                if !(words::is_opaque(text) || text.contains(['=', '%']) || (is_private && part.may_vary)) =>
+                if !(words::is_opaque(text) || text.contains(['=', '%']) || (part.may_vary && is_of_person(part))) =>
             {
                 fixed(text)
             }

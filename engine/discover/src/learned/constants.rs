@@ -31,8 +31,24 @@ impl Origins<'_> {
     pub fn is_written_out(&self, Slot { place, name, text, .. }: &Slot) -> bool {
         match place {
             Place::Path => [format!("/{text}"), format!("{text}/")].iter().any(|it| self.is_in_code(it)),
-            _ => self.is_in_code(&format!("{name}={text}")),
+            _ => {
+                let joints = ["=", ":\"", ":'", ": \"", ": '", "\":\"", "\": \"", "\",\"", "\", \"", "', '"];
+                let is_joint = |at: usize| {
+                    let before = &self.code[..at];
+                    joints.iter().any(|joint| before.strip_suffix(joint).is_some_and(|start| start.ends_with(name)))
+                };
+                !text.is_empty() && memmem::find_iter(self.code.as_bytes(), text).any(is_joint)
+            }
         }
+    }
+
+    /// Whether a constant might have been worked out from the address, as by a table.
+    pub fn is_doubtful(&self, slot: &Slot) -> bool {
+        let is_word = slot.text.contains(char::is_alphabetic) && effects::of_graphql(slot.text).is_none();
+        is_word
+            && matches!(slot.place, Place::Query | Place::Body)
+            && slot.name != "operationName"
+            && !self.is_written_out(slot)
     }
 
     pub fn check(&self, slot: &Slot) -> Result<(), &'static str> {
@@ -44,15 +60,18 @@ impl Origins<'_> {
             return Ok(());
         }
         let (is_named, is_small) = (place != Place::Path, words::is_number(text) && text.len() <= 3);
+        let is_in = |source| words::find_whole(source, text).is_some();
+        // What the HTML brings may be this visitor's alone.
+        let may_be_own = self.is_signed_in || place == Place::Header || is_in(self.html);
         let is_guarded = words::has_any(name, "token nonce csrf xsrf authorization signature hash build")
-            || (is_secret_name(name) && (words::has_digit(text) || self.is_signed_in) && !is_small);
+            || (is_secret_name(name) && (words::has_digit(text) || may_be_own) && !is_small)
+            || (is_small && words::has_any(name, "day week month hour minute"));
         if words::is_opaque(text) || (is_named && is_guarded) {
             return Err(ONE_TIME);
-        } else if is_named && self.is_signed_in && words::is_personal(name) {
+        } else if is_named && may_be_own && words::is_personal(name) {
             return Err("a request has a value that may be personal");
         }
         let (is_written_out, is_replied) = (self.is_written_out(slot), self.replied.contains(&text.to_lowercase()));
-        let is_in = |source| words::find_whole(source, text).is_some();
         let is_own = match () {
             () if is_written_out => {
                 !(self.is_signed_in && is_replied && place == Place::Path && words::has_digit(text))

@@ -1,12 +1,13 @@
 //! Routes: how to get a page's data without the page, learned from one render of it.
 //!
-//! `compile` keeps the `traffic` whose replies supplied what was `shown`, and explains each of its `slots` as a part of
+//! `compile` keeps the `traffic` whose replies supplied what was `shown`, and `explain`s each of its `slots` as a part of
 //! the page's `address`, as something handed on, or as one of the `constants`. The `route` is then put to use by a `replay`,
 //! and travels as a `skill`. The `writes` that sessions make are kept in the same way, and never replayed.
 
 mod address;
 mod compile;
 mod constants;
+mod explain;
 mod replay;
 mod route;
 mod shown;

@@ -52,13 +52,9 @@ impl Replay {
         let route = self.route.clone();
         let Some(operation) = route.operations.get(self.replies.len()) else { return Ok(()) };
         let reply = self.hand_on(operation, exchange)?;
-        let leaves = json::leaves(&reply);
         for (path, kind) in &operation.shape {
-            let mut own = leaves.iter().filter(|leaf| leaf.path == *path).peekable();
-            if own.peek().is_none() {
-                return Err(Drift("a reply is empty, or lacks a field that the page showed"));
-            } else if !own.any(|leaf| type_of(leaf) == kind) {
-                return Err(Drift("a field of a reply has another type"));
+            if !json::any_at(&reply, path, &|value| type_of(value) == kind) {
+                return Err(Drift("a reply is empty, or a field that the page showed has gone or has another type"));
             }
         }
         if !operation.shape.is_empty() && reply["errors"][0].is_object() {
@@ -123,8 +119,16 @@ impl Replay {
 pub fn is_echoed(value: &Value, reply: &Value) -> bool {
     let wanted = json::text_of(value).unwrap_or_default().to_lowercase();
     let is_number = crate::words::is_number(&wanted);
-    let mut texts = json::leaves(reply).into_iter().filter_map(|leaf| json::text_of(leaf.value));
-    texts.any(|text| if is_number { text == wanted } else { text.to_lowercase().contains(&wanted) })
+    let mut pending = vec![reply];
+    while let Some(value) = pending.pop() {
+        match (value, json::text_of(value)) {
+            (Value::Array(items), _) => pending.extend(items),
+            (Value::Object(members), _) => pending.extend(members.values()),
+            (_, Some(text)) if text == wanted || (!is_number && text.to_lowercase().contains(&wanted)) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 pub fn result(route: &Route, replies: Vec<Value>) -> Value {

@@ -44,6 +44,9 @@ pub struct Route {
     pub(super) from_session: BTreeMap<String, Keepsake>,
     /// Whether its replies are most of what its pages say.
     pub is_whole: bool,
+    /// Set while a constant of it might depend on its holes: a few bits of the hash of the values that it was seen with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubted: Option<u8>,
 }
 
 /// One request of a route.
@@ -74,6 +77,12 @@ impl Route {
     /// The same route, trusted this far.
     pub fn in_state(&self, state: State) -> Route {
         Route { state, ..self.clone() }
+    }
+
+    /// Whether this earlier route shows that the constants of `new` hold for other values too.
+    pub fn dispels_doubt_of(&self, new: &Route) -> bool {
+        self.doubted != new.doubted
+            && self.operations.iter().map(|it| &it.request).eq(new.operations.iter().map(|it| &it.request))
     }
 
     /// The address of its pages, with its holes.

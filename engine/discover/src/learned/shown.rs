@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use gleaner_dom::{Dom, Edge, NodeId, Page, Tree};
 use serde_json::Value;
 
-use crate::json::{self, Leaf};
+use crate::json;
 use crate::words::is_among;
 
 /// A page may cut a long value short.
@@ -21,7 +21,7 @@ pub struct Shown {
 }
 
 /// What of one reply is on a page.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Evidence {
     /// The path and the type of each field that is.
     pub shape: BTreeMap<String, String>,
@@ -84,7 +84,7 @@ impl Shown {
             let is_news =
                 is_long && is_shown && !unscripted.has(&words) && !asked.iter().any(|it| it.eq_ignore_ascii_case(text));
             if is_news && evidence.shape.len() < MOST_FIELDS {
-                evidence.shape.insert(leaf.path.clone(), type_of(leaf).into());
+                evidence.shape.insert(leaf.path.clone(), type_of(leaf.value).into());
             }
             evidence.weight += usize::from(is_news);
             if let Some((length, index)) = leaf.record {
@@ -118,16 +118,21 @@ struct List<'a> {
     records: HashMap<usize, Vec<(&'a str, bool, bool)>>,
 }
 
-pub fn type_of(leaf: &Leaf) -> &'static str {
-    match leaf.value {
+pub fn type_of(value: &Value) -> &'static str {
+    match value {
         Value::Number(_) => "number",
         Value::Bool(_) => "boolean",
-        _ => "string",
+        Value::String(_) => "string",
+        _ => "other",
     }
 }
 
+/// Chinese and Japanese have no spaces, so each of their characters counts as one.
 fn words_of(text: &str) -> impl Iterator<Item = String> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    let is_alone = |letter: char| matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
+    let runs = text.split(|letter: char| !letter.is_alphanumeric()).flat_map(move |run| run.split_inclusive(is_alone));
+    let parted = runs.flat_map(move |run| <[&str; 2]>::from(run.split_at(run.trim_end_matches(is_alone).len())));
+    parted.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// The start of a value, which may be HTML.

@@ -52,7 +52,7 @@ pub fn read_routes(text: &str) -> Result<Vec<Route>, String> {
             && crate::strict_name(&route.name) == route.name
             && route.name.ends_with(&route.id());
         let fault = route.why_private().or(route.check().err()).or((!is_named).then_some("its name is not valid"));
-        fault.map_or(Ok(Route { state: State::Observed, ..route }), |why| {
+        fault.map_or(Ok(Route { state: State::Observed, doubted: None, ..route }), |why| {
             Err(format!("route {} is refused: {why}", place + 1))
         })
     };

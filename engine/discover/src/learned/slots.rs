@@ -64,7 +64,7 @@ pub fn generalise(exchange: &Exchange, visitor: &Belongings, judge: Judge) -> Re
     };
     let query = exchange.url.query_pairs().into_owned().filter(|pair| !is_buster(pair));
     let query = pairs(query, Place::Query, judge)?;
-    let is_own = |(name, _): &(String, String)| {
+    let is_own = |(name, _): &&(String, String)| {
         !name.starts_with("sec-")
             && !words::is_one_of(name, AMBIENT_HEADERS)
             && header(&visitor.credentials, name).is_none()
@@ -72,8 +72,8 @@ pub fn generalise(exchange: &Exchange, visitor: &Belongings, judge: Judge) -> Re
     let (typing, own): (Pairs, Pairs) = exchange
         .request_headers
         .iter()
-        .cloned()
         .filter(is_own)
+        .cloned()
         .partition(|(name, _)| name == "accept" || name == "content-type");
     let mut headers = pairs(own, Place::Header, judge)?;
     headers.extend(typing.into_iter().filter(|(_, value)| value != "*/*").map(|(name, value)| (name, fixed(&value))));

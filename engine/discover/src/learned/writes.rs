@@ -33,7 +33,7 @@ impl Write {
         }
         let (keepsakes, mut parameters, mut from_session) =
             (visitor.keepsakes(), Vec::<Parameter>::new(), BTreeMap::new());
-        let (mut operation, replied) = (None, page.path().split('/').skip(2).collect::<Vec<_>>());
+        let (mut operation, in_page) = (None, page.path().split('/').skip(2).collect::<Vec<_>>());
         let mut judge = |slot: &Slot| {
             let (scheme, token) =
                 slot.text.split_once(' ').filter(|_| slot.name == "authorization").unwrap_or(("", slot.text));
@@ -51,7 +51,7 @@ impl Write {
                 Place::Path
                     if is_word
                         && !words::has_any(slot.name, "users u people members")
-                        && !(replied.contains(&slot.text) && !effects::is_deed(slot.text)) =>
+                        && (effects::is_deed(slot.text) || !in_page.contains(&slot.text)) =>
                 {
                     return Ok(None);
                 }

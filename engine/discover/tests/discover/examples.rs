@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use gleaner_discover::SiteTool;
 use gleaner_discover::published::openapi;
 use serde_json::Value;
 use url::Url;
+
+/// Their YAML files say something else, to any parser.
+const UNLIKE_TWINS: [&str; 2] = ["2.0/json/petstore-expanded.json", "3.1/json/parameters-style.json"];
 
 /// As if the description came from its own first server.
 fn home(document: &Value) -> Url {
@@ -21,22 +23,18 @@ fn home(document: &Value) -> Url {
 fn each_example_has_the_same_tools_in_json_and_in_yaml() {
     let (root, mut counts) =
         (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../node_modules/@readme/oas-examples"), [0; 3]);
-    for version in ["2.0", "3.0", "3.1"] {
-        let files = fs::read_dir(root.join(version).join("json")).expect("run npm ci").map(|file| file.unwrap().path());
-        for json in files.filter(|path| path.is_file()) {
-            let yaml = root.join(version).join("yaml").join(json.file_name().unwrap()).with_extension("yaml");
-            let texts = [&json, &yaml].map(|path| fs::read_to_string(path).unwrap());
+    for folder in ["2.0/json", "3.0/json", "3.0/json/openapi-workshop", "3.1/json"] {
+        let files = fs::read_dir(root.join(folder)).expect("run npm ci").map(|file| file.unwrap().path());
+        for json in files.filter(|path| path.extension().is_some_and(|it| it == "json")) {
+            // A few have no twin.
+            let yaml = root.join(folder.replace("json", "yaml")).join(json.file_name().unwrap()).with_extension("yaml");
+            let texts =
+                [&json, if yaml.exists() { &yaml } else { &json }].map(|path| fs::read_to_string(path).unwrap());
             let document: Value = serde_json::from_str(&texts[0]).unwrap();
             let [left, right] = texts
                 .map(|text| openapi::read(&text, &home(&document)).unwrap_or_else(|why| panic!("{json:?}: {why}")));
-            // The prose of a few pairs differs in the files themselves.
-            let essence = |tool: &SiteTool| (tool.name.clone(), tool.action.clone(), tool.example());
-            assert_eq!(
-                Vec::from_iter(left.tools.iter().map(essence)),
-                Vec::from_iter(right.tools.iter().map(essence)),
-                "{json:?}"
-            );
-            assert_eq!(left.skipped, right.skipped, "{json:?}");
+            let differs = UNLIKE_TWINS.iter().any(|name| json.ends_with(name));
+            assert_eq!((&left.tools, &left.skipped) != (&right.tools, &right.skipped), differs, "{json:?}");
 
             let reads =
                 document["paths"].as_object().into_iter().flatten().filter(|(_, item)| item["get"].is_object()).count();
