@@ -32,7 +32,7 @@ pub use search::SearchService;
 use sheets::SheetCache;
 use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
-pub(crate) use survey::{has_scripts, needs_scripts};
+pub(crate) use survey::{has_scripts, is_shell, needs_scripts};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::chrome::Chrome;

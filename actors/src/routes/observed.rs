@@ -10,7 +10,7 @@ use gleaner_wire::{Action, Entry, Gesture};
 use url::Url;
 
 use super::courier::Courier;
-use crate::browser::{Visit, first_request, has_scripts, needs_scripts};
+use crate::browser::{Visit, first_request, has_scripts, is_shell};
 use crate::{Browser, Content, Error, Opened, Scripts, Tap};
 
 const MOST_TYPED: usize = 8;
@@ -42,7 +42,7 @@ impl Browser {
         let opened = plain.open_document(document.clone()).await?;
         let Ok(unscripted) = opened.page().cloned() else { return Ok(Sighting { opened, render: None }) };
         let (page, insists) = (unscripted.clone(), must_render || !arguments.is_empty());
-        let is_wanted = move || has_scripts(&page) && (insists || needs_scripts(&page) || has_gaps(&page));
+        let is_wanted = move || has_scripts(&page) && (insists || is_shell(page.dom()) || has_gaps(&page));
         if self.0.config.render.disable_js || !courier.compute(is_wanted).await? {
             return Ok(Sighting { opened, render: None });
         }

@@ -10,7 +10,7 @@ use super::OWN_SESSION;
 use crate::reply::Reply;
 use crate::secrets::Secrets;
 use crate::server::Server;
-use crate::tools::session::guard;
+use crate::tools::session::{guard, secrets_of};
 use crate::tools::target::{Found, loading};
 
 const RESTARTED: &str = "The session had expired, so this is a new one. Its tabs, cookies and storage are gone.";
@@ -63,8 +63,7 @@ impl<'a> Driver<'a> {
 
     /// Adds the session's notes to a step's reply, and takes the secrets out.
     pub fn finish(&mut self, outcome: Result<Reply, Error>) -> Result<Reply, Error> {
-        let (secrets, mut notes) =
-            (Secrets::from_spellings(self.session.secrets().to_vec()), std::mem::take(&mut self.session.notes));
+        let (secrets, mut notes) = (secrets_of(&self.session), std::mem::take(&mut self.session.notes));
         notes.dedup();
         let mut reply = outcome.map_err(|error| {
             let fix = [&[error.fix()], &notes[..]].concat().join(". ");
@@ -95,7 +94,7 @@ impl<'a> Driver<'a> {
 
     /// The document as it was last seen, without secrets.
     pub async fn found(&mut self) -> Result<Found, Error> {
-        let secrets = Secrets::from_spellings(self.session.secrets().to_vec());
+        let secrets = secrets_of(&self.session);
         Found::new(self.session.last_seen(), secrets, self.server, self.call).await
     }
 
@@ -152,7 +151,7 @@ impl<'a> Driver<'a> {
     /// All that is masked where values are shown: in results, logs, cookies and storage. Page text is masked less, since a
     /// password may be an ordinary word.
     pub fn secrets(&mut self) -> Secrets {
-        let mut secrets = Secrets::from_spellings(self.session.secrets().to_vec());
+        let mut secrets = secrets_of(&self.session);
         let listed = self.server.settings.secret_env.iter().filter_map(|entry| entry.value());
         listed
             .chain(self.passwords().into_iter().filter(|it| it.len() >= SHORTEST_MASKED))

@@ -44,7 +44,7 @@ async fn with_known_sessions(error: Error, id: &str, server: &Server, call: &Cal
 }
 
 /// What no reply about `session` may show.
-fn secrets_of(session: &Session) -> Secrets {
+pub fn secrets_of(session: &Session) -> Secrets {
     Secrets::from_spellings(session.secrets().to_vec())
 }
 
