@@ -20,6 +20,8 @@ pub struct Config {
     pub sessions: SessionConfig,
     /// Where Chrome is, for what needs it.
     pub chrome: ChromeConfig,
+    /// The filter lists and extensions.
+    pub addons: AddonConfig,
     /// Where downloads are saved. Without it they are only read.
     pub output_dir: Option<PathBuf>,
     /// Whether a document that robots.txt disallows is refused.
@@ -43,6 +45,7 @@ impl Default for Config {
             render: RenderConfig::default(),
             sessions: SessionConfig::default(),
             chrome: ChromeConfig::default(),
+            addons: AddonConfig::default(),
             output_dir: None,
             respect_robots: false,
             notes_writes: false,
@@ -81,6 +84,8 @@ pub struct FetchConfig {
     pub ca_file: Option<PathBuf>,
     /// The `User-Agent` header.
     pub user_agent: String,
+    /// Whether requests are to look like Chrome's.
+    pub tls_mimic: bool,
     /// The `Accept-Language` header.
     pub accept_language: String,
     /// Whether scripts and style sheets are cached.
@@ -101,10 +106,18 @@ impl Default for FetchConfig {
             proxy: None,
             named_proxies: Vec::new(),
             ca_file: None,
-            user_agent: USER_AGENT.to_owned(),
+            user_agent: FetchConfig::default_user_agent(false),
+            tls_mimic: false,
             accept_language: "en-US,en;q=0.9".to_owned(),
             asset_cache: true,
         }
+    }
+}
+
+impl FetchConfig {
+    /// Sites choose their markup and scripts by the browser's tokens. Unless it mimics Chrome, a last one says who we are.
+    pub fn default_user_agent(tls_mimic: bool) -> String {
+        [CHROME, if tls_mimic { "" } else { concat!(" gleaner/", env!("CARGO_PKG_VERSION")) }].concat()
     }
 }
 
@@ -226,6 +239,17 @@ impl Default for ChromeConfig {
     }
 }
 
+/// What the operator adds to the browser.
+#[derive(Clone, Debug, Default)]
+pub struct AddonConfig {
+    /// Files in Adblock's syntax.
+    pub filter_lists: Vec<PathBuf>,
+    /// Folders and archives.
+    pub extensions: Vec<PathBuf>,
+    /// A folder of those.
+    pub extensions_dir: Option<PathBuf>,
+}
+
 /// The settings of crawls across machines.
 #[derive(Clone, Debug)]
 pub struct NatsConfig {
@@ -235,8 +259,5 @@ pub struct NatsConfig {
     pub replicas: usize,
 }
 
-/// Sites choose their markup and scripts by the browser's tokens; the last one says who we are.
-const USER_AGENT: &str = concat!(
-    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36 gleaner/",
-    env!("CARGO_PKG_VERSION"),
-);
+const CHROME: &str =
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36";

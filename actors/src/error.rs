@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use gleaner_wire::FILTERED;
+
 const MAX_DETAIL_BYTES: usize = 500;
 
 /// A code for programs, then the cause and the fix. It shows only words that the server wrote; whatever a site can
@@ -57,6 +59,16 @@ impl Error {
     /// The server has no room for the work just now.
     pub fn busy(cause: impl Into<Cow<'static, str>>) -> Error {
         Error::new(Code::Busy, cause, "try again in a moment")
+    }
+
+    /// A filter list or an extension has stopped a request, by this rule.
+    pub(crate) fn filtered(rule: String) -> Error {
+        Error::new(Code::Blocked, FILTERED, "ask the operator to change the rule").with_detail(rule)
+    }
+
+    /// That rule, if it is such an error.
+    pub(crate) fn rule(&self) -> Option<&str> {
+        self.detail().filter(|_| self.cause == FILTERED)
     }
 
     /// `what` cannot be done by our own engine.

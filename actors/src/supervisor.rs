@@ -19,13 +19,19 @@ const HEALTHY_AFTER: Duration = Duration::from_secs(30);
 pub struct Backoff {
     actor: &'static str,
     next_delay: Duration,
+    longest_delay: Duration,
     last_failure: Option<Instant>,
 }
 
 impl Backoff {
     /// `actor` names it in logs and metrics.
     pub fn new(actor: &'static str) -> Backoff {
-        Backoff { actor, next_delay: Duration::ZERO, last_failure: None }
+        Backoff { actor, next_delay: Duration::ZERO, longest_delay: LONGEST_DELAY, last_failure: None }
+    }
+
+    /// For an actor whose every start is costly.
+    pub fn up_to(self, longest_delay: Duration) -> Backoff {
+        Backoff { longest_delay, ..self }
     }
 
     /// Records a failure, and says how long to wait before the restart.
@@ -34,7 +40,7 @@ impl Backoff {
             self.reset();
         }
         let delay = self.next_delay;
-        self.next_delay = (delay * 2).clamp(FIRST_DELAY, LONGEST_DELAY);
+        self.next_delay = (delay * 2).clamp(FIRST_DELAY, self.longest_delay);
         counter!("gleaner_actor_restarts_total", "actor" => self.actor).increment(1);
         tracing::warn!(actor = self.actor, reason, ?delay, "restarting");
         delay

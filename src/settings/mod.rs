@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use browser::{BrowserSettings, ConsoleLevel, SnapshotMode, endpoint};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum, ValueHint, value_parser};
-use gleaner_actors::{Config, FetchConfig, NatsConfig, NatsUrl, RenderConfig, SessionConfig};
+use gleaner_actors::{AddonConfig, Config, FetchConfig, NatsConfig, NatsUrl, RenderConfig, SessionConfig};
 use gleaner_policy::hosts::HostPattern;
 use gleaner_policy::input::parse_url;
 pub use layers::flags_beneath;
@@ -123,6 +123,9 @@ pub struct Settings {
     /// The User-Agent header [default: Chrome's, followed by gleaner/VERSION]
     #[arg(long, value_name = "TEXT")]
     pub user_agent: Option<String>,
+    /// Send Chrome's headers and HTTP/2 settings, and a ClientHello near to its own
+    #[arg(long)]
+    pub tls_mimic: bool,
     /// The Accept-Language header, which scripts see too
     #[arg(long, value_name = "LANGUAGES", default_value = "en-US,en;q=0.9")]
     pub accept_language: String,
@@ -208,6 +211,16 @@ pub struct Settings {
     #[arg(long, default_value = "true")]
     pub js_asset_cache: bool,
 
+    /// A list in Adblock's syntax, such as EasyList, whose rules stop requests and hide elements
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Blocking")]
+    pub filter_list: Vec<PathBuf>,
+    /// A WebExtension: a folder, or a .zip, .xpi or .crx
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
+    pub extension: Vec<PathBuf>,
+    /// A folder, each extension in which is loaded
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub extensions_dir: Option<PathBuf>,
+
     #[command(flatten)]
     pub browser: BrowserSettings,
 }
@@ -254,7 +267,8 @@ impl Settings {
             proxy: self.proxy.iter().rfind(|proxy| named(proxy).is_none()).cloned(),
             named_proxies: self.proxy.iter().filter_map(|proxy| named(proxy)).collect(),
             ca_file: self.ca_file.clone(),
-            user_agent: self.user_agent.clone().unwrap_or_else(|| FetchConfig::default().user_agent),
+            user_agent: self.user_agent.clone().unwrap_or_else(|| FetchConfig::default_user_agent(self.tls_mimic)),
+            tls_mimic: self.tls_mimic,
             accept_language: self.accept_language.clone(),
             asset_cache: self.js_asset_cache,
         };
@@ -283,6 +297,11 @@ impl Settings {
             render,
             sessions,
             chrome: self.browser.chrome(),
+            addons: AddonConfig {
+                filter_lists: self.filter_list.clone(),
+                extensions: self.extension.clone(),
+                extensions_dir: self.extensions_dir.clone(),
+            },
             output_dir: self.output_dir.clone(),
             respect_robots: self.respect_robots,
             notes_writes: false,

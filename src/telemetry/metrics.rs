@@ -20,12 +20,13 @@ const UPKEEP: Duration = Duration::from_secs(5);
 const HELP: &str = include_str!("metrics.txt");
 
 /// The series of rare events. They start at 0, since Prometheus sees no increase in a series' first value.
-const RARE: [(&str, &str, &str); 5] = [
+const RARE: [(&str, &str, &str); 6] = [
     (
         "gleaner_actor_restarts_total",
         "actor",
-        "fetcher host_limiter renderer_pool renderer sessions session crawls crawler store chrome",
+        "fetcher host_limiter renderer_pool renderer sessions session crawls crawler store chrome routes extension",
     ),
+    ("gleaner_blocked_requests_total", "by", "list extension"),
     ("gleaner_evictions_total", "kind", "session session_idle tab renderer protocol_session"),
     ("gleaner_fetches_total", "status", "2xx 3xx 4xx 5xx error"),
     ("gleaner_http_refusals_total", "status", "401 403 408 413 503"),

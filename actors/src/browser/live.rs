@@ -92,12 +92,13 @@ impl Visit<'_> {
 
         let mut sheets = Sheets::new(self, document, &scripted.dom).after(std::mem::take(&mut live.sheets));
         sheets.load_scripted(&scripted).await;
-        live.sheets = sheets.into_gathered();
+        let styling;
+        (styling, live.sheets) = sheets.finish(live.broker.party()).await;
 
-        let (sheets, document) = (live.sheets.loaded.clone(), may_discard.then(|| document.clone()));
+        let document = may_discard.then(|| document.clone());
         let build = move |stop: &dyn Fn() -> bool| match document.and_then(|document| document.decode().ok()) {
-            Some(decoded) => choose(Markup::new(decoded, stop), Some(scripted), report, false, &sheets, stop).0,
-            None => scripted.into_page(report, &sheets, stop),
+            Some(decoded) => choose(Markup::new(decoded, stop), Some(scripted), report, false, &styling, stop).0,
+            None => scripted.into_page(report, &styling, stop),
         };
         let mut page = self.compute(build).await?;
         page.pending_navigation = navigation.as_ref().map(|navigation| navigation.url.clone());

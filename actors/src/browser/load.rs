@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures_util::future::{MaybeDone, maybe_done};
 use gleaner_dom::parse::{self, Parsed};
 use gleaner_dom::snapshot::Snapshot;
-use gleaner_dom::style::{LinkedSheets, linked_urls};
+use gleaner_dom::style::linked_urls;
 use gleaner_dom::{Dom, Page, RenderReport, Source};
 use gleaner_policy::input::strip_userinfo;
 use gleaner_policy::refresh::Refresh;
@@ -18,6 +18,7 @@ use url::Url;
 use super::document::{Decoded, Document};
 use super::live::{self, Live};
 use super::sheets::Sheets;
+use super::styling::Styling;
 use super::survey::{self, Survey};
 use super::visit::Visit;
 use super::{Content, Scripts, wipe};
@@ -80,6 +81,12 @@ impl Visit<'_> {
 
     /// With our own engine.
     pub(super) async fn load_here(&self, document: &Document) -> Result<Loaded, Error> {
+        if let Some(extensions) = &self.parts.fetcher.extensions
+            && !matches!(self.scripts, Scripts::Declined | Scripts::Off)
+            && self.loading.run(Box::pin(extensions.need_worker(&document.url))).await.unwrap_or(false)
+        {
+            return self.load_in_worker(document).await;
+        }
         let may_start_early =
             matches!(self.scripts, Scripts::On | Scripts::Driven) && !self.parts.config.render.no_network;
         if may_start_early && survey::may_have_scripts(&document.body) {
@@ -142,9 +149,9 @@ impl Visit<'_> {
         if self.scripts != Scripts::Declined {
             sheets.load(&markup.survey.sheets).await;
         }
-        let (sheets, header) = (sheets.into_gathered().loaded, document.refresh.clone());
+        let ((styling, _), header) = (sheets.finish(None).await, document.refresh.clone());
         let build = move |stop: &dyn Fn() -> bool| {
-            let page = Box::new(Page::new(markup.decoded.source, markup.dom, &sheets, stop));
+            let page = Box::new(styling.page(markup.decoded.source, markup.dom, stop));
             Loaded::Page { onward: refresh(&page, header, markup.survey.refresh), page, is_final: true, live: None }
         };
         self.compute(build).await
@@ -172,7 +179,7 @@ impl Visit<'_> {
         }
 
         let is_final = scripted.is_some() && report.net_pending == 0 && report.wait_met != Some(false);
-        let (gathered, header) = (sheets.into_gathered(), document.refresh.clone());
+        let ((styling, gathered), header) = (sheets.finish(broker.party()).await, document.refresh.clone());
         let tenure = tenure.filter(|_| scripted.is_some()).map(Arc::new);
         let is_driven = self.scripts == Scripts::Driven;
         let build = move |stop: &dyn Fn() -> bool| {
@@ -181,9 +188,9 @@ impl Visit<'_> {
                 // What is driven must be what is shown.
                 Some(mut scripted) if is_driven => {
                     let meta = scripted.refresh.take();
-                    (scripted.into_page(report, &gathered.loaded, stop), meta)
+                    (scripted.into_page(report, &styling, stop), meta)
                 }
-                scripted => choose(markup, scripted, report, navigation.is_some(), &gathered.loaded, stop),
+                scripted => choose(markup, scripted, report, navigation.is_some(), &styling, stop),
             };
             let live = tenure.map(|tenure| {
                 Box::new(Live {
@@ -211,6 +218,7 @@ impl Visit<'_> {
         let (parts, url) = (self.parts, &document.url);
         let broker = Broker::new(url.clone(), &self.profile, &parts.fetcher, &parts.config.render, &self.loading);
         let broker = if self.keeps_tab { broker.outliving_its_call() } else { broker };
+        let broker = broker.with_party(parts.fetcher.extensions.as_ref().map(|it| it.host(url, &self.profile)));
         let is_shared = (self.profile.is_anonymous() || self.keeps_tab) && !document.is_local;
         let job = Job {
             binding: is_shared.then(|| Binding { tenant: self.call.tenant.clone(), site: Site::of(url) }),
@@ -249,8 +257,8 @@ impl Visit<'_> {
 }
 
 impl Scripted {
-    pub fn into_page(self, report: RenderReport, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
-        let mut page = Page::new(self.source, self.dom, sheets, should_stop);
+    pub fn into_page(self, report: RenderReport, styling: &Styling, should_stop: &dyn Fn() -> bool) -> Page {
+        let mut page = styling.page(self.source, self.dom, should_stop);
         page.render = Some(report);
         page
     }
@@ -307,14 +315,14 @@ pub fn choose(
     scripted: Option<Scripted>,
     mut report: RenderReport,
     is_leaving: bool,
-    sheets: &LinkedSheets,
+    styling: &Styling,
     should_stop: &dyn Fn() -> bool,
 ) -> (Page, Option<String>) {
     let Markup { decoded, dom, survey } = markup;
-    let scripted = scripted.map(|own| (Page::new(own.source, own.dom, sheets, should_stop), own.refresh));
+    let scripted = scripted.map(|own| (styling.page(own.source, own.dom, should_stop), own.refresh));
     let verdict = scripted.as_ref().map(|(page, _)| wipe::Remains::of(page, &report, is_leaving));
     let is_suspect = verdict.as_ref().is_none_or(|remains| remains.may_be_wiped_from(&dom));
-    let plain = is_suspect.then(|| Page::new(decoded.source, dom, sheets, should_stop));
+    let plain = is_suspect.then(|| styling.page(decoded.source, dom, should_stop));
     let plain = plain.filter(|plain| verdict.is_none_or(|remains| remains.is_wiped_from(plain)));
     if plain.is_some() {
         (report.discarded, report.live_ids) = (true, Vec::new());

@@ -14,6 +14,7 @@ mod pages;
 mod search;
 mod sheets;
 mod site;
+mod styling;
 mod survey;
 mod visit;
 mod wipe;
@@ -32,19 +33,22 @@ pub use search::SearchService;
 use sheets::SheetCache;
 use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
+pub(crate) use styling::Styling;
 pub(crate) use survey::{has_scripts, is_shell, needs_scripts};
 pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::chrome::Chrome;
 use crate::cluster::Cluster;
 use crate::crawls::{Crawls, Node, Passing};
+use crate::extensions::{Described, Extensions};
+use crate::filter_lists::Lists;
 use crate::pdf::{Pdf, Pdfs};
 use crate::renderer_pool::RendererPool;
 use crate::routes::{Approvals, Routes};
 use crate::sessions::Sessions;
 use crate::store::{Earlier, Place, Store};
 use crate::tab::Shelf;
-use crate::{Budget, Cache, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root, Tenant, state_dir};
+use crate::{Budget, Cache, Call, Code, Config, Cpu, Error, Fetcher, Profile, Root, Tally, Tenant, state_dir};
 
 /// The one handle that the edge holds. The actors stop when its last clone drops.
 #[derive(Clone)]
@@ -90,6 +94,11 @@ impl Browser {
         let (sessions, sessions_child) = Sessions::new(&config, &budget)?;
         let ((scratch, scratch_child), (crawls, crawls_child)) =
             (Store::new(Place::Scratch), Crawls::new(config.tenants));
+        // An extension's own requests pass no filter.
+        let unscreened = fetcher.clone();
+        fetcher.lists = Lists::load(&config.addons.filter_lists)?;
+        let (extensions, backgrounds) = Extensions::load(&config, &unscreened, [&store, &scratch], &budget)?;
+        fetcher.extensions = extensions;
         let (chrome, chrome_child) = Chrome::new(&config, &fetcher);
         let children = [
             fetcher_child,
@@ -101,7 +110,7 @@ impl Browser {
             chrome_child,
             routes_child,
         ];
-        let root = Root::start(children.into())?;
+        let root = Root::start(children.into_iter().chain(backgrounds).collect())?;
         let job_failures = Cache::new("job_failures", &budget, 1 << 20);
         let (pages, sheets) = (Pages::new(&budget), SheetCache::new(&budget));
         let (cpu, tabs) = (Cpu::default(), Shelf::new(&budget, config.render.max_live));
@@ -138,6 +147,17 @@ impl Browser {
         self.0.crawls.halt_all().await;
         let _ = self.0.routes.flush(&Call::new(std::time::Duration::from_secs(2))).await;
         self.0.root.shutdown().await;
+    }
+
+    /// What became of each filter list's lines.
+    pub async fn filter_lists(&self) -> Vec<Tally> {
+        self.0.fetcher.lists.tallies().await.map(|tallies| tallies.to_vec()).unwrap_or_default()
+    }
+
+    /// The extensions, once they have had their time to start.
+    pub async fn extensions(&self) -> Vec<Described> {
+        let Some(extensions) = &self.0.fetcher.extensions else { return Vec::new() };
+        extensions.describe().await
     }
 
     /// The pool for heavy work.

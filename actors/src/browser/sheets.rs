@@ -8,15 +8,19 @@ use bytes::Bytes;
 use data_url::DataUrl;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use gleaner_addons::Kind;
 use gleaner_dom::style::{LinkedSheets, Sheet, Viewport};
-use gleaner_dom::{DocumentMode, Dom, ResourceType, charset};
+use gleaner_dom::{DocumentMode, Dom, RequestRecord, ResourceType, charset};
 use gleaner_policy::site::is_same_origin;
+use gleaner_wire::FILTERED;
 use url::Url;
 
 use super::document::Document;
 use super::load::Scripted;
+use super::styling::Styling;
 use super::visit::Visit;
-use crate::fetcher::{Purpose, Request, ResponseId};
+use crate::extensions::Party;
+use crate::fetcher::{Purpose, Request, Response, ResponseId};
 use crate::{Budget, Cache, Call, Code};
 
 const CACHE_BYTES: usize = 32 << 20;
@@ -54,7 +58,8 @@ pub struct Sheets<'a> {
 #[derive(Default)]
 pub struct Gathered {
     tried: HashSet<Url>,
-    pub loaded: LinkedSheets,
+    loaded: LinkedSheets,
+    stopped: Vec<RequestRecord>,
     bytes: usize,
     /// What they were parsed for.
     viewport: Viewport,
@@ -97,7 +102,8 @@ impl<'a> Sheets<'a> {
         let load = |url: Url| async move { (loader.load(&url, call).await, url) };
         let mut pending = FuturesUnordered::from_iter(self.untried(urls).into_iter().map(load));
         while let Some((sheet, url)) = pending.next().await {
-            let Some(sheet) = sheet else { continue };
+            let sheet = sheet.map_err(|rule| self.gathered.stopped.extend(rule.map(|rule| stopped(&url, rule))));
+            let Ok(sheet) = sheet else { continue };
             self.gathered.bytes += sheet.bytes();
             if self.gathered.bytes > MAX_PARSED_BYTES {
                 break;
@@ -117,8 +123,11 @@ impl<'a> Sheets<'a> {
         }
     }
 
-    pub fn into_gathered(self) -> Gathered {
-        self.gathered
+    /// What the Page is to be built with, and what a later turn goes on from.
+    pub async fn finish(self, party: Option<&Party>) -> (Styling, Gathered) {
+        let mut styling = Styling::new(self.loader.visit.parts, party.cloned()).await;
+        (styling.linked, styling.stopped) = (self.gathered.loaded.clone(), self.gathered.stopped.clone());
+        (styling, self.gathered)
     }
 
     fn untried(&mut self, urls: &[Url]) -> Vec<Url> {
@@ -129,10 +138,23 @@ impl<'a> Sheets<'a> {
     }
 }
 
+fn stopped(url: &Url, rule: String) -> RequestRecord {
+    let (method, url, error) = ("GET".to_owned(), url.to_string(), Some(FILTERED.to_owned()));
+    RequestRecord { method, url, resource: ResourceType::Stylesheet, status: None, error, rule: Some(rule) }
+}
+
 impl Loader<'_> {
-    async fn load(self, url: &Url, call: &Call) -> Option<Arc<Sheet>> {
+    /// The error is the rule that has stopped it, if one has.
+    async fn load(self, url: &Url, call: &Call) -> Result<Arc<Sheet>, Option<String>> {
+        let sheet = match url.scheme() {
+            "http" | "https" => self.accept(self.fetch(url, call).await?).await,
+            _ => self.read(url).await,
+        };
+        sheet.ok_or(None)
+    }
+
+    async fn read(self, url: &Url) -> Option<Arc<Sheet>> {
         match url.scheme() {
-            "http" | "https" => self.fetch(url, call).await,
             "data" => {
                 let data =
                     DataUrl::process(url.as_str()).ok().filter(|data| data.mime_type().matches("text", "css"))?;
@@ -147,14 +169,14 @@ impl Loader<'_> {
         }
     }
 
-    async fn fetch(self, url: &Url, call: &Call) -> Option<Arc<Sheet>> {
+    async fn fetch(self, url: &Url, call: &Call) -> Result<Response, Option<String>> {
         let (parts, page) = (self.visit.parts, &self.document.url);
         let third_party = (!is_same_origin(page, url)).then(|| (page.origin(), url.clone()));
         if third_party.as_ref().is_some_and(|key| parts.sheets.too_slow.get_uncounted(key).is_some()) {
-            return None;
+            return Err(None);
         }
         let mut request = Request::new(url.clone(), Purpose::Stylesheet, &self.visit.profile);
-        request.initiator = Some(page.clone());
+        (request.initiator, request.kind) = (Some(page.clone()), Some(Kind::Stylesheet));
         let started = Instant::now();
         let response = parts.fetcher.fetch(request, call).await.inspect_err(|error| {
             if let Some(key) = third_party.filter(|_| error.code() == Code::Timeout && started.elapsed() > TIMEOUT / 2)
@@ -162,8 +184,12 @@ impl Loader<'_> {
                 parts.sheets.too_slow.insert(key, (), url.as_str().len(), SHUNNED_FOR);
             }
         });
-        let response = response.ok().filter(|response| (200..300).contains(&response.status))?;
-        if !self.is_css(&response.url, response.content_type()) {
+        response.map_err(|error| error.rule().map(str::to_owned))
+    }
+
+    async fn accept(self, response: Response) -> Option<Arc<Sheet>> {
+        let parts = self.visit.parts;
+        if !(200..300).contains(&response.status) || !self.is_css(&response.url, response.content_type()) {
             return None;
         }
         if let Some(sheet) = parts.sheets.parsed.get(&(response.id, self.viewport)) {

@@ -16,7 +16,7 @@ use super::load::{Loaded, Onward};
 use super::pages::{Key, Outcome};
 use super::{Content, Open, Opened, Parts, Scripts, Source, Wait, wipe};
 use crate::fetcher::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
-use crate::fetcher::{Method, Purpose, Request};
+use crate::fetcher::{Method, Request};
 use crate::{Call, Error, Profile, Tab};
 
 /// Refreshes and script navigations in one visit.
@@ -53,6 +53,8 @@ impl<'a> Visit<'a> {
         call: &'a Call,
     ) -> Visit<'a> {
         let building = leaving_time(call);
+        let is_aside = !keeps_tab && profile.session().is_some() && parts.fetcher.extensions.is_some();
+        let profile = if is_aside { profile.aside() } else { profile };
         let (loading, respects_robots) = (leaving_time(&building), parts.config.respect_robots);
         Visit {
             parts,
@@ -91,7 +93,9 @@ impl<'a> Visit<'a> {
         }
         let request = first_request(url, &self.profile, prefer_markdown);
         let response = self.fetch_document(request, &self.loading).await?;
-        let key = (response.fresh_until.is_some() && self.profile.is_anonymous()).then(|| Key {
+        // An extension may make something else of the same reply each time.
+        let is_shared = self.profile.is_anonymous() && self.parts.fetcher.extensions.is_none();
+        let key = (response.fresh_until.is_some() && is_shared).then(|| Key {
             reply: response.id,
             url: response.url.clone(),
             scripts: self.scripts,
@@ -200,7 +204,7 @@ impl<'a> Visit<'a> {
 
 /// The request for an address that the agent gave.
 pub fn first_request(url: Url, profile: &Profile, prefer_markdown: bool) -> Request {
-    let mut request = Request::new(url, Purpose::Document, profile);
+    let mut request = Request::for_page(url, profile);
     if prefer_markdown {
         request.headers.insert(ACCEPT, HeaderValue::from_static(MARKDOWN_FIRST));
     }
@@ -209,7 +213,7 @@ pub fn first_request(url: Url, profile: &Profile, prefer_markdown: bool) -> Requ
 
 /// The request by which the page at `from` goes on, unless no form could send it.
 pub fn onward_request(Navigation { url, post }: &Navigation, from: &Url, profile: &Profile) -> Option<Request> {
-    let mut request = Request::new(url.clone(), Purpose::Document, profile);
+    let mut request = Request::for_page(url.clone(), profile);
     request.initiator = Some(from.clone());
     if is_same_document(url, from) {
         request.headers.insert(CACHE_CONTROL, HeaderValue::from_static("max-age=0"));

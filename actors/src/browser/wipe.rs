@@ -27,7 +27,9 @@ impl Remains {
     /// `is_leaving` says that a navigation ended the render.
     pub fn of(page: &Page, report: &RenderReport, is_leaving: bool) -> Remains {
         let has_errors = !report.errors.is_empty();
-        let has_failed = |request: &RequestRecord| request.error.is_some() || request.status >= Some(400);
+        let has_failed = |request: &RequestRecord| {
+            request.rule.is_none() && (request.error.is_some() || request.status >= Some(400))
+        };
         Remains {
             shown: page.shown_text_with_noscript(),
             prose: shown_prose(page, usize::MAX),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use gleaner_addons::FilterLists;
 use gleaner_policy::cookies::StoredCookie;
 use gleaner_policy::route::UrlPattern;
 use gleaner_wire::StorageItems;
@@ -26,6 +27,7 @@ const MOST_ORIGINS: usize = 256;
 pub struct Context {
     pub(super) connection: Arc<Connection>,
     pub(super) config: Arc<Config>,
+    pub(super) lists: Option<Arc<FilterLists>>,
     /// `None` for the browser's own.
     id: Option<String>,
     /// Where downloads arrive, unless that is the user's affair.
@@ -52,9 +54,10 @@ impl Context {
     pub(super) async fn new(
         connection: Arc<Connection>,
         config: Arc<Config>,
+        lists: Option<Arc<FilterLists>>,
         is_users: bool,
     ) -> Result<Arc<Context>, Error> {
-        let mut context = Context { connection, config, id: None, downloads: None, origins: Mutex::default() };
+        let mut context = Context { connection, config, lists, id: None, downloads: None, origins: Mutex::default() };
         if !is_users {
             let made = context.send("Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
             context.id = Some(

@@ -69,7 +69,8 @@ impl Seat {
             return Ok(context.clone());
         }
         let is_users = self.is_user && name.is_none();
-        let context = call.run(Context::new(self.connection.clone(), parts.config.clone(), is_users)).await??;
+        let lists = parts.fetcher.lists.get().await;
+        let context = call.run(Context::new(self.connection.clone(), parts.config.clone(), lists, is_users)).await??;
         if !is_users {
             context.push_all(visitor, call).await?;
         }

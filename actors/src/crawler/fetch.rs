@@ -11,7 +11,7 @@ use url::{Origin, Url};
 use super::Memo;
 use crate::cluster::SharedPace;
 use crate::fetcher::header::{HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH};
-use crate::fetcher::{Purpose, Request, Response, StatusCode};
+use crate::fetcher::{Request, Response, StatusCode};
 use crate::{Browser, Call, Code, Error, Profile, RobotsTxt, Tenant};
 
 /// RFC 9309 allows a day.
@@ -90,7 +90,7 @@ impl Courier {
         may_go_to: impl Fn(&Url) -> bool,
         asked: &mut Option<Instant>,
     ) -> Result<Response, Miss> {
-        let (fetcher, mut request) = (&self.browser.0.fetcher, Request::new(url.clone(), Purpose::Document, visitor));
+        let (fetcher, mut request) = (&self.browser.0.fetcher, Request::for_page(url.clone(), visitor));
         (request.follow_redirects, request.bypasses_cache) = (false, true);
         let validators = memo.iter().flat_map(|it| [(IF_NONE_MATCH, &it.etag), (IF_MODIFIED_SINCE, &it.last_modified)]);
         let header = |(name, value): (_, &Option<String>)| Some((name, HeaderValue::from_str(value.as_ref()?).ok()?));

@@ -16,7 +16,7 @@ use super::dns::Reach;
 use super::failure::{self, Failure};
 use super::headers::DefaultHeaders;
 use super::store::{Key, Owner, Reply, Store};
-use super::{Delivery, Fetcher, Method, Purpose, Request, Response, ResponseId, Tail, TailSlot, response};
+use super::{Delivery, Fetcher, Method, Purpose, Request, Response, Tail, TailSlot, response};
 use crate::host_limiter::{Answer, Lane, Permit};
 use crate::{Budget, Error, FetchConfig};
 
@@ -156,18 +156,8 @@ impl Exchange {
             return Err(failure::body(url, cut, network.config.max_body));
         }
 
-        let response = Response {
-            id: ResponseId::next(),
-            url: url.clone(),
-            redirected: false,
-            is_repeatable: self.request.method.is_safe(),
-            status,
-            headers: Arc::new(headers),
-            body: bytes,
-            is_partial: cut.is_some(),
-            tail: TailSlot::new(tail),
-            fresh_until: None,
-        };
+        let whole = Response::of(&self.request, status, headers, bytes);
+        let response = Response { is_partial: cut.is_some(), tail: TailSlot::new(tail), ..whole };
         let retry = if cut == Some(Cut::Broken) { Retry::soon_if(true) } else { self.retry_for(&response) };
         let result = Ok(network.store.keep(self, response));
         Ok((status, Outcome { result, retry, ran_out_of_time: cut == Some(Cut::Stalled) }))

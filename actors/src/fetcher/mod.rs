@@ -14,6 +14,7 @@ mod headers;
 mod proxy;
 mod request;
 mod response;
+mod screened;
 mod store;
 mod tail;
 mod tapped;
@@ -43,6 +44,8 @@ pub(crate) use tls::Trust;
 use url::Url;
 
 use crate::call::after;
+use crate::extensions::Extensions;
+use crate::filter_lists::Lists;
 use crate::host_limiter::{Lane, Pace, Permit};
 use crate::{Address, Budget, Call, Child, Error, FetchConfig, Tenant};
 
@@ -59,6 +62,9 @@ pub struct Fetcher {
     network: Arc<Network>,
     /// Who is told of the writes that sessions' pages make.
     pub(crate) witness: Option<crate::routes::Routes>,
+    /// What screens the requests of pages.
+    pub(crate) lists: Lists,
+    pub(crate) extensions: Option<Arc<Extensions>>,
 }
 
 impl Fetcher {
@@ -79,15 +85,13 @@ impl Fetcher {
         });
         let shared = network.clone();
         let (address, child) = Child::new("fetcher", move |address| {
-            (
-                FetcherActor {
-                    fetcher: Fetcher { address: address.clone(), network: shared.clone(), witness: None },
-                    pace,
-                },
-                (),
-            )
+            (FetcherActor { fetcher: Fetcher::plain(address.clone(), shared.clone()), pace }, ())
         });
-        Ok((Fetcher { address, network, witness: None }, child))
+        Ok((Fetcher::plain(address, network), child))
+    }
+
+    fn plain(address: Address<Message>, network: Arc<Network>) -> Fetcher {
+        Fetcher { address, network, witness: None, lists: Lists::default(), extensions: None }
     }
 
     /// Fetches a resource. Any status is a response. Dropping the future closes the connection, unless another caller
@@ -103,9 +107,9 @@ impl Fetcher {
         let chain = async {
             loop {
                 strip_userinfo(&mut request.url);
-                let response = match request.profile.tap().filter(|tap| tap.is_on()) {
-                    Some(tap) => Box::pin(self.tapped_hop(&request, tap, call, deadline)).await?,
-                    None => self.hop(&request, call, deadline).await?,
+                let response = match request.kind.filter(|_| !self.lists.is_empty() || self.extensions.is_some()) {
+                    Some(kind) => Box::pin(self.screened_hop(&request, kind, call, deadline)).await?,
+                    None => self.watched_hop(&request, call, deadline).await?,
                 };
                 if !(request.follow_redirects && request.follow(&response)?) {
                     return Ok::<_, Error>(response);
@@ -133,6 +137,13 @@ impl Fetcher {
     /// The most bytes in one reply.
     pub fn max_body(&self) -> usize {
         self.network.config.max_body
+    }
+
+    async fn watched_hop(&self, request: &Request, call: &Call, deadline: Instant) -> Result<Response, Error> {
+        match request.profile.tap().filter(|tap| tap.is_on()) {
+            Some(tap) => Box::pin(self.tapped_hop(request, tap, call, deadline)).await,
+            None => self.hop(request, call, deadline).await,
+        }
     }
 
     /// Gets the reply for one address, with retries.

@@ -1,6 +1,7 @@
 //! What is asked of the Fetcher, and how a redirect changes it.
 
 use bytes::Bytes;
+use gleaner_addons::Kind;
 use gleaner_policy::cookies::Access;
 use gleaner_policy::site::{is_same_origin, is_same_site};
 use reqwest::Method;
@@ -29,6 +30,8 @@ pub struct Request {
     pub body: Option<Bytes>,
     /// What it is for.
     pub purpose: Purpose,
+    /// What it is to filter lists and extensions. They do not see one without, which is gleaner's own affair.
+    pub kind: Option<Kind>,
     /// The page that asks, or `None` if the agent does. `Referer` and SameSite follow from it.
     pub initiator: Option<Url>,
     /// How the initiator comes to ask.
@@ -47,6 +50,8 @@ pub struct Request {
     pub delivery: Delivery,
     /// An endpoint that the operator chose. It may be private, but a redirect that leaves it is guarded.
     pub trusted_origin: Option<Origin>,
+    /// Whether the reply's cookies wait for [`Request::take_cookies`], since an extension may remove them.
+    pub(super) holds_cookies_back: bool,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,
 }
@@ -85,6 +90,7 @@ impl Request {
             omitted: Vec::new(),
             body: None,
             purpose,
+            kind: None,
             initiator: None,
             manner: Manner::default(),
             profile: profile.clone(),
@@ -94,8 +100,14 @@ impl Request {
             is_tried_once: false,
             delivery: Delivery::Whole,
             trusted_origin: None,
+            holds_cookies_back: false,
             trail: Vec::new(),
         }
+    }
+
+    /// The same for a document that a tab is to show.
+    pub fn for_page(url: Url, profile: &Profile) -> Request {
+        Request { kind: Some(Kind::MainFrame), ..Request::new(url, Purpose::Document, profile) }
     }
 
     /// If `response` is a redirect, becomes the request for its target and returns true. Fails on a loop, and on a
@@ -163,6 +175,13 @@ impl Request {
     pub(super) fn credentials(&self) -> Option<&HeaderMap> {
         let applies = self.with_credentials && self.trail.iter().all(|url| is_same_origin(url, &self.url));
         applies.then(|| self.profile.credentials_for(&self.url))?
+    }
+
+    /// Gives the profile the cookies that a reply sets.
+    pub(super) fn take_cookies(&self, headers: &HeaderMap) {
+        for cookie in headers.get_all(header::SET_COOKIE).iter().filter(|_| self.with_credentials) {
+            self.profile.store_cookie(&self.url, cookie.as_bytes(), self.cookie_access());
+        }
     }
 
     pub(super) fn cookie_access(&self) -> Access {

@@ -10,7 +10,7 @@ use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, LOCATION};
 use url::Url;
 
-use super::TailSlot;
+use super::{Request, TailSlot};
 
 /// A whole reply, decoded. Clones share its headers and body.
 #[derive(Clone, Debug)]
@@ -36,9 +36,28 @@ pub struct Response {
     /// Until when the cache gives out this reply unchecked. `None` if it is not kept, and then nothing made from it
     /// should be.
     pub fresh_until: Option<Instant>,
+    /// If an extension has stopped the request and put this in place of its reply, by which rule.
+    pub stands_in_by: Option<Arc<str>>,
 }
 
 impl Response {
+    /// A whole reply to `request`, which has not been cached.
+    pub(super) fn of(request: &Request, status: u16, headers: HeaderMap, body: Bytes) -> Response {
+        Response {
+            id: ResponseId::next(),
+            url: request.url.clone(),
+            redirected: !request.trail.is_empty(),
+            is_repeatable: request.method.is_safe(),
+            status,
+            headers: Arc::new(headers),
+            body,
+            is_partial: false,
+            tail: TailSlot::default(),
+            fresh_until: None,
+            stands_in_by: None,
+        }
+    }
+
     /// The last value of a header, if it is UTF-8.
     pub fn header(&self, name: &str) -> Option<&str> {
         str::from_utf8(self.headers.get_all(name).iter().next_back()?.as_bytes()).ok()
@@ -71,7 +90,7 @@ pub(super) fn location(status: u16, headers: &HeaderMap) -> Option<Cow<'_, str>>
 pub struct ResponseId(u64);
 
 impl ResponseId {
-    pub(super) fn next() -> ResponseId {
+    fn next() -> ResponseId {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         ResponseId(NEXT.fetch_add(1, Relaxed))
     }

@@ -93,10 +93,8 @@ impl Reply {
 
     /// Makes it the response to `request`, and gives that request's profile the cookies.
     pub fn deliver(&self, request: &Request) -> Response {
-        if request.with_credentials {
-            for cookie in self.response.headers.get_all(header::SET_COOKIE) {
-                request.profile.store_cookie(&request.url, cookie.as_bytes(), request.cookie_access());
-            }
+        if !request.holds_cookies_back {
+            request.take_cookies(&self.response.headers);
         }
         Response { url: request.url.clone(), redirected: !request.trail.is_empty(), ..self.response.clone() }
     }

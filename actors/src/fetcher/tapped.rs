@@ -1,12 +1,11 @@
 //! The requests of a tab that is being driven, which are logged, and which its routes may change or answer.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use gleaner_discover::effects;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{Fetcher, Purpose, Request, Response, ResponseId, TailSlot, failure};
+use super::{Fetcher, Purpose, Request, Response, failure};
 use crate::tap::Verdict;
 use crate::{Call, Code, Error, Exchange, Tap};
 
@@ -18,19 +17,22 @@ impl Fetcher {
         call: &Call,
         deadline: Instant,
     ) -> Result<Response, Error> {
-        let (mut request, own) = (request.clone(), self.network.headers.for_request(request));
+        let (mut request, mut own) = (request.clone(), self.network.headers.for_request(request));
         let header = |name: &str| Some(own.get(name)?.to_str().ok()?.to_owned());
         let verdict = tap.rules().decide(&request.url, header);
-        if let Verdict::Send { set, removed } = &verdict {
+        if let Verdict::Send { set, removed } = &verdict
+            && !(set.is_empty() && removed.is_empty())
+        {
             request.headers.extend(header_map(set));
             request.omitted.extend(removed.iter().filter_map(|name| name.parse().ok()));
+            own = self.network.headers.for_request(&request);
         }
         let is_static = matches!(request.purpose, Purpose::Script | Purpose::Stylesheet);
         let number = tap.begin(Exchange {
             method: request.method.to_string(),
             url: request.url.to_string(),
             is_static,
-            request_headers: pairs(&self.network.headers.for_request(&request)),
+            request_headers: pairs(&own),
             request_body: request.body.as_deref().map(|body| tap.kept(body)),
             ..Exchange::default()
         });
@@ -40,18 +42,7 @@ impl Fetcher {
         };
         let effect = || effects::of(request.method.as_str(), &request.url, request.body.as_deref());
         let outcome = match verdict {
-            Verdict::Reply { status, headers, body } => Ok(Response {
-                id: ResponseId::next(),
-                url: request.url.clone(),
-                redirected: !request.trail.is_empty(),
-                is_repeatable: request.is_read(),
-                status,
-                headers: Arc::new(header_map(&headers)),
-                body,
-                is_partial: false,
-                tail: TailSlot::default(),
-                fresh_until: None,
-            }),
+            Verdict::Reply { status, headers, body } => Ok(Response::of(&request, status, header_map(&headers), body)),
             Verdict::Send { .. } if is_offline => Err(failure::offline(&request.url)),
             Verdict::Send { .. } if refused.is_some_and(|least| effect() >= least) => {
                 Err(Error::new(Code::Blocked, "a page sends no write while it is learned", "drive it in a session"))

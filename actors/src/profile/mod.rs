@@ -5,8 +5,8 @@ mod saved;
 pub(crate) mod shelf;
 mod storage;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 pub use credentials::Credentials;
@@ -18,7 +18,7 @@ pub(crate) use saved::{Cookie as SavedCookie, SavedProfile};
 use storage::Storage;
 use url::{Origin, Url};
 
-use crate::Tap;
+use crate::{Tap, extensions};
 
 /// Cookies, credentials and storage, shared by a visitor's fetches and pages. The default is an anonymous visitor.
 #[derive(Clone, Default)]
@@ -34,6 +34,8 @@ struct Visitor {
     /// Each tab has its own.
     session_storage: Arc<Mutex<Storage>>,
     tap: Option<Arc<Tap>>,
+    /// Its tab as extensions see it, once one has.
+    extension_tab: Arc<OnceLock<Arc<extensions::Tab>>>,
 }
 
 /// What sites have left with a visitor.
@@ -62,8 +64,18 @@ impl Profile {
         Profile(Arc::new(Visitor {
             tap: Some(Arc::new(tap)),
             session_storage: Arc::default(),
+            extension_tab: Arc::default(),
             ..Visitor::clone(&self.0)
         }))
+    }
+
+    /// The same visitor on an errand that, to extensions, is not in the tab that it came from.
+    pub(crate) fn aside(&self) -> Profile {
+        Profile(Arc::new(Visitor { extension_tab: Arc::default(), ..Visitor::clone(&self.0) }))
+    }
+
+    pub(crate) fn extension_tab(&self) -> &OnceLock<Arc<extensions::Tab>> {
+        &self.0.extension_tab
     }
 
     /// The same visitor in the same tab, which something else watches.

@@ -7,6 +7,7 @@ use gleaner_policy::site::Site;
 use gleaner_wire::{Limits, Load, Wait};
 
 use super::Broker;
+use crate::extensions::Party;
 use crate::{Config, Tenant};
 
 /// Whom a worker serves once it has run a page's code.
@@ -46,6 +47,7 @@ impl Job {
             heeds_policies: !config.render.no_csp,
             checks_integrity: !config.render.no_sri,
             user_agent: config.fetch.user_agent.clone(),
+            mimics_chrome: config.fetch.tls_mimic,
             languages: languages.map(|language| language.trim().to_owned()).collect(),
             storage: self.broker.storage(),
             wait: self.wait.clone().map(|wait| Wait { time: wait.time.min(time_left), ..wait }),
@@ -53,6 +55,7 @@ impl Job {
             is_driven: self.is_driven,
             is_offline: self.broker.tap().is_some_and(|tap| tap.rules().is_offline),
             viewport: self.broker.tap().and_then(|tap| tap.viewport()).unwrap_or_default(),
+            role: self.broker.party().map(Party::role).unwrap_or_default(),
             limits: Limits { time: config.render.timeout.min(time_left), memory },
         }
     }

@@ -10,14 +10,14 @@ mod process;
 mod vetting;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, Once, OnceLock, Weak};
 use std::time::Duration;
 
 pub use broker::{Broker, Folder};
 use broker::{Outgoing, Room};
 use bytes::Bytes;
 use gleaner_dom::ResourceType;
-use gleaner_wire::{Load, Piece, Ready, Rendered, RequestId, Response, Resume, ScriptHash, ToServer, ToWorker};
+use gleaner_wire::{Event, Load, Piece, Ready, Rendered, RequestId, Response, Resume, ScriptHash, ToServer, ToWorker};
 pub use job::{Binding, Job};
 use metrics::gauge;
 use pipes::{Credit, Outbox};
@@ -119,6 +119,8 @@ enum Message {
     Heard(ToServer, Credit),
     Answered(RequestId, Box<Result<Response, String>>),
     Streamed(RequestId, Piece, Room),
+    /// For an extension's code, if the worker still has this Broker's page.
+    Event(Weak<Broker>, Event),
     /// The worker is of no more use, for this reason.
     Failed(String),
 }
@@ -219,6 +221,11 @@ impl Actor for RendererActor {
                 }
             }
             Message::Streamed(id, piece, room) => worker.pass_on(id, piece, room),
+            Message::Event(broker, event) => {
+                if worker.page().is_some_and(|render| Arc::as_ptr(&render.broker) == broker.as_ptr()) {
+                    worker.outbox.send(ToWorker::Event(event));
+                }
+            }
             Message::Failed(reason) => myself.stop(Some(reason)),
         }
         Ok(())
@@ -244,6 +251,7 @@ impl Worker {
             ToServer::Started => self.begin(myself),
             ToServer::Fetch(request) => self.fetch(request, credit, myself),
             ToServer::Abort(id) => drop(self.running().and_then(|render| render.requests.remove(&id))),
+            ToServer::Call(call) => self.call(call, credit, myself),
             ToServer::Send(id, piece) => self.send_on_socket(id, piece),
             ToServer::GetCookies => {
                 let cookies = self.running().map(|render| render.broker.cookies());
@@ -283,12 +291,8 @@ impl Worker {
     fn fetch(&mut self, request: gleaner_wire::Request, credit: Credit, myself: &ActorRef<Message>) {
         let (id, (outgoing, queued)) =
             (request.id, (request.resource == ResourceType::WebSocket).then(Outgoing::new).unzip());
-        let admitted = match self.running() {
-            None => Err("the page has been closed".to_owned()),
-            Some(render) if render.requests.len() >= MAX_PENDING_REQUESTS => {
-                Err("too many requests at once".to_owned())
-            }
-            Some(render) => render.broker.admit(request).map(|exchange| {
+        let admitted = self.with_room().and_then(|render| {
+            render.broker.admit(request).map(|exchange| {
                 let myself = myself.clone();
                 let task = tokio::spawn(async move {
                     let answer = |answer| drop(myself.cast(Message::Answered(id, Box::new(answer))));
@@ -297,11 +301,40 @@ impl Worker {
                         .await;
                 });
                 render.requests.insert(id, Open { _task: AbortOnDropHandle::new(task), outgoing });
-            }),
-        };
+            })
+        });
         if let Err(refusal) = admitted {
             self.outbox.answer(ToWorker::Response(id, Err(refusal)), credit);
         }
+    }
+
+    fn call(&mut self, call: gleaner_wire::Call, credit: Credit, myself: &ActorRef<Message>) {
+        let (id, party) = (
+            call.id,
+            self.with_room().and_then(|render| {
+                render.broker.party().cloned().map(|party| (party, render)).ok_or("no extension is loaded".to_owned())
+            }),
+        );
+        let (party, render) = match party {
+            Ok(found) => found,
+            Err(refusal) => return self.outbox.answer(ToWorker::Response(id, Err(refusal)), credit),
+        };
+        let answer = party.call(call, || {
+            let (myself, broker) = (myself.clone(), Arc::downgrade(&render.broker));
+            Box::new(move |event| drop(myself.cast(Message::Event(broker.clone(), event))))
+        });
+        let (myself, url) = (myself.clone(), render.broker.url().clone());
+        let task = tokio::spawn(async move {
+            let answer = answer.await.map(|body| Response::local(url, Vec::new(), body.into()));
+            drop((myself.cast(Message::Answered(id, Box::new(answer))), credit));
+        });
+        render.requests.insert(id, Open { _task: AbortOnDropHandle::new(task), outgoing: None });
+    }
+
+    /// Its page, if that may ask for one more thing.
+    fn with_room(&mut self) -> Result<&mut Render, String> {
+        let render = self.running().ok_or("the page has been closed")?;
+        if render.requests.len() < MAX_PENDING_REQUESTS { Ok(render) } else { Err("too many requests at once".into()) }
     }
 
     /// Whether the page still waits for this request, which is forgotten if this `is_last` of it.

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::Session;
 use crate::browser::{Document, Visit, first_request, onward_request};
-use crate::fetcher::{Manner, Purpose, Request};
+use crate::fetcher::{Manner, Request};
 use crate::{Call, Code, Error, Open, Opened, Scripts, Source};
 
 const STAYED: &str = "The site answered with no content, so the session stays on the page where it was.";
@@ -153,7 +153,7 @@ impl Session {
     ) -> Result<Opened, Error> {
         let browser = self.browser.clone();
         let visit = browser.visit(self.profile(), browser.scripts_for(scripts, None)?, None, call);
-        let document = self.ask_for(&visit, Request::new(url, Purpose::Document, self.profile())).await?;
+        let document = self.ask_for(&visit, Request::for_page(url, self.profile())).await?;
         self.arrive(&visit, document, Some(place)).await
     }
 

@@ -18,7 +18,7 @@ const FILE_NAME: &str = "state.sqlite";
 const APPLICATION_ID: i32 = 0x676c_6e72;
 
 /// Each takes the file from one version to the next, so their count is the version.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema_2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
 
 /// A file up to this size is checked whole when it is opened. In a larger one, damage shows when it is met.
 const MOST_CHECKED_BYTES: u64 = 64 << 20;

@@ -1,6 +1,7 @@
 //! The one writer of the SQLite file. SQLite blocks, so the actor owns a thread, and each message is one transaction.
 
 mod excerpts;
+mod extensions;
 mod file;
 mod frontier;
 mod jobs;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
 pub use excerpts::Hit;
+pub use extensions::Item;
 use file::Database;
 pub use jobs::{JobKind, JobState, Record, StoredJob, deleted};
 pub use locks::Lock;

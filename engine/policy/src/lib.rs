@@ -12,6 +12,7 @@ pub mod identity;
 pub mod input;
 pub mod integrity;
 pub mod mask;
+pub mod match_pattern;
 pub mod mirror;
 pub mod refresh;
 pub mod robots;

@@ -183,6 +183,7 @@ export function submit(
   options: { boundary: string; target: string },
 ): void;
 
+export function mimicsChrome(): boolean;
 export function userAgent(): string;
 export function isOffline(): boolean;
 export function languages(): string[];
@@ -358,3 +359,10 @@ export function wasmLength(id: number): number;
 export function wasmGet(id: number, index?: number): unknown;
 export function wasmSet(id: number, value: unknown, index?: number): void;
 export function wasmGrow(id: number, count: number, value?: unknown): number;
+
+/** Calls a function of the server's half of this realm's extension. The arguments and the answer are JSON. */
+export function callServer(name: string, list: string, callback: (isOk: boolean, said: string) => void): void;
+export function callServerNow(name: string): string;
+/** In a background: calls back once the work that is under way has ended, or after this long. */
+export function whenQuiet(callback: () => void, milliseconds: number): void;
+export function matchesPattern(pattern: string, url: string): boolean;

@@ -90,6 +90,11 @@ impl Link {
         None
     }
 
+    /// Waits up to `patience` for any message, which is kept for later.
+    pub fn await_message(&self, patience: Duration) {
+        self.set_aside.borrow_mut().extend(self.inbox.messages.recv_timeout(patience));
+    }
+
     /// Whether a page is waiting.
     pub fn has_load(&self) -> bool {
         let mut set_aside = self.set_aside.borrow_mut();
@@ -106,13 +111,15 @@ impl Link {
         }
     }
 
-    /// Sleeps until the page is resumed or unloaded. Responses are kept for its next turn; other answers came too late,
+    /// Sleeps until the page is resumed or unloaded. Responses and events are kept for its next turn; other answers came too late,
     /// and must not be taken for the answers to later questions.
     pub fn pause(&self) -> Option<ToWorker> {
         let mut responses = VecDeque::new();
         loop {
             match self.next()? {
-                response @ (ToWorker::Response(..) | ToWorker::Piece(..)) => responses.push_back(response),
+                response @ (ToWorker::Response(..) | ToWorker::Piece(..) | ToWorker::Event(_)) => {
+                    responses.push_back(response)
+                }
                 resume @ ToWorker::Resume(_) => {
                     self.set_aside.replace(responses);
                     return Some(resume);

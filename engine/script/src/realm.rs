@@ -1,11 +1,13 @@
-//! All that the scripts of one global object can reach: the page's, a frame's or a worker's.
+//! All that the scripts of one global object can reach: the page's, a frame's, a worker's or an extension's.
 
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
 use gleaner_dom::{Dom, NodeId};
+use gleaner_wire::ExtensionId;
 
 use crate::bridge::{Bridge, Native};
+use crate::extensions::Extensions;
 use crate::frames::{Frame, Frames};
 use crate::link::Link;
 use crate::loader::Loader;
@@ -36,6 +38,7 @@ pub struct Realm {
     pub driving: Rc<Driving>,
     pub environment: Environment,
     pub event_loop: Rc<EventLoop>,
+    pub extensions: Extensions,
     pub frames: Rc<Frames>,
     pub loader: Loader,
     pub network: Rc<Network>,
@@ -52,6 +55,11 @@ pub enum Place {
     Worker {
         owner: Context,
         object: Value,
+    },
+    /// That of one extension's content scripts in a window.
+    World {
+        window: Context,
+        extension: ExtensionId,
     },
 }
 
@@ -81,6 +89,7 @@ impl Realm {
             driving: Rc::default(),
             environment: Environment::default(),
             event_loop: Rc::default(),
+            extensions: Extensions::default(),
             frames: Rc::default(),
             loader: Loader::default(),
             network: Rc::default(),
@@ -109,6 +118,7 @@ impl Realm {
             driving: self.driving.clone(),
             environment: self.environment.for_sibling(),
             event_loop: self.event_loop.clone(),
+            extensions: Extensions::default(),
             frames: self.frames.clone(),
             loader: self.loader.for_sibling(),
             network: self.network.clone(),
@@ -140,7 +150,7 @@ impl Realm {
         self.abort_all_fetches();
         for context in Context::all() {
             context.enter(|other| {
-                if !other.is_closed() && matches!(other.place, Place::Worker { owner, .. } if owner == self.context) {
+                if !other.is_closed() && matches!(other.place, Place::Worker { owner, .. } | Place::World { window: owner, .. } if owner == self.context) {
                     other.close();
                 }
             });

@@ -9,6 +9,7 @@
 //! Whatever a worker sends may have been written by a page.
 
 mod appeals;
+mod extension;
 mod frame;
 mod page;
 mod pdf;
@@ -17,6 +18,10 @@ mod resume;
 
 pub use appeals::{Appeals, Download};
 use bytes::Bytes;
+pub use extension::{
+    Call, ContentScript, Event, ExtensionId, FILTERED, FrameId, HEARTBEAT, Injection, Milestone, Moment, News, Role,
+    Topic, longest_task,
+};
 pub use frame::{HEADER_BYTES, MAX_FRAME_BYTES, body_length, decode, encode, read};
 pub use page::{Limits, Load, Navigation, Rendered, StorageArea, StorageItems, Wait};
 pub use pdf::{PdfBlock, PdfEvent, PdfJob, PdfPage};
@@ -31,10 +36,12 @@ pub enum ToWorker {
     Load(Box<Load>),
     /// Run the paused page for another turn.
     Resume(Box<Resume>),
-    /// The outcome of a [`ToServer::Fetch`]. The error is for the console; scripts see only a network error.
+    /// The outcome of a [`ToServer::Fetch`] or a [`ToServer::Call`]. The error is for the console; scripts see only a network error.
     Response(RequestId, Result<Response, String>),
     /// More of a response that is open.
     Piece(RequestId, Piece),
+    /// Something for an extension's code.
+    Event(Event),
     /// Answers [`ToServer::GetCookies`] with the value of `document.cookie`.
     Cookies(String),
     /// Answers [`ToServer::GetBytecode`].
@@ -54,6 +61,8 @@ pub enum ToServer {
     Fetch(Request),
     /// The page no longer wants it.
     Abort(RequestId),
+    /// A question of an extension's code, or about it.
+    Call(Call),
     /// The page sends a message on a socket, or closes it.
     Send(RequestId, Piece),
     /// The page reads `document.cookie`. The worker blocks for the answer.

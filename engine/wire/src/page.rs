@@ -8,7 +8,7 @@ use gleaner_dom::style::Viewport;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Appeals, Prompt};
+use crate::{Appeals, Prompt, Role};
 
 /// A document to render, and all that its scripts may know.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +29,8 @@ pub struct Load {
     pub checks_integrity: bool,
     /// The value of `navigator.userAgent`.
     pub user_agent: String,
+    /// Whether scripts are to take it for a person's Chrome.
+    pub mimics_chrome: bool,
     /// The value of `navigator.languages`.
     pub languages: Vec<String>,
     /// The origin's storage.
@@ -43,6 +45,8 @@ pub struct Load {
     pub is_offline: bool,
     /// The size of the window.
     pub viewport: Viewport,
+    /// What it has to do with extensions.
+    pub role: Role,
     /// When to stop.
     pub limits: Limits,
 }

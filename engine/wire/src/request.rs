@@ -74,6 +74,14 @@ pub struct Response {
     pub is_open: bool,
 }
 
+impl Response {
+    /// A whole 200 that no server has sent.
+    pub fn local(url: Url, headers: Vec<(String, String)>, body: Bytes) -> Response {
+        let (kind, status_text) = (ResponseKind::Basic, "OK".to_owned());
+        Response { kind, url, redirected: false, status: 200, status_text, headers, body, is_open: false }
+    }
+}
+
 /// What follows an open response, or goes out on a socket.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Piece {

@@ -38,6 +38,10 @@ struct Listed<'a> {
     failed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    blocked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<&'a str>,
 }
 
 impl Tool for Requests {
@@ -53,7 +57,10 @@ impl Tool for Requests {
         let list = Survey::new(&server.settings).run(target, server, call, move |inspector, record| {
             let render = render_of(inspector.page(), record);
             let is_wanted = |request: &&RequestRecord| types.is_empty() || types.contains(&request.resource);
-            let requests = render.iter().flat_map(|it| &it.requests).filter(is_wanted);
+            let made = render.iter().flat_map(|it| &it.requests);
+            let sheets =
+                inspector.page().stopped_sheets.iter().filter(|sheet| made.clone().all(|it| it.url != sheet.url));
+            let requests = made.clone().chain(sheets).filter(is_wanted);
             record.list("requests", requests.clone().count(), offset, requests.skip(offset).map(listed));
             Ok(())
         });
@@ -79,5 +86,7 @@ fn listed(request: &RequestRecord) -> Listed<'_> {
         r#type: request.resource,
         failed: request.error.is_some(),
         error: request.error.as_deref(),
+        blocked: request.rule.is_some(),
+        rule: request.rule.as_deref(),
     }
 }

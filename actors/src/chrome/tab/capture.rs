@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use crate::browser::Styling;
 use gleaner_distill::accessibility::displays;
 use gleaner_dom::capture::{self, Assembled, Capture, Part};
 use gleaner_dom::select::Selector;
-use gleaner_dom::style::LinkedSheets;
 use gleaner_dom::{Dom, LiveId, NodeId, Page, RenderReport, RequestRecord, ResourceType, Source};
+use gleaner_wire::FILTERED;
 use serde_json::json;
 use serde_json::value::RawValue;
 use tokio::time::timeout;
@@ -111,7 +112,7 @@ impl Inner {
             RenderReport { run, console, errors, requests, net_pending: facts.pending, ..RenderReport::default() };
         let _memory =
             visit.parts.budget.hold(&visit.call.tenant, replies.iter().map(|(json, ..)| json.get().len()).sum())?;
-        let wait = visit.wait.clone();
+        let (wait, styling) = (visit.wait.clone(), Styling::of_lists(visit.parts).await);
         let build = move |stop: &dyn Fn() -> bool| {
             let part =
                 |(json, generation, owner): Reply| Some(Part { capture: parse::<Capture>(&json)?, generation, owner });
@@ -121,7 +122,7 @@ impl Inner {
             let Assembled { dom, live_ids, boxes, is_cut } = capture::assemble(&parts);
             let source =
                 Source { url, status: if facts.status == 0 { 200 } else { facts.status }, html: "".into(), is_cut };
-            let mut page = Page::new(source, dom, &LinkedSheets::default(), stop);
+            let mut page = styling.page(source, dom, stop);
             page.render =
                 Some(RenderReport { live_ids, boxes, wait_met: wait.map(|wait| is_met(&wait, &page)), ..report });
             page
@@ -145,6 +146,7 @@ fn request_record(Exchange { method, url, is_static, status, error, .. }: Exchan
         url,
         resource: if is_static { ResourceType::Script } else { ResourceType::Fetch },
         status,
+        rule: error.as_ref().and_then(|error| Some(error.strip_prefix(FILTERED)?.strip_prefix(": ")?.to_owned())),
         error,
     }
 }

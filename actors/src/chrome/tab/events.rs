@@ -34,6 +34,8 @@ pub struct State {
     pub loads: HashMap<String, Load>,
     /// Set while the tab shows Chrome's own page about an address that could not be loaded.
     pub unreachable: Option<Url>,
+    /// The last document that the tab has asked for, while filter lists are loaded.
+    pub asked_for: Option<Url>,
     pub loss: Option<&'static str>,
     /// Each after the one that it is in.
     pub frames: Vec<RemoteFrame>,

@@ -2,6 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
+use gleaner_addons::{Kind, Request};
+use gleaner_wire::FILTERED;
+use metrics::counter;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -45,8 +48,10 @@ impl Inner {
     pub(super) fn apply_rules_in(&self, session: &str, have_changed: bool) -> Vec<Sent> {
         let rules = self.profile.tap().map(|tap| tap.rules()).map(|rules| (!rules.routes.is_empty(), rules.is_offline));
         let (has_routes, is_offline) = rules.unwrap_or_default();
-        let (steers, needs_network) =
-            (has_routes || self.profile.auth().is_some(), is_offline || self.context.config.chrome.captures_network);
+        let (steers, needs_network) = (
+            has_routes || self.profile.auth().is_some() || self.context.lists.is_some(),
+            is_offline || self.context.config.chrome.captures_network,
+        );
         let conditions =
             json!({ "offline": is_offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
         let was_offline = have_changed && self.state.borrow().is_offline;
@@ -72,6 +77,13 @@ impl Inner {
         let Some((url, tap)) = Url::parse(text(&paused["request"]["url"])).ok().zip(self.profile.tap()) else {
             return drop(self.send_to(session, "Fetch.continueRequest", order));
         };
+        if let Some(rule) = self.rule_against(&url, paused) {
+            counter!("gleaner_blocked_requests_total", "by" => "list").increment(1);
+            let number = self.state.borrow().requests.get(text(&paused["networkId"])).copied().flatten();
+            tap.amend(number, |exchange| exchange.error = Some(format!("{FILTERED}: {rule}")));
+            order["errorReason"] = "BlockedByClient".into();
+            return drop(self.send_to(session, "Fetch.failRequest", order));
+        }
         let header = |name: &str| headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone());
         let verdict = tap.rules().decide(&url, header);
         let entries = |headers: Vec<(String, String)>| {
@@ -114,6 +126,27 @@ impl Inner {
         }
     }
 
+    fn rule_against(&self, url: &Url, paused: &Value) -> Option<String> {
+        let lists = self.context.lists.as_ref()?;
+        let kind = match text(&paused["resourceType"]) {
+            "Document" if paused["frameId"] == self.claim.target => {
+                self.change(|state| state.asked_for = Some(url.clone()));
+                return None;
+            }
+            "Document" => Kind::SubFrame,
+            "Stylesheet" => Kind::Stylesheet,
+            "Script" => Kind::Script,
+            "Image" => Kind::Image,
+            "Font" => Kind::Font,
+            "Media" => Kind::Media,
+            "XHR" | "Fetch" | "EventSource" => Kind::Xmlhttprequest,
+            "Ping" => Kind::Ping,
+            _ => Kind::Other,
+        };
+        let (state, method) = (self.state.borrow(), text(&paused["request"]["method"]));
+        lists.rule_against(&Request { url, initiator: state.asked_for.as_ref(), method, kind, tab: -1 })
+    }
+
     pub(super) fn note_request(&self, session: &str, event: &str, params: &Value) {
         let (Some(tap), id) = (self.profile.tap(), text(&params["requestId"])) else { return };
         let number = self.state.borrow().requests.get(id).copied().flatten();
@@ -150,7 +183,9 @@ impl Inner {
             }
             "responseReceived" => note_reply(&params["response"], true),
             "loadingFailed" | "loadingFinished" => {
-                tap.amend(number, |exchange| exchange.error = params["errorText"].as_str().map(str::to_owned));
+                tap.amend(number, |exchange| {
+                    exchange.error = exchange.error.take().or_else(|| params["errorText"].as_str().map(str::to_owned));
+                });
                 self.change(|state| state.requests.remove(id));
             }
             _ => {}

@@ -17,6 +17,7 @@ use super::ledger::{Entry, OUT_OF_BYTES};
 use super::relay::{Queued, Relay, Room};
 use super::{Broker, Folder};
 use crate::Error;
+use crate::extensions::Party;
 use crate::fetcher::header::{HeaderMap, HeaderName, HeaderValue, ORIGIN};
 use crate::fetcher::{self, Delivery, Method, Purpose, StatusCode, Tail};
 
@@ -63,6 +64,9 @@ impl Exchange {
             Some(folder) if self.request.url.scheme() == "file" => {
                 self.read_file(folder).await.map(|file| (file, None))
             }
+            _ if self.request.url.scheme() == gleaner_addons::SCHEME => {
+                self.read_packaged().await.map(|file| (file, None))
+            }
             _ if self.request.resource == ResourceType::WebSocket => self.open_socket().await,
             _ => self.fetch().await,
         };
@@ -77,12 +81,21 @@ impl Exchange {
     async fn read_file(&self, folder: &Folder) -> Result<Response, String> {
         let Request { url, resource, .. } = &self.request;
         let (content_type, body) = folder.read(url, *resource).await.map_err(|error| error.to_string())?;
+        self.hand_over(content_type.to_owned(), body, true).await
+    }
+
+    async fn read_packaged(&self) -> Result<Response, String> {
+        let party = self.broker.party().ok_or("no extension is loaded")?;
+        let (content_type, body) = party.extensions().file(&self.request.url, &self.broker.url).await?;
+        self.hand_over(content_type, body, matches!(party, Party::Page(_))).await
+    }
+
+    async fn hand_over(&self, content_type: String, body: Bytes, is_charged: bool) -> Result<Response, String> {
         self.check_integrity(&body, false).await?;
         let mut ledger = self.broker.ledger.lock();
         ledger.note_status(self.entry, 200);
-        ledger.charge_bytes(body.len())?;
-        let headers = vec![("content-type".to_owned(), content_type.to_owned())];
-        Ok(Response { status: 200, headers, body, ..self.blank(ResponseKind::Basic) })
+        ledger.charge_bytes(if is_charged { body.len() } else { 0 })?;
+        Ok(Response::local(self.request.url.clone(), vec![("content-type".to_owned(), content_type)], body))
     }
 
     async fn fetch(&self) -> Result<Answer, String> {
@@ -91,7 +104,7 @@ impl Exchange {
         let mut taint = Taint::new(self.broker.url.origin());
         loop {
             taint.visit(&hop.url);
-            let is_foreign = taint.is_cross_origin() && !self.broker.allows_cross_origin;
+            let is_foreign = taint.is_cross_origin() && !self.broker.may_read(&hop.url);
             self.check_target(&hop, is_foreign)?;
             let (needs_cors, origin) = (is_foreign && mode == Mode::Cors, taint.origin_header());
             hop.with_credentials = match credentials {
@@ -204,7 +217,7 @@ impl Exchange {
     }
 
     fn check_redirect(&self, target: &Url, has_left: bool) -> Result<(), String> {
-        let is_foreign = has_left || (target.origin() != self.broker.url.origin() && !self.broker.allows_cross_origin);
+        let is_foreign = has_left || (target.origin() != self.broker.url.origin() && !self.broker.may_read(target));
         if is_foreign
             && self.request.mode == Mode::Cors
             && (!target.username().is_empty() || target.password().is_some())
@@ -247,10 +260,14 @@ impl Exchange {
         Ok(())
     }
 
-    async fn send(&self, request: fetcher::Request) -> Result<fetcher::Response, String> {
+    async fn send(&self, mut request: fetcher::Request) -> Result<fetcher::Response, String> {
         let Broker { fetcher, call, ledger, .. } = &*self.broker;
         let call = call.lock().clone();
+        request.kind = Some(self.request.resource.into());
         let reply = fetcher.fetch(request, &call).await;
+        if let Some(rule) = reply.as_ref().map_or_else(Error::rule, |reply| reply.stands_in_by.as_deref()) {
+            ledger.lock().note_rule(self.entry, rule);
+        }
         let reply =
             reply.map_err(|error| if call.cancel.is_cancelled() { OUT_OF_BYTES.into() } else { describe(error) })?;
         ledger.lock().charge_bytes(reply.body.len()).inspect_err(|_| call.cancel.cancel())?;
@@ -293,7 +310,7 @@ impl Exchange {
 
 /// The detail is left out: it may name where another origin redirected to.
 fn describe(error: Error) -> String {
-    format!("{}; {}", error.cause(), error.fix())
+    if error.rule().is_some() { error.cause().to_owned() } else { format!("{}; {}", error.cause(), error.fix()) }
 }
 
 /// Scripts see each byte of a header as one character.

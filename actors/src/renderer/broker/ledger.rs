@@ -54,7 +54,14 @@ impl Ledger {
         let entry = Entry((self.log.len() < MAX_RECORDS).then(|| self.forgotten + self.log.len()));
         if entry.0.is_some() {
             let (method, url) = (recorded(&request.method), recorded(request.url.as_str()));
-            self.log.push(RequestRecord { method, url, resource: request.resource, status: None, error: None });
+            self.log.push(RequestRecord {
+                method,
+                url,
+                resource: request.resource,
+                status: None,
+                error: None,
+                rule: None,
+            });
         }
         entry
     }
@@ -62,6 +69,12 @@ impl Ledger {
     pub fn note_status(&mut self, entry: Entry, status: u16) {
         if let Some(record) = self.record(entry) {
             record.status = Some(status);
+        }
+    }
+
+    pub fn note_rule(&mut self, entry: Entry, rule: &str) {
+        if let Some(record) = self.record(entry) {
+            record.rule = Some(recorded(rule));
         }
     }
 

@@ -21,6 +21,7 @@ pub use relay::{Outgoing, Room};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
+use crate::extensions::Party;
 use crate::{Call, Fetcher, Profile, RenderConfig, Tap};
 
 /// The sockets and event sources that a page may have open at once, and as many other bodies may be streamed.
@@ -35,6 +36,8 @@ pub struct Broker {
     call: Mutex<Call>,
     allows_cross_origin: bool,
     folder: Option<Folder>,
+    /// Set if extensions are loaded.
+    party: Option<Party>,
     /// If set, these scripts are all that the page may ask for.
     only_scripts: Option<HashSet<Url>>,
     ledger: Mutex<Ledger>,
@@ -54,6 +57,7 @@ impl Broker {
             call: Mutex::new(call.within(call.remaining())),
             allows_cross_origin: config.allow_cross_origin,
             folder: None,
+            party: None,
             only_scripts: None,
             ledger: Mutex::new(Ledger::new(config.max_requests, config.max_bytes)),
             channels: Arc::new(Semaphore::new(MAX_OPEN)),
@@ -83,6 +87,20 @@ impl Broker {
     /// Lets a local page load from its folder.
     pub fn with_folder(self, folder: Option<Folder>) -> Broker {
         Broker { folder, ..self }
+    }
+
+    /// Lets extensions' code in the worker call the server.
+    pub fn with_party(self, party: Option<Party>) -> Broker {
+        Broker { party, ..self }
+    }
+
+    pub fn party(&self) -> Option<&Party> {
+        self.party.as_ref()
+    }
+
+    /// Whether `url` may be read without its origin's consent.
+    fn may_read(&self, url: &Url) -> bool {
+        self.allows_cross_origin || self.party.as_ref().is_some_and(|party| party.has_access(url))
     }
 
     /// Refuses every request but those for `scripts`, if there is such a list.
@@ -122,6 +140,8 @@ impl Broker {
                 && scripts.contains(&request.url)
         };
         let verdict = match self.only_scripts.as_ref().is_none_or(is_listed) {
+            // An extension's files cost no traffic, and are not for the page's policy to refuse.
+            _ if request.url.scheme() == gleaner_addons::SCHEME => Ok(()),
             true => ledger.charge_request(&request).and_then(|()| self.check_limits(&request, &request.url, false)),
             false => Err("requests from scripts are off (--js-no-network)".to_owned()),
         };

@@ -19,12 +19,14 @@ impl Page {
                 *text = apply(text).unwrap_or_else(|| std::mem::take(text));
             }
         }
+        let mut stopped_sheets = self.stopped_sheets.clone();
+        stopped_sheets.iter_mut().for_each(|sheet| sheet.url = apply(&sheet.url).unwrap_or_else(|| sheet.url.clone()));
         let html = apply(&self.source.html).map_or_else(|| self.source.html.clone(), Into::into);
         let mut address = |url: &Url| apply(url.as_str()).and_then(|it| it.parse().ok()).unwrap_or_else(|| url.clone());
         let source = Source { url: address(&self.source.url), html, ..self.source.clone() };
         let (base_url, pending_navigation) = (address(&self.base_url), self.pending_navigation.as_ref().map(address));
         let dom = self.dom.masked(mask).or_else(|| is_changed.then(|| self.dom.clone()))?;
         let (composed, styles, shown_text) = (self.composed.clone(), self.styles.clone(), self.shown_text);
-        Some(Page { source, render, pending_navigation, dom, composed, styles, base_url, shown_text })
+        Some(Page { source, render, pending_navigation, stopped_sheets, dom, composed, styles, base_url, shown_text })
     }
 }

@@ -11,7 +11,7 @@ use html5ever::local_name;
 pub use report::{ConsoleLevel, ConsoleMessage, RenderReport, RequestRecord, ResourceType};
 use url::Url;
 
-use crate::style::{self, Computed, LinkedSheets, Noscript, Own, Styles};
+use crate::style::{self, Computed, Imposed, LinkedSheets, Noscript, Own, Styles};
 use crate::{Composed, Dom, LiveId, NodeId, Tree, parse};
 
 /// A document as a person would see it, and how it came to be. As a [`Tree`] it is the composed tree.
@@ -22,6 +22,8 @@ pub struct Page {
     pub render: Option<RenderReport>,
     /// Where the page asked to go next, if that could not be followed.
     pub pending_navigation: Option<Url>,
+    /// The linked sheets that a filter kept from being fetched.
+    pub stopped_sheets: Vec<RequestRecord>,
     dom: Dom,
     composed: Composed,
     styles: Styles,
@@ -45,13 +47,24 @@ pub struct Source {
 impl Page {
     /// Composes the tree and decides what is visible. `should_stop` is asked from time to time. If it or a limit
     /// ends the work early, the rest of the page is hidden and [`Source::is_cut`] is set.
-    pub fn new(mut source: Source, mut dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
+    pub fn new(source: Source, dom: Dom, sheets: &LinkedSheets, should_stop: &dyn Fn() -> bool) -> Page {
+        Page::filtered(source, dom, sheets, &Imposed::default(), should_stop)
+    }
+
+    /// The same with the sheets of filter lists and extensions.
+    pub fn filtered(
+        mut source: Source,
+        mut dom: Dom,
+        sheets: &LinkedSheets,
+        imposed: &Imposed,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Page {
         let base_url = dom.base_url(&source.url);
         streaming::place_segments(&mut dom);
         dom.find_target(Dom::DOCUMENT, source.url.fragment().unwrap_or_default());
         let show = |dom: &Dom, noscript| {
             let composed = Composed::new(dom);
-            let styles = style::compute(dom, &composed, &base_url, sheets, noscript, should_stop);
+            let styles = style::compute(dom, &composed, &base_url, (sheets, imposed), noscript, should_stop);
             (composed, styles)
         };
         let (mut composed, mut styles) = show(&dom, Noscript::Hidden);
@@ -61,7 +74,18 @@ impl Page {
         }
         source.is_cut |= styles.is_cut;
         dom.shrink();
-        Page { source, render: None, pending_navigation: None, dom, composed, styles, base_url, shown_text }
+        let stopped_sheets = Vec::new();
+        Page {
+            source,
+            render: None,
+            pending_navigation: None,
+            stopped_sheets,
+            dom,
+            composed,
+            styles,
+            base_url,
+            shown_text,
+        }
     }
 
     /// A page at `https://example.com/` with no linked sheets and no scripts run.

@@ -44,6 +44,8 @@ pub struct RequestRecord {
     pub status: Option<u16>,
     /// Why it failed or was refused.
     pub error: Option<String>,
+    /// The rule of a filter list or an extension that kept it from going out.
+    pub rule: Option<String>,
 }
 
 /// What a page wants a resource for.

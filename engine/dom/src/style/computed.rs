@@ -56,7 +56,7 @@ pub enum Visibility {
 /// Why a node is hidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hidden {
-    /// It never makes a box: a comment, a script, the fallback of a video.
+    /// It never makes a box: a comment, a script, the fallback of a video, what a filter removes.
     NotRendered,
     /// `display: none`, `content-visibility: hidden` or the `hidden` attribute.
     Display,

@@ -31,6 +31,15 @@ use crate::{Composed, Dom, NodeId};
 /// The linked and imported sheets that could be fetched, by the address that was asked for.
 pub type LinkedSheets = HashMap<Url, Arc<Sheet>>;
 
+/// The [imposed](Sheet::imposed) sheets of a page. They come before its own.
+#[derive(Clone, Default)]
+pub struct Imposed {
+    /// For the tab's document.
+    pub top: Vec<Arc<Sheet>>,
+    /// For the document of each frame.
+    pub framed: Vec<Arc<Sheet>>,
+}
+
 /// How every node of a page is shown.
 #[derive(Clone)]
 pub(crate) struct Styles {
@@ -52,12 +61,12 @@ pub(crate) fn compute(
     dom: &Dom,
     composed: &Composed,
     base_url: &Url,
-    sheets: &LinkedSheets,
+    (sheets, imposed): (&LinkedSheets, &Imposed),
     noscript: Noscript,
     should_stop: &dyn Fn() -> bool,
 ) -> Styles {
     let budget = Budget::for_tree(dom, should_stop);
-    let scopes = Scopes::new(dom, Dom::DOCUMENT, base_url, sheets, &mut Library::default(), &budget);
+    let scopes = Scopes::new(dom, Dom::DOCUMENT, base_url, sheets, imposed, &mut Library::default(), &budget);
     let cascade = Cascade::new(dom, Some(composed), &scopes, budget);
     reveal::styles(dom, composed, survey::of(dom, composed, cascade, noscript))
 }

@@ -149,6 +149,11 @@ impl Dom {
             .then(|| self.attach_root(element, ShadowInit::default()))
     }
 
+    /// All such roots.
+    pub fn frame_roots(&self) -> impl Iterator<Item = NodeId> {
+        self.attached.iter().filter(|&(&host, _)| self.is_frame(host)).map(|(_, &root)| root)
+    }
+
     fn attach_root(&mut self, host: NodeId, init: ShadowInit) -> NodeId {
         let root = self.allocate(Data::ShadowRoot { host, init }, self.document_of(host));
         let is_connected = self.is_connected(host);

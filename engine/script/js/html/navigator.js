@@ -65,8 +65,9 @@ const facts = {
   product: "Gecko",
   productSub: "20030107",
   userAgent: host.userAgent(),
-  vendor: "",
+  vendor: host.mimicsChrome() ? "Google Inc." : "",
   vendorSub: "",
+  webdriver: !host.mimicsChrome(),
 };
 
 attributes(Navigator.prototype, Object.keys(facts), (_, name) => facts[name]);

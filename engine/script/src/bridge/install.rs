@@ -81,6 +81,12 @@ impl Realm {
         self.bridge.needs_page.borrow().iter().filter(|(_, needs)| !**needs).map(|(&name, _)| name).collect()
     }
 
+    /// The interfaces that have been installed, and what the files of the library that have run export.
+    pub fn parts_of_the_platform(&self) -> Result<Vec<Value>> {
+        let interfaces = Vec::from_iter(self.bridge.interfaces.borrow().values().map(|it| Ok(it.constructor.clone())));
+        interfaces.into_iter().chain(self.bridge.library.exports()).collect()
+    }
+
     /// Whether the engine has a global of this name.
     pub fn is_global(&self, name: &str) -> bool {
         ENTRIES.with(|entries| entries.contains_key(name))
@@ -152,6 +158,6 @@ impl Realm {
         }
         constructor.set_instance_prototype(&prototype)?;
         self.bridge.interfaces.borrow_mut().insert(name, Installed { constructor: constructor.clone(), prototype });
-        Ok(constructor)
+        self.keep_original(&constructor).map(|()| constructor)
     }
 }

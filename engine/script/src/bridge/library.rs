@@ -44,6 +44,10 @@ impl Library {
         let primordials = PRIMORDIALS.iter().map(|name| Value::global().get(name).unwrap_or(Value::UNDEFINED));
         Library { primordials: primordials.collect(), modules: RefCell::default(), excused_calls: Cell::default() }
     }
+
+    pub fn exports(&self) -> Vec<Result<Value>> {
+        self.modules.borrow().values().map(|loaded| loaded.module.get("exports")).collect()
+    }
 }
 
 impl Realm {
@@ -63,7 +67,11 @@ impl Realm {
             Ok(()) => library.modules.borrow_mut().insert(file, Loaded { module: module.clone(), needs_page }),
             Err(_) => library.modules.borrow_mut().remove(file),
         };
-        outcome.and_then(|()| module.get("exports"))
+        let exports = outcome.and_then(|()| module.get("exports"))?;
+        if file != HOST {
+            self.keep_original(&exports)?;
+        }
+        Ok(exports)
     }
 
     /// Runs `body`, and says whether it made any native call that was not excused.

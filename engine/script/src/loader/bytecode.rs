@@ -64,7 +64,7 @@ enum Fresh {
 }
 
 impl Realm {
-    pub(super) fn compile_classic(&self, source: &[u8], encoding: &'static Encoding, url: &str) -> Result<Script> {
+    pub fn compile_classic(&self, source: &[u8], encoding: &'static Encoding, url: &str) -> Result<Script> {
         self.provide_for(source)?;
         let hash = hash(encoding.name(), url, source);
         self.loader.classics.used.borrow_mut().extend(hash);

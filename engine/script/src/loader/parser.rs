@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use gleaner_dom::Tree;
 use gleaner_dom::parse::{Input, Parser, Pause, Scripting};
+use gleaner_wire::{Milestone, Moment};
 
 use crate::page::Author;
 use crate::quickjs::{Result, Value};
@@ -45,8 +46,28 @@ enum Stage {
 impl Realm {
     pub fn load_document(&self, html: &str) -> Result<()> {
         self.preload_scripts(html);
-        self.start_parser(html);
+        if self.hosts_extensions() {
+            self.start_parser_for_extensions(html)?;
+        } else {
+            self.start_parser(html);
+        }
         self.parse(0)
+    }
+
+    /// The first content scripts run as soon as there is a root element. No script of the page can end before that.
+    fn start_parser_for_extensions(&self, html: &str) -> Result<()> {
+        let push = |text| self.loader.parsing.inputs.borrow_mut().iter_mut().take(1).for_each(|input| input.push(text));
+        let (mut tags, mut parsed) = (html.split_inclusive('>'), 0);
+        self.start_parser("");
+        while self.dom().document_element(self.document()).is_none() && !self.must_stop() {
+            let Some(tag) = tags.next() else { break };
+            parsed += tag.len();
+            push(tag);
+            self.run_parser(&|| self.must_stop());
+        }
+        self.run_effects(Author::Parser)?;
+        push(&html[parsed..]);
+        self.begin_hosting()
     }
 
     /// For a document that was made whole, with nothing to load.
@@ -224,7 +245,12 @@ impl Realm {
         let stage = &self.loader.parsing.stage;
         if stage.get() == Stage::Deferring && self.run_deferred_scripts()? && stage.get() == Stage::Deferring {
             stage.set(Stage::AwaitingScripts);
-            self.queue_task(|realm| realm.fire(realm.wrap(realm.document())?, "DOMContentLoaded", true));
+            self.queue_task(|realm| {
+                realm.reach_moment(Moment::End)?;
+                realm.fire(realm.wrap(realm.document())?, "DOMContentLoaded", true)?;
+                realm.reach_milestone(Milestone::Parsed);
+                realm.reach_moment(Moment::Idle)
+            });
         }
         self.queue_task(|realm| {
             if !realm.awaits_scripts() {
@@ -246,6 +272,7 @@ impl Realm {
             realm.fire(realm.wrap(realm.document())?, "readystatechange", false)?;
             realm.fire(Value::global(), "load", false)?;
             realm.fire_page_transition("pageshow")?;
+            realm.reach_milestone(Milestone::Completed);
             realm.announce_frame_load()
         });
         true

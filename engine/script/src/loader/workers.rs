@@ -4,6 +4,7 @@
 use encoding_rs::UTF_8;
 use gleaner_dom::{DocumentMode, ResourceType};
 use gleaner_policy::csp::Subject;
+use gleaner_policy::site::is_same_origin;
 use gleaner_wire::{Credentials, Mode, Request, ResponseKind};
 use url::Url;
 
@@ -19,7 +20,7 @@ const FILE: &str = "html/worker_scope.js";
 impl Realm {
     /// Makes the realm of a new `Worker` object and starts to fetch its script. Gives what `setUp` makes of `link`.
     pub fn start_worker(&self, object: Value, url: Url, is_module: bool, link: Value) -> Result<Value> {
-        if url.scheme() != "data" && url.scheme() != "blob" && url.origin() != self.environment.origin() {
+        if url.scheme() != "data" && url.scheme() != "blob" && !is_same_origin(&url, &self.environment.load().url) {
             return Err(Exception::dom(c"SecurityError", &format!("The worker's script, {url}, has another origin.")));
         }
         let limits = self.policies().limits(Subject::Worker);
@@ -37,6 +38,7 @@ impl Realm {
                 worker.set_policies(self.policies().clone())?;
             }
             let controls = worker.call_library(FILE, "setUp", &[link])?;
+            worker.set_up_service_worker(&url)?;
             if self.is_closed() {
                 worker.close();
             } else if is_module {

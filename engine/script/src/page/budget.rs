@@ -38,7 +38,7 @@ enum Limit {
 
 impl Budget {
     /// Gives a turn its time.
-    pub(super) fn start(&self, time: Duration, extension: Option<Instant>) {
+    pub fn start(&self, time: Duration, extension: Option<Instant>) {
         self.deadline.set(Instant::now().checked_add(time));
         self.extension.set(extension);
         self.exceeded.update(|limit| limit.filter(|&limit| limit == Limit::Memory));

@@ -52,7 +52,7 @@ impl Console {
         *self.missing.borrow_mut().entry(api).or_default() += 1;
     }
 
-    pub(super) fn finish(&self) -> (Vec<ConsoleMessage>, Vec<String>, Vec<Prompt>) {
+    pub fn finish(&self) -> (Vec<ConsoleMessage>, Vec<String>, Vec<Prompt>) {
         let mut messages = self.messages.take();
         let missing: Vec<_> = self.missing.take().iter().map(|(api, uses)| format!("{api} ({uses})")).collect();
         if !missing.is_empty() {

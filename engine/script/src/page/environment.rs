@@ -8,7 +8,7 @@ use std::rc::Rc;
 use encoding_rs::EncoderResult;
 use gleaner_dom::charset::Encoding;
 use gleaner_policy::csp::Subject;
-use gleaner_wire::{Load, Navigation, StorageArea, ToServer, ToWorker};
+use gleaner_wire::{Load, Navigation, Role, StorageArea, ToServer, ToWorker};
 use url::{Origin, Url};
 
 use crate::realm::Realm;
@@ -145,7 +145,7 @@ impl Environment {
 
     /// Asks for another document in the tab. The render ends with the current task, and the last request wins.
     pub fn navigate(&self, navigation: Navigation) {
-        if matches!(navigation.url.scheme(), "http" | "https") {
+        if matches!(navigation.url.scheme(), "http" | "https") && !matches!(self.load().role, Role::Background { .. }) {
             self.navigation.replace(Some(navigation));
         }
     }

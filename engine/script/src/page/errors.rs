@@ -1,5 +1,7 @@
 //! What becomes of an exception that nothing caught. <https://html.spec.whatwg.org/#runtime-script-errors>
 
+use gleaner_dom::ConsoleLevel;
+
 use crate::bridge::record;
 use crate::quickjs::{Exception, Result, Value};
 use crate::realm::{Place, Realm};
@@ -32,7 +34,10 @@ impl Realm {
 
     /// What a worker does not handle goes to its `Worker` object, and then to the realm that made that.
     fn raise(&self, uncaught: Uncaught) {
-        if self.tell_window(&uncaught) {
+        if matches!(self.place, Place::World { .. }) {
+            // It is no error of the page's, which must not hear of it either.
+            return self.console.log(ConsoleLevel::Error, &(uncaught.message + &uncaught.frame));
+        } else if self.tell_window(&uncaught) {
             return;
         }
         let Place::Worker { owner, object } = &self.place else {

@@ -27,12 +27,12 @@ impl Realm {
     }
 
     /// Runs the oldest task. False if there is none.
-    pub(super) fn run_next_task(&self) -> bool {
+    pub fn run_next_task(&self) -> bool {
         let task = self.event_loop.tasks.borrow_mut().pop_front();
         task.map(|(context, task)| context.enter(|realm| realm.run_task(task))).is_some()
     }
 
-    pub(super) fn run_task(&self, task: impl FnOnce(&Realm) -> Result<()>) {
+    pub fn run_task(&self, task: impl FnOnce(&Realm) -> Result<()>) {
         if self.is_closed() {
             return;
         }

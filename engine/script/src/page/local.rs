@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use bytes::Bytes;
-use gleaner_wire::{Request, Response, ResponseKind};
+use gleaner_wire::{Request, Response};
 use rustc_hash::FxHashMap;
 use url::Position;
 
@@ -47,15 +47,10 @@ impl Blobs {
             }),
             _ => return None,
         };
-        Some(found.ok_or_else(|| "the address holds nothing".to_owned()).map(|(headers, body)| Response {
-            kind: ResponseKind::Basic,
-            url: url.clone(),
-            redirected: false,
-            status: 200,
-            status_text: "OK".to_owned(),
-            headers,
-            body,
-            is_open: false,
-        }))
+        Some(
+            found
+                .ok_or_else(|| "the address holds nothing".to_owned())
+                .map(|(headers, body)| Response::local(url.clone(), headers, body)),
+        )
     }
 }

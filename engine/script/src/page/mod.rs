@@ -25,7 +25,7 @@ pub use environment::{Address, Environment};
 pub use event_loop::EventLoop;
 use gleaner_dom::NodeId;
 use gleaner_dom::snapshot::Snapshot;
-use gleaner_wire::{Errand, Load, Navigation, Rendered, Resume};
+use gleaner_wire::{Errand, Load, Navigation, Rendered, Resume, Role};
 pub use network::{Network, OnPiece, Outcome, plain_request};
 pub use security::{Security, policy_in};
 use settle::Aim;
@@ -48,10 +48,14 @@ pub fn render(realm: &Realm, mut load: Load) -> Rendered {
     realm.run_task(|realm| {
         realm.adopt_viewport(realm.environment.load().viewport)?;
         realm.set_policies(realm.policies_in(realm.environment.load().policies.iter()))?;
+        realm.set_up_background()?;
         realm.load_document(&html)
     });
     drop(html);
-    realm.settle(&Aim::Content, &mut wait);
+    match realm.environment.load().role {
+        Role::Background { .. } => realm.serve_as_background(),
+        _ => realm.settle(&Aim::Content, &mut wait),
+    }
     conclude(realm, wait, None)
 }
 

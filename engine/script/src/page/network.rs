@@ -6,7 +6,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use gleaner_dom::{ConsoleLevel, ResourceType};
-use gleaner_wire::{Credentials, Mode, Piece, Redirect, Request, RequestId, Response, ToServer, ToWorker};
+use gleaner_wire::{
+    Call, Credentials, FrameId, Mode, Piece, Redirect, Request, RequestId, Response, ToServer, ToWorker, Topic,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use url::Url;
 
@@ -76,6 +78,20 @@ pub fn plain_request(url: Url, resource: ResourceType, mode: Mode, credentials: 
 }
 
 impl Pending {
+    fn new(context: Context, callback: Callback, matters: bool) -> Pending {
+        let (callback, sent) = (Some(callback), Instant::now());
+        Pending {
+            context,
+            callback,
+            on_piece: None,
+            is_channel: false,
+            heard: None,
+            sent,
+            matters,
+            is_awaited: matters,
+        }
+    }
+
     /// For a channel on which an answer may now come.
     fn expect_news(&mut self) {
         if self.heard.is_some() {
@@ -93,7 +109,7 @@ impl Network {
     }
 
     /// The sixth press of a button is no poll.
-    pub(super) fn forget_repeats(&self) {
+    pub fn forget_repeats(&self) {
         self.repeats.take();
     }
 
@@ -107,7 +123,7 @@ impl Network {
     }
 
     /// How long the youngest of those that are awaited has been open.
-    pub(super) fn least_wait(&self) -> Option<Duration> {
+    pub fn least_wait(&self) -> Option<Duration> {
         self.pending
             .borrow()
             .values()
@@ -168,16 +184,11 @@ impl Realm {
         }
         request.may_stream = on_piece.is_some();
         let (id, known) = self.start_request(request);
-        let pending = Pending {
-            context: self.context,
-            callback: Some(callback),
-            on_piece,
-            is_channel,
-            heard: None,
-            sent: Instant::now(),
-            matters,
-            is_awaited: matters,
-        };
+        self.await_later(id, known, Pending { on_piece, is_channel, ..Pending::new(self.context, callback, matters) });
+        id
+    }
+
+    fn await_later(&self, id: RequestId, known: Option<Outcome>, pending: Pending) {
         self.network.pending.borrow_mut().insert(id, pending);
         if self.is_closed() {
             self.abort_fetch(id);
@@ -185,7 +196,35 @@ impl Realm {
         if let Some(outcome) = known {
             self.queue_task(move |realm| realm.deliver(id, outcome));
         }
-        id
+    }
+
+    /// Asks something of the server's half of an extension. Settling waits for it as for a request.
+    pub fn call_server(
+        &self,
+        frame: FrameId,
+        topic: Topic,
+        callback: impl FnOnce(&Realm, Outcome) -> Result<()> + 'static,
+    ) {
+        let (id, known) = self.start_call(frame, topic);
+        self.await_later(id, known, Pending::new(self.context, Box::new(callback), true));
+    }
+
+    /// The same, and waits for it.
+    pub fn call_server_now(&self, frame: FrameId, topic: Topic) -> Outcome {
+        self.await_response(self.start_call(frame, topic), Duration::MAX)
+    }
+
+    fn start_call(&self, frame: FrameId, topic: Topic) -> (RequestId, Option<Outcome>) {
+        let id = self.link.new_request_id();
+        (id, self.send_if_room(ToServer::Call(Call { id, frame, topic })))
+    }
+
+    /// Gives the failure if it could not be sent.
+    fn send_if_room(&self, message: ToServer) -> Option<Outcome> {
+        if self.network.pending.borrow().len() >= MOST_PENDING {
+            return Some(Err("too many requests at once".to_owned()));
+        }
+        (!self.link.send(&message)).then(|| Err("the request is too large".to_owned()))
     }
 
     /// Makes a request and waits for it, as a synchronous `XMLHttpRequest` does.
@@ -212,12 +251,7 @@ impl Realm {
         let refusal = self.confine(&mut request);
         let local = self.network.blobs.answer(&request);
         let local = local.map(|outcome| check_integrity(&request, refusal.map_or(outcome, Err)?));
-        let too_large =
-            |request| (!self.link.send(&ToServer::Fetch(request))).then(|| Err("the request is too large".to_owned()));
-        let too_many = || {
-            (self.network.pending.borrow().len() >= MOST_PENDING).then(|| Err("too many requests at once".to_owned()))
-        };
-        (request.id, local.or_else(too_many).or_else(|| too_large(request)))
+        (request.id, local.or_else(|| self.send_if_room(ToServer::Fetch(request))))
     }
 
     fn await_response(&self, (id, known): (RequestId, Option<Outcome>), patience: Duration) -> Outcome {
@@ -262,19 +296,31 @@ impl Realm {
         self.console.log(ConsoleLevel::Error, &format!("Failed to load {url}: {why}"));
     }
 
-    /// Waits up to `patience` for a response or a piece of one, and runs its callback. False if none came.
-    pub(super) fn run_next_response(&self, patience: Duration) -> bool {
+    /// Waits up to `patience` for a response, a piece of one or an extension's event, and runs its callback. False if none came.
+    pub fn run_next_response(&self, patience: Duration) -> bool {
         type Delivery = Box<dyn FnOnce(&Realm) -> Result<()>>;
         let run = |id, task: Delivery| {
             let context = self.network.pending.borrow().get(&id).map_or(self.context, |pending| pending.context);
             context.enter(|realm| realm.run_task(task));
         };
-        match self.receive(patience, |message| matches!(message, ToWorker::Response(..) | ToWorker::Piece(..))) {
+        match self
+            .receive(patience, |it| matches!(it, ToWorker::Response(..) | ToWorker::Piece(..) | ToWorker::Event(_)))
+        {
+            Some(ToWorker::Event(event)) => self.receive_event(event),
             Some(ToWorker::Response(id, outcome)) => run(id, Box::new(move |realm| realm.deliver(id, outcome))),
             Some(ToWorker::Piece(id, piece)) => run(id, Box::new(move |realm| realm.deliver_piece(id, piece))),
             _ => return false,
         }
         true
+    }
+
+    /// Runs the events for extensions that have come by now.
+    pub fn run_waiting_events(&self) {
+        while !self.must_stop()
+            && let Some(ToWorker::Event(event)) = self.receive(Duration::ZERO, |it| matches!(it, ToWorker::Event(_)))
+        {
+            self.receive_event(event);
+        }
     }
 
     fn deliver(&self, id: RequestId, outcome: Outcome) -> Result<()> {

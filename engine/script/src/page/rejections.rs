@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use crate::bridge::record;
 use crate::quickjs::{Context, Exception, Result, Value};
-use crate::realm::Realm;
+use crate::realm::{Place, Realm};
 
 /// No more than this many wait to be reported, and no more are watched for a late handler.
 const MOST_REJECTIONS: usize = 100;
@@ -75,7 +75,11 @@ impl Realm {
     fn report_rejection(&self, promise: &Value) -> Result<()> {
         let Rejections { due, reported, .. } = &self.event_loop.rejections;
         let Some(rejection) = due.borrow_mut().pop_front_if(|first| first.promise.is(promise)) else { return Ok(()) };
-        if rejection.fire("unhandledrejection", true)? {
+        let is_in_world = rejection.context.enter(|realm| matches!(realm.place, Place::World { .. }));
+        if is_in_world {
+            rejection.context.enter(|world| world.report(&Exception(rejection.reason)));
+            return Ok(());
+        } else if rejection.fire("unhandledrejection", true)? {
             self.log_exception("Uncaught (in promise)", &Exception(rejection.reason.clone()));
         }
         let mut reported = reported.borrow_mut();

@@ -155,7 +155,7 @@ impl Timers {
     }
 
     /// How long until the next timer is due.
-    pub(super) fn until_next(&self) -> Option<Duration> {
+    pub fn until_next(&self) -> Option<Duration> {
         self.queue.borrow().first_key_value().map(|((due, _), _)| due.saturating_sub(self.now()))
     }
 
@@ -184,6 +184,22 @@ impl Timers {
         })
     }
 
+    /// For a background, which has no turns: the timers that are set from now on belong to the next thing that happens.
+    pub fn note_rest(&self) {
+        self.last_old_id.set(self.last_id.get());
+    }
+
+    pub fn last_id_at_rest(&self) -> i32 {
+        self.last_old_id.get()
+    }
+
+    /// Whether one that was set after this id, and does not repeat, is due `within` this long.
+    pub fn has_one_after(&self, last_old_id: i32, within: Duration) -> bool {
+        let queue = self.queue.borrow();
+        let mut near = queue.range(..(self.now() + within, i32::MAX));
+        near.any(|(&(_, id), timer)| id > last_old_id && timer.depth < REPEATING_DEPTH)
+    }
+
     pub(super) fn has_one_due_by(&self, time: Duration) -> bool {
         self.queue.borrow().first_key_value().is_some_and(|(&(due, _), _)| due <= time)
     }
@@ -209,7 +225,7 @@ impl Timers {
 
 impl Realm {
     /// Runs the first timer that is due. False if none is.
-    pub(super) fn run_due_timer(&self) -> bool {
+    pub fn run_due_timer(&self) -> bool {
         let Some(Timer { context, handler, delay, depth, .. }) = self.timers.take_due() else { return false };
         let (started, content) = (Instant::now(), self.dom().content_version());
         let (is_frame, version) = (matches!(handler, Handler::Frame(_)), self.dom().version());

@@ -9,7 +9,7 @@ use url::Url;
 use super::sources::{Source, sources};
 use crate::select::Budget;
 use crate::style::css::{Entry, Motion};
-use crate::style::{LinkedSheets, Sheet};
+use crate::style::{Imposed, LinkedSheets, Sheet};
 use crate::{Dom, NodeId};
 
 const DEEPEST_IMPORT: usize = 16;
@@ -47,6 +47,7 @@ impl Scopes {
         document: NodeId,
         base_url: &Url,
         linked: &LinkedSheets,
+        imposed: &Imposed,
         library: &mut Library,
         budget: &Budget,
     ) -> Scopes {
@@ -57,6 +58,10 @@ impl Scopes {
         let mut earlier = Library { sheets: std::mem::take(&mut library.sheets), ..*library };
         let mut by_address = FxHashMap::default();
         let mut lists: FxHashMap<NodeId, Vec<Arc<Sheet>>> = FxHashMap::default();
+        lists.extend((!imposed.top.is_empty()).then(|| (document, imposed.top.clone())));
+        if !imposed.framed.is_empty() {
+            lists.extend(dom.frame_roots().map(|root| (root, imposed.framed.clone())));
+        }
         let sources = sources(dom, document, base_url);
         for (root, source) in sources.iter().take_while(|_| budget.spend(1)) {
             let sheet = match source {

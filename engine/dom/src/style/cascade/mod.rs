@@ -31,7 +31,9 @@ const KEPT_INLINE_STYLES: usize = 4096;
 /// The trees that rules come from, for normal declarations from weak to strong. Slots count down from the element's
 /// own tree, and the trees that style it as a part count up.
 const HINTS: i32 = i32::MIN;
-const OWN_SHADOW_TREE: i32 = HINTS + 1;
+/// Only for important declarations, among which the weakest tree wins.
+const IMPOSED: i32 = HINTS + 1;
+const OWN_SHADOW_TREE: i32 = IMPOSED + 1;
 const OWN_TREE: i32 = 0;
 const ANIMATIONS: i32 = i32::MAX;
 
@@ -70,6 +72,13 @@ struct Match<'a> {
     block: BlockRef<'a>,
     precedence: Precedence,
     is_after: bool,
+    is_imposed: bool,
+}
+
+impl Match<'_> {
+    fn of_attribute(block: Arc<Block>, precedence: Precedence) -> Self {
+        Match { block: BlockRef::Attribute(block), precedence, is_after: false, is_imposed: false }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -328,11 +337,14 @@ impl<'a> Cascade<'a> {
             self.matcher.host = self.dom.host(root);
             if self.matcher.matches(selector, element, subject) {
                 let (layer, specificity) = (index.layer_rank(filed), selector.specificity());
+                let (block, is_imposed) = (sheet.block(entry), sheet.is_imposed);
+                let tree = if is_imposed && block.has_important { IMPOSED } else { tree };
                 let precedence = Precedence { tree, is_inline: false, layer, specificity, order };
                 self.matches.push(Match {
-                    block: BlockRef::Rule(sheet.block(entry)),
+                    block: BlockRef::Rule(block),
                     precedence,
                     is_after: entry.is_after,
+                    is_imposed,
                 });
             }
         }
@@ -341,7 +353,7 @@ impl<'a> Cascade<'a> {
     fn match_attributes(&mut self, element: NodeId, name: &QualName) {
         if let Some(hints) = defaults::hints(self.dom, element, name) {
             let precedence = Precedence { tree: HINTS, ..Precedence::default() };
-            self.matches.push(Match { block: BlockRef::Attribute(Arc::new(hints)), precedence, is_after: false });
+            self.matches.push(Match::of_attribute(Arc::new(hints), precedence));
         }
         let takes_style = matches!(name.ns, ns!(html) | ns!(svg) | ns!(mathml));
         let measured = self.dom.measured_styles.as_ref().and_then(|styles| Some(&**styles.get(&element)?));
@@ -358,12 +370,11 @@ impl<'a> Cascade<'a> {
                 .or_insert_with(|| Arc::new(Block::parse(css, self.scopes.is_whole)))
                 .clone();
             let precedence = Precedence { tree: OWN_TREE, is_inline: true, ..Precedence::default() };
-            self.matches.push(Match { block: BlockRef::Attribute(block), precedence, is_after: false });
+            self.matches.push(Match::of_attribute(block, precedence));
         }
         if let Some(css) = self.dom.animated_style(element).filter(|css| self.budget().spend(css.len() / 16)) {
             let precedence = Precedence { tree: ANIMATIONS, ..Precedence::default() };
-            let block = BlockRef::Attribute(Arc::new(Block::parse(css, self.scopes.is_whole)));
-            self.matches.push(Match { block, precedence, is_after: false });
+            self.matches.push(Match::of_attribute(Arc::new(Block::parse(css, self.scopes.is_whole)), precedence));
         }
     }
 
@@ -406,6 +417,13 @@ impl<'a> Cascade<'a> {
     #[inline]
     pub fn keyword(&self, property: Property) -> Option<&'static str> {
         if let Value::Keyword(keyword) = self.get(property)? { Some(keyword) } else { None }
+    }
+
+    /// Whether an imposed sheet takes the element that was entered last off the page.
+    #[inline]
+    pub fn is_removed(&self) -> bool {
+        self.keyword(Property::Display) == Some("none")
+            && self.matches[self.winners[Property::Display as usize].1].is_imposed
     }
 
     /// The `display` of the element that was entered last, before floats and flex boxes make it a block.

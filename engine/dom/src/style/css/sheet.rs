@@ -32,6 +32,8 @@ pub struct Sheet {
     pub(super) is_whole: bool,
     /// Whether it declares a transition or an animation.
     pub(crate) has_motion: bool,
+    /// See [`Sheet::imposed`].
+    pub(crate) is_imposed: bool,
 }
 
 /// The selectors of a style rule.
@@ -85,6 +87,13 @@ impl Sheet {
     /// As [`Sheet::parse`], and keeps the properties that have no say in what is visible, for scripts to read.
     pub fn parse_whole(css: &str, url: &Url, viewport: Viewport) -> Sheet {
         rules::read(css, url, viewport, true)
+    }
+
+    /// The sheet of a filter list or an extension. Its important declarations beat all of the page's, and what it does
+    /// not display is never taken for something that a person could open.
+    pub fn imposed(css: &str) -> Sheet {
+        let nowhere = Url::parse("about:blank").expect("the address is valid");
+        Sheet { is_imposed: true, ..Sheet::parse(css, &nowhere, Viewport::default()) }
     }
 
     /// The sheets that this one imports.

@@ -148,7 +148,8 @@ impl Live {
         if has_new_sheets {
             let base_url = self.base_url(dom, document);
             let budget = Budget::for_tree(dom, &|| false);
-            self.scopes = Scopes::new(dom, document, &base_url, &self.linked, &mut self.library, &budget);
+            self.scopes =
+                Scopes::new(dom, document, &base_url, &self.linked, &Default::default(), &mut self.library, &budget);
         }
         if std::mem::replace(&mut self.tree_state, tree_state) != tree_state || has_new_sheets {
             // Clearing a table that has once been large would cost as much each time.

@@ -14,11 +14,15 @@ use crate::{Dom, NodeId, Tree};
 const FAINTEST: f32 = 0.05;
 
 impl Surveyor<'_> {
-    /// Makes the element the innermost open one.
+    /// Makes the element the innermost open one, unless a filter removes it.
     pub(super) fn enter(&mut self, element: NodeId, name: &QualName) -> Note {
         let dom = self.dom;
-        self.outer.push(self.frame);
         self.cascade.enter(element, name);
+        if self.cascade.is_removed() {
+            self.cascade.leave();
+            return Note::concealed(Some(Hidden::NotRendered));
+        }
+        self.outer.push(self.frame);
         let (style, frame) = (&self.cascade, &mut self.frame);
         let (parent_display, is_root) = (frame.display, frame.node == Dom::DOCUMENT);
         (frame.node, frame.position, frame.is_backdrop_known) = (element, "static", false);

@@ -14,7 +14,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use gleaner_dom::{ConsoleLevel, NodeId};
 use gleaner_policy::digest::Algorithm;
-use gleaner_wire::Navigation;
+use gleaner_wire::{Milestone, Navigation};
 use url::Url;
 
 use super::{cssom, dom, html};
@@ -53,6 +53,7 @@ pub fn define(table: &mut Table) {
     super::html::define_host(table);
     dom::define_host(table);
     html::define_reactions(table);
+    crate::extensions::define_host(table);
 }
 
 fn define_scripting(table: &mut Table) {
@@ -123,10 +124,14 @@ fn define_nodes(table: &mut Table) {
 fn define_environment(table: &mut Table) {
     let mut host = table.on::<Value>();
     host.method("userAgent", |realm, _, ()| realm.environment.load().user_agent.clone());
+    host.method("mimicsChrome", |realm, _, ()| realm.environment.load().mimics_chrome);
     host.method("isOffline", |realm, _, ()| realm.driving.is_offline());
     host.method("languages", |realm, _, ()| realm.environment.load().languages.clone());
     host.method("url", |realm, _, ()| String::from(realm.environment.url()));
-    host.method("setUrl", |realm, _, url: Url| realm.set_url(url));
+    host.method("setUrl", |realm, _, url: Url| {
+        realm.set_url(url);
+        realm.reach_milestone(Milestone::Moved);
+    });
     host.method("origin", |realm, _, ()| realm.environment.origin().ascii_serialization());
     host.method("resolve", |realm, _, address: String| realm.resolve(&address).map(String::from));
     host.method("resolveAsUtf8", |realm, _, address: String| realm.base_url().join(&address).ok().map(String::from));

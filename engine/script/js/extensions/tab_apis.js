@@ -1,0 +1,159 @@
+// `tabs`, `scripting` and `webNavigation`. Tabs are the agent's, so an extension cannot open, close or send them anywhere.
+
+const host = require("../host");
+const { asynchronous, call, enumeration, events, handlers } = require("./channel.js");
+const { kept } = require("./kept.js");
+const { connect, sendMessage, setRouting } = require("./ports.js");
+
+/** @type {Map<number, (answer: unknown) => void>} */
+const waiting = new Map();
+let lastNumber = 0;
+
+/**
+ * Its answer comes as an event, and so before whatever the frame sends next.
+ * @param {string} name
+ * @param {number} tab
+ * @param {number} frame
+ * @param {object} payload
+ * @returns {Promise<Input>}
+ */
+function askFrame(name, tab, frame, payload) {
+  const number = ++lastNumber;
+  return new Promise((resolve, reject) => {
+    waiting.set(number, resolve);
+    call(name, number, tab, frame, payload).catch((error) => waiting.delete(number) && reject(error));
+  });
+}
+
+handlers.answered = (number, answer) => {
+  waiting.get(number)?.(answer);
+  waiting.delete(number);
+};
+
+/** @type {(tab: number, frame: number) => import("./ports.js").Route} */
+const routeTo = (tab, frame) => (packet) => askFrame("send", tab, frame, packet).catch(() => null);
+
+setRouting((sender) => routeTo(sender.tab.id, sender.frameId));
+
+/** @type {(tab: number) => Promise<Input[] | null>} */
+const framesOf = (tab) => call("frames", tab);
+
+/**
+ * @param {number} tab
+ * @param {Input} choice
+ * @returns {Promise<number[]>}
+ */
+const chosenFrames = async (tab, { allFrames, frameId, frameIds }) =>
+  allFrames ? ((await framesOf(tab)) ?? []).map((frame) => frame.frameId) : (frameIds ?? [frameId ?? 0]);
+
+/** @type {(filter: Input) => Promise<Input[]>} */
+async function query({ url, status, active, ...rest }) {
+  const hasAddress = (/** @type {Input} */ tab) =>
+    [url].flat().some((pattern) => host.matchesPattern(pattern, tab.url));
+  const isRefused = rest.pinned || rest.discarded || active === false;
+  // The newest comes first, as the one that is most likely meant by the active tab.
+  const tabs = isRefused ? [] : (await call("tabs")).reverse();
+  return tabs.filter((/** @type {Input} */ tab) => (!url || hasAddress(tab)) && (!status || tab.status === status));
+}
+
+/**
+ * @param {string} name
+ * @param {number} tab
+ * @param {object} choice
+ * @param {object} payload
+ */
+async function inject(name, tab, choice, payload) {
+  const inOne = async (/** @type {number} */ frameId) => {
+    if (name !== "execute") return call(name, tab, frameId, payload);
+    return { frameId, result: (await askFrame(name, tab, frameId, payload))?.result ?? null };
+  };
+  return Promise.all((await chosenFrames(tab, choice)).map(inOne));
+}
+
+/**
+ * The functions of version 2, whose first argument may be left out.
+ * @param {string} name
+ */
+const injector =
+  (name) =>
+  async (/** @type {Input[]} */ ...list) => {
+    const [details, tab] = [list.at(-1), typeof list[0] === "number" ? list[0] : (await query({}))[0]?.id];
+    const payload = { text: details.code, files: details.file && [details.file], runAt: details.runAt };
+    const results = await inject(name, tab ?? -1, details, payload);
+    return name === "execute" ? results.map(({ result }) => result) : undefined;
+  };
+
+/** @param {string} name */
+const styler =
+  (name) =>
+  async (/** @type {Input} */ { target, css, files }) =>
+    void (await inject(name, target.tabId, target, { text: css, files }));
+
+const nothing = () => {};
+
+const tabs = {
+  TAB_ID_NONE: -1,
+  ...events("onCreated onRemoved onUpdated", "tabs"),
+  ...events("onActivated onAttached onDetached onHighlighted onMoved onReplaced onZoomChange"),
+  connect: (/** @type {number} */ tab, /** @type {Input} */ info) =>
+    connect([routeTo(tab, info?.frameId ?? 0)], info?.name),
+  ...asynchronous({
+    get: (tab) => call("tab", tab),
+    query,
+    async sendMessage(tab, message, options) {
+      const frames = await chosenFrames(tab, { allFrames: options?.frameId === undefined, ...options });
+      const routes = frames.map((frame) => routeTo(tab, frame));
+      return sendMessage(routes, message);
+    },
+    executeScript: injector("execute"),
+    insertCSS: injector("insertCss"),
+    removeCSS: injector("removeCss"),
+    create: ({ url }) => ({ id: -1, index: 0, windowId: 1, url }),
+    update: (tab) => (typeof tab === "number" ? call("tab", tab) : undefined),
+    getCurrent: nothing,
+    move: nothing,
+    reload: nothing,
+    remove: nothing,
+  }),
+};
+
+const scripts = kept("scripts");
+
+/** @type {(filter?: Input) => (script: Input) => boolean} */
+const isNamedBy = (filter) => (script) => !filter?.ids || filter.ids.includes(script.id);
+
+const scripting = {
+  ExecutionWorld: enumeration("ISOLATED MAIN"),
+  ...asynchronous({
+    executeScript({ target, func, args = [], files, world, injectImmediately }) {
+      const text = func && `(${func})(...${JSON.stringify(args)})`;
+      const runAt = injectImmediately ? "document_start" : "document_idle";
+      return inject("execute", target.tabId, target, { text, files, world, runAt });
+    },
+    insertCSS: styler("insertCss"),
+    removeCSS: styler("removeCss"),
+    getRegisteredContentScripts: async (filter) => (await scripts.get()).filter(isNamedBy(filter)),
+    registerContentScripts: (added) =>
+      scripts.update((all) => {
+        const taken = added.find((/** @type {Input} */ script) => all.some(({ id }) => id === script.id));
+        if (taken) throw new Error(`Duplicate script ID '${taken.id}'`);
+        return [...all, ...added];
+      }),
+    updateContentScripts: (changed) =>
+      scripts.update((all) =>
+        all.map((script) => ({ ...script, ...changed.find((/** @type {Input} */ it) => it.id === script.id) })),
+      ),
+    unregisterContentScripts: (filter) => scripts.update((all) => all.filter((script) => !isNamedBy(filter)(script))),
+  }),
+};
+
+const webNavigation = {
+  ...events("onBeforeNavigate onCommitted onCompleted onDOMContentLoaded onHistoryStateUpdated", "webNavigation"),
+  ...events("onCreatedNavigationTarget onErrorOccurred onReferenceFragmentUpdated onTabReplaced"),
+  ...asynchronous({
+    getAllFrames: ({ tabId }) => framesOf(tabId),
+    getFrame: async ({ tabId, frameId }) => (await framesOf(tabId))?.find((frame) => frame.frameId === frameId) ?? null,
+  }),
+};
+
+module.exports = { apis: { scripting, tabs, webNavigation } };
