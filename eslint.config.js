@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { files: ["**/*.{js,jsx}"], rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["examples/**/*.js", "loadtests/**/*.{js,jsx}", "tests/{apps,engine}/**/*.{js,jsx}"],
+    files: ["examples/**/*.js", "loadtests/**/*.{js,jsx}", "tests/{apps,engine,extensions}/**/*.{js,jsx}"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   // Each is evaluated in a page as it stands.

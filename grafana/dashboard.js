@@ -141,9 +141,14 @@ const fleet = [
     connections: "sum(gleaner_http_connections)",
     descriptors: 'sum(process_open_fds{job="gleaner"})',
   }),
-  stack("Restarts", "A renderer is a worker that died. Any other is a bug.", "none", {
-    "{{actor}}": events("gleaner_actor_restarts_total", "actor"),
-  }),
+  stack(
+    "Restarts",
+    "A renderer is a worker that died, and an extension one that hung or died. Any other is a bug.",
+    "none",
+    {
+      "{{actor}}": events("gleaner_actor_restarts_total", "actor"),
+    },
+  ),
 ];
 
 const renderers = [

@@ -3,6 +3,7 @@
 mod bodies;
 mod caching;
 mod failures;
+mod fingerprint;
 mod guard;
 mod proxies;
 mod redirects;

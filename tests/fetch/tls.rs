@@ -14,6 +14,9 @@ use tokio_rustls::TlsAcceptor;
 use super::{block_on, proxies};
 use crate::harness::{Gleaner, Site, command, eventually};
 
+/// Each has an HTTP client of its own.
+const CLIENTS: [&str; 2] = ["--tls-mimic=false", "--tls-mimic"];
+
 /// A certificate authority, in a file for `--ca-file`.
 struct Authority {
     issuer: CertifiedIssuer<'static, KeyPair>,
@@ -95,24 +98,28 @@ fn url(site: SocketAddr) -> String {
 #[test]
 fn https_speaks_http_2_on_one_connection_and_falls_back_to_http_1() {
     let authority = Authority::new();
-    let gleaner = Gleaner::start(&authority.flags());
-    let modern = url(authority.site("localhost", 2999, "h2"));
-    for path in ["a", "b"] {
-        gleaner.read_full(&format!("{modern}{path}")).has("HTTP/2 on connection 0");
+    for client in CLIENTS {
+        let gleaner = Gleaner::start(&[&authority.flags()[..], &[client]].concat());
+        let modern = url(authority.site("localhost", 2999, "h2"));
+        for path in ["a", "b"] {
+            gleaner.read_full(&format!("{modern}{path}")).has("HTTP/2 on connection 0");
+        }
+        gleaner.read_full(&url(authority.site("localhost", 2999, "http/1.1"))).has("HTTP/1.1").lacks("end is missing");
     }
-    gleaner.read_full(&url(authority.site("localhost", 2999, "http/1.1"))).has("HTTP/1.1").lacks("end is missing");
 }
 
 #[test]
 fn a_bad_certificate_says_what_is_wrong_with_it() {
     let authority = Authority::new();
-    let gleaner = Gleaner::start(&authority.flags());
+    let gleaners = CLIENTS.map(|client| Gleaner::start(&[&authority.flags()[..], &[client]].concat()));
     for (site, cause) in [
         (Authority::new().site("localhost", 2999, "h2"), "--ca-file"),
         (authority.site("other.invalid", 2999, "h2"), "another name"),
         (authority.site("localhost", 2001, "h2"), "expired"),
     ] {
-        gleaner.read_full(&url(site)).refused("fetch_failed").says("certificate").says(cause);
+        for gleaner in &gleaners {
+            gleaner.read_full(&url(site)).refused("fetch_failed").says("certificate").says(cause);
+        }
     }
 }
 
@@ -141,17 +148,20 @@ fn https_to_a_plain_server_suggests_http() {
 #[test]
 fn https_is_tunnelled_through_a_proxy() {
     let authority = Authority::new();
-    let (proxy, heard) = proxies::tunnel(authority.site("site.invalid", 2999, "h2"), |client| {
-        let mut head = Vec::new();
-        while !head.ends_with(b"\r\n\r\n") {
-            head.extend(proxies::take(client, 1)?);
-        }
-        client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").map(|()| String::from_utf8_lossy(&head).into())
-    });
-    let gleaner =
-        Gleaner::spawn(command().args(proxies::HOSTS).args(authority.flags()).env("HTTPS_PROXY", proxy.to_string()));
-    gleaner.read_full("site.invalid").has("HTTP/2");
-    assert!(heard.recv().unwrap().starts_with("CONNECT site.invalid:443 "));
+    for flag in CLIENTS {
+        let (proxy, heard) = proxies::tunnel(authority.site("site.invalid", 2999, "h2"), |client| {
+            let mut head = Vec::new();
+            while !head.ends_with(b"\r\n\r\n") {
+                head.extend(proxies::take(client, 1)?);
+            }
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").map(|()| String::from_utf8_lossy(&head).into())
+        });
+        let gleaner = Gleaner::spawn(
+            command().args(proxies::HOSTS).args(authority.flags()).arg(flag).env("HTTPS_PROXY", proxy.to_string()),
+        );
+        gleaner.read_full("site.invalid").has("HTTP/2");
+        assert!(heard.recv().unwrap().starts_with("CONNECT site.invalid:443 "));
+    }
 }
 
 #[test]
@@ -163,4 +173,14 @@ fn the_system_s_roots_wait_for_the_first_https_request() {
     assert!(!gleaner.stderr().contains("root certificates"));
     gleaner.read_full(&url(authority.site("localhost", 2999, "h2"))).has("HTTP/2");
     eventually("the roots to load", || gleaner.stderr().contains("root certificates"));
+}
+
+#[test]
+fn both_clients_guard_the_addresses_that_a_name_has() {
+    let site = Site::start();
+    for client in CLIENTS {
+        let gleaner = Gleaner::spawn(command().args([client, "--only-hosts", "localhost,site.invalid"]));
+        gleaner.read_full(&url(site.address())).refused("blocked").says("--allow-private");
+        gleaner.read_full("site.invalid").refused("fetch_failed").says("DNS");
+    }
 }

@@ -90,38 +90,37 @@ fn call_of_content(
 fn call_of_background(run: &Arc<Run>, name: &str, arguments: &str) -> Result<Answer, String> {
     let Run { extensions, extension, .. } = &**run;
     let page_in = |tab| extensions.tab(tab)?.page().ok_or_else(|| format!("The tab with id {tab} shows no page."));
+    let accessible = |tab| page_in(tab).and_then(|page| page.check_access(extension).map(|()| page));
     match name {
-        "answer" => parse(arguments).and_then(|(ticket, value)| now(run.line.answer(extension.index, ticket, value))),
-        "listen" => parse(arguments).and_then(|(event, is_heard)| now(run.listen(event, is_heard))),
-        "installation" => state::installation(run),
-        "started" => now(run.begin_serving()),
-        "reload" => now(run.reload.notify_one()),
-        "shareSession" => parse(arguments).and_then(|(shares,)| now(extension.shares_session.store(shares, Relaxed))),
-        "getState" => state::get(run, parse(arguments)?),
-        "setState" => state::set(run, parse(arguments)?),
-        "isRegexSupported" => parse(arguments).and_then(|(source,): (String,)| now(rules::is_regex_supported(&source))),
-        "tab" => parse(arguments).and_then(|(id,)| now(extensions.tab(id)?.describe())),
-        "tabs" => now(Vec::from_iter(extensions.tabs().iter().map(|tab| tab.describe()))),
-        "frames" => parse(arguments).and_then(|(id,)| now(extensions.tab(id)?.page().map(|page| page.frames()))),
+        "installation" => return state::installation(run),
+        "getState" => return state::get(run, parse(arguments)?),
+        "setState" => return state::set(run, parse(arguments)?),
+        "isRegexSupported" => return now(rules::is_regex_supported(&parse::<(String,)>(arguments)?.0)),
+        "tab" => return now(extensions.tab(parse::<(i32,)>(arguments)?.0)?.describe()),
+        "tabs" => return now(Vec::from_iter(extensions.tabs().iter().map(|tab| tab.describe()))),
+        "frames" => return now(extensions.tab(parse::<(i32,)>(arguments)?.0)?.page().map(|page| page.frames())),
+
+        "answer" => parse(arguments).map(|(ticket, value)| run.line.answer(extension.index, ticket, value))?,
+        "listen" => parse(arguments).map(|(event, is_heard)| run.listen(event, is_heard))?,
+        "started" => run.begin_serving(),
+        "reload" => run.reload.notify_one(),
+        "shareSession" => parse(arguments).map(|(shares,)| extension.shares_session.store(shares, Relaxed))?,
         "send" => {
             let (number, tab, frame, message): (_, _, _, Value) = parse(arguments)?;
             let news = News::Json(json!(["receive", message, { "id": extension.package.id }]).to_string());
-            now(page_in(tab)?.ask(extension, frame, news, answer_to(run, number)))
+            page_in(tab)?.ask(extension, frame, news, answer_to(run, number));
         }
         "execute" => {
             let (number, tab, frame, payload) = parse(arguments)?;
-            let page = page_in(tab)?;
-            page.check_access(extension)?;
-            now(page.ask(extension, frame, code(extension, payload)?, answer_to(run, number)))
+            accessible(tab)?.ask(extension, frame, code(extension, payload)?, answer_to(run, number));
         }
         "insertCss" | "removeCss" => {
             let (tab, frame, payload) = parse(arguments)?;
-            let page = page_in(tab)?;
-            page.check_access(extension)?;
-            style(&page, extension, frame, payload, name == "insertCss")
+            style(&*accessible(tab)?, extension, frame, payload, name == "insertCss")?;
         }
-        _ => Err(format!("There is no {name}.")),
+        _ => return Err(format!("There is no {name}.")),
     }
+    now(())
 }
 
 fn answer_to(run: &Arc<Run>, number: u64) -> impl FnOnce(Option<Value>) + use<> {
@@ -135,7 +134,7 @@ fn code(extension: &Extension, payload: Payload) -> Result<News, String> {
     Ok(News::Code(Injection { scripts, is_in_main_world: payload.world == World::Main }, moment(payload.run_at)))
 }
 
-fn style(page: &Hosted, extension: &Extension, frame: FrameId, payload: Payload, adds: bool) -> Result<Answer, String> {
+fn style(page: &Hosted, extension: &Extension, frame: FrameId, payload: Payload, adds: bool) -> Result<(), String> {
     let files =
         payload.files.iter().map(|path| extension.package.css(path).map_err(|error| format!("{path}: {error}")));
     for css in files.chain(payload.text.map(Ok)) {
@@ -144,7 +143,7 @@ fn style(page: &Hosted, extension: &Extension, frame: FrameId, payload: Payload,
             css => page.remove_css(extension, frame, &css),
         }
     }
-    now(())
+    Ok(())
 }
 
 fn parse<T: DeserializeOwned>(arguments: &str) -> Result<T, String> {

@@ -113,9 +113,10 @@ pub fn change(caller: Caller, (area, set, removed): (Area, Values, Option<Vec<St
     let run = extension.background.listening_for(CHANGED).filter(|_| matches!(caller, Caller::Content(..)));
     later(async move {
         changing.await?;
-        Ok(if let Some(run) = run {
-            _ = run.settled().await
-        })
+        if let Some(run) = run {
+            run.settled().await;
+        }
+        Ok(())
     })
 }
 

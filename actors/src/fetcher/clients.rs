@@ -9,17 +9,23 @@ use url::Url;
 
 use super::dns::{self, Reach};
 use super::failure::{self, Failure};
+use super::mimic::{ChromeClient, Disguise};
 use super::proxy::{self, Proxies};
 use super::tls::Trust;
 use super::{Delivery, Request};
 use crate::{Error, FetchConfig};
 
-const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_HEADERS: usize = 500;
+pub const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(30);
+pub const MAX_HEADERS: usize = 500;
 const MAX_HEADER_BYTES: u32 = 256 << 10;
 
-/// An ordinary client, and one for requests that take their connection over, which HTTP/2 does not allow.
-type Lazy = [OnceLock<Result<Client, Error>>; 2];
+/// The clients of one way out.
+#[derive(Default)]
+struct Lazy {
+    /// An ordinary one, and one for requests that take their connection over, which HTTP/2 does not allow.
+    plain: [OnceLock<Result<Client, Error>>; 2],
+    chrome: OnceLock<Result<ChromeClient, Error>>,
+}
 
 /// A client for each way out. Each has its own pool, so that a connection to a private address is never reused by a
 /// request that could not have opened it.
@@ -33,6 +39,8 @@ pub struct Clients {
     proxies: Proxies,
     trust: Arc<Trust>,
     connect_timeout: Duration,
+    /// Set by `--tls-mimic`.
+    disguise: Option<Disguise>,
 }
 
 impl Clients {
@@ -47,7 +55,8 @@ impl Clients {
             https_proxy: Lazy::default(),
             named: named.collect::<Result<_, _>>()?,
             proxies,
-            trust: Trust::new(config.ca_file.as_deref())?,
+            trust: Trust::with_manner(config.ca_file.as_deref(), config.tls_mimic)?,
+            disguise: config.tls_mimic.then(|| Disguise::new(&config.user_agent)),
             connect_timeout: config.timeout,
         })
     }
@@ -55,7 +64,7 @@ impl Clients {
     /// Sends `outgoing`, which was made from `request`, and waits for the reply's headers.
     pub async fn send(
         &self,
-        outgoing: reqwest::Request,
+        mut outgoing: reqwest::Request,
         request: &Request,
         reach: Reach,
     ) -> Result<reqwest::Response, Failure> {
@@ -77,7 +86,19 @@ impl Clients {
             (None, Reach::Any) => (&self.any, reach),
         };
         let upgrades = request.delivery == Delivery::Upgraded;
-        let client = &picked.map_or(client, |(_, client)| client)[usize::from(upgrades)];
+        let client = picked.map_or(client, |(_, client)| client);
+        if let Some(disguise) = &self.disguise {
+            *outgoing.headers_mut() = disguise.dress(std::mem::take(outgoing.headers_mut()), request);
+            if is_https && !upgrades && proxy.is_none_or(ChromeClient::can_use) {
+                let build = || Ok(ChromeClient::new(self.trust.client_config()?, proxy, resolver));
+                let client = client.chrome.get_or_init(build).as_ref().map_err(Error::clone)?;
+                let outgoing =
+                    outgoing.try_into().map_err(|error| failure::explain(error, request, proxy.is_some()))?;
+                let sending = Box::pin(client.send(outgoing));
+                return sending.await.map_err(|error| failure::explain_own(&error, request, proxy.is_some()));
+            }
+        }
+        let client = &client.plain[usize::from(upgrades)];
         let client = client.get_or_init(|| self.build(proxy, resolver, upgrades)).as_ref().map_err(Error::clone)?;
         client.execute(outgoing).await.map_err(|error| failure::explain(error, request, proxy.is_some()))
     }
@@ -89,7 +110,7 @@ impl Clients {
 
     /// A client with no proxy and no guard, whose connections can be taken over.
     pub fn direct(&self) -> Result<Client, Error> {
-        self.any[1].get_or_init(|| self.build(None, Reach::Any, true)).clone()
+        self.any.plain[1].get_or_init(|| self.build(None, Reach::Any, true)).clone()
     }
 
     fn build(&self, proxy: Option<&Url>, resolver: Reach, upgrades: bool) -> Result<Client, Error> {

@@ -11,7 +11,11 @@ use url::Url;
 use super::Request;
 use super::body::Cut;
 use super::dns::OutOfReach;
+use super::mimic::Unresolved;
 use crate::{Code, Error};
+
+/// An error with its sources.
+type Layers = dyn StdError + 'static;
 
 const TRY_LATER: &str = "try again later";
 
@@ -104,34 +108,66 @@ pub fn body(url: &Url, cut: Cut, max_bytes: usize) -> Failure {
     Failure { error: error.with_detail(masked(url)), is_transient: cut == Cut::Broken }
 }
 
+/// How far a request got.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Building,
+    Resolving,
+    Connecting,
+    Talking,
+    TimedOut,
+}
+
 /// Finds the cause among the client's layers of errors.
 pub fn explain(error: reqwest::Error, request: &Request, is_proxied: bool) -> Failure {
-    if let Some(OutOfReach(special)) = find(&error) {
+    let stage = match &error {
+        error if error.is_timeout() => Stage::TimedOut,
+        error if error.is_builder() => Stage::Building,
+        error if error.is_dns() => Stage::Resolving,
+        error if error.is_connect() => Stage::Connecting,
+        _ => Stage::Talking,
+    };
+    explain_at(stage, &error, request, is_proxied)
+}
+
+/// The same for the client of `--tls-mimic`.
+pub fn explain_own(error: &hyper_util::client::legacy::Error, request: &Request, is_proxied: bool) -> Failure {
+    let stage = match find::<Unresolved>(error) {
+        Some(_) => Stage::Resolving,
+        None if error.is_connect() => Stage::Connecting,
+        None => Stage::Talking,
+    };
+    explain_at(stage, error, request, is_proxied)
+}
+
+fn explain_at(stage: Stage, error: &Layers, request: &Request, is_proxied: bool) -> Failure {
+    if let Some(OutOfReach(special)) = find(error) {
         return guarded(request, *special).into();
     }
-    if error.is_timeout() {
+    if stage == Stage::TimedOut {
         return timeout(&request.url).into();
     }
-    let is_broken = !error.is_connect()
+    let is_connect = matches!(stage, Stage::Resolving | Stage::Connecting);
+    let is_broken = !is_connect
         || matches!(
-            io_kind(&error),
+            io_kind(error),
             Some(ErrorKind::ConnectionReset | ErrorKind::ConnectionAborted | ErrorKind::UnexpectedEof)
         );
     let mut is_transient = false;
-    let (cause, fix) = if let Some(error) = find(&error) {
+    let (cause, fix) = if let Some(error) = find(error) {
         tls(error)
-    } else if error.is_builder() {
+    } else if stage == Stage::Building {
         ("the address cannot be sent in an HTTP request", "shorten or correct it")
-    } else if is_proxied && error.is_connect() {
+    } else if is_proxied && is_connect {
         (
             "the proxy could not be reached, or would not connect to the site",
             "check --proxy or HTTPS_PROXY, and the URL",
         )
-    } else if error.is_dns() {
+    } else if stage == Stage::Resolving {
         ("the host's name was not found in DNS", "check its spelling and the network")
-    } else if find(&error).is_some_and(hyper::Error::is_parse) {
+    } else if find(error).is_some_and(hyper::Error::is_parse) {
         ("the reply is not valid HTTP, or its headers are too large", "check the URL's scheme and port")
-    } else if io_kind(&error) == Some(ErrorKind::ConnectionRefused) {
+    } else if io_kind(error) == Some(ErrorKind::ConnectionRefused) {
         ("the connection was refused", "check the port, and that the server is running")
     } else if is_broken {
         is_transient = true;
@@ -139,9 +175,8 @@ pub fn explain(error: reqwest::Error, request: &Request, is_proxied: bool) -> Fa
     } else {
         ("the host cannot be reached", "check the URL and the network")
     };
-    let is_lasting = error.is_builder() || find::<rustls::Error>(&error).is_some();
-    let error = error.without_url();
-    let deepest = causes(&error).last().map(ToString::to_string).unwrap_or_default();
+    let is_lasting = stage == Stage::Building || find::<rustls::Error>(error).is_some();
+    let deepest = causes(error).last().map(ToString::to_string).unwrap_or_default();
     let detail = format!("{}: {deepest}", masked(&request.url));
     let error = Error::new(Code::FetchFailed, cause, fix).with_detail(detail);
     Failure { error: if is_lasting { error.lasting() } else { error }, is_transient }
@@ -168,15 +203,15 @@ fn tls(error: &rustls::Error) -> (&'static str, &'static str) {
 }
 
 /// The innermost kind of I/O error.
-pub fn io_kind(error: &reqwest::Error) -> Option<ErrorKind> {
+pub fn io_kind(error: &Layers) -> Option<ErrorKind> {
     causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>()).last().map(io::Error::kind)
 }
 
-fn find<T: StdError + 'static>(error: &reqwest::Error) -> Option<&T> {
+fn find<T: StdError + 'static>(error: &Layers) -> Option<&T> {
     causes(error).find_map(|cause| cause.downcast_ref())
 }
 
-fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn StdError + 'static)> {
+fn causes(error: &Layers) -> impl Iterator<Item = &Layers> {
     std::iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
         // Its `source` skips the error that it wraps.
         Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),

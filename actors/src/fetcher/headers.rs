@@ -1,5 +1,6 @@
 //! The headers that a request goes out with.
 
+use gleaner_addons::Kind;
 use gleaner_policy::site::{is_same_origin, is_same_site, is_trustworthy, referrer};
 use reqwest::header::{self, HeaderMap, HeaderValue};
 
@@ -31,6 +32,7 @@ impl DefaultHeaders {
             Purpose::Document => {
                 ("text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8", "document", "navigate")
             }
+            _ if request.kind == Some(Kind::SubFrame) => ("*/*", "iframe", "navigate"),
             Purpose::Stylesheet => ("text/css,*/*;q=0.1", "style", "no-cors"),
             Purpose::Script if request.headers.contains_key(header::ORIGIN) => ("*/*", "script", "cors"),
             Purpose::Script => ("*/*", "script", "no-cors"),

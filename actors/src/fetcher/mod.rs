@@ -11,6 +11,7 @@ mod dns;
 mod exchange;
 mod failure;
 mod headers;
+mod mimic;
 mod proxy;
 mod request;
 mod response;

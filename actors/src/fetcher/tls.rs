@@ -12,6 +12,7 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 
+use super::mimic;
 use crate::Error;
 
 /// The system's roots and those of `--ca-file`. Loading the system's takes longer than a whole read, so it waits for
@@ -19,6 +20,7 @@ use crate::Error;
 #[derive(Debug)]
 pub struct Trust {
     provider: Arc<CryptoProvider>,
+    mimics_chrome: bool,
     extra_roots: Vec<CertificateDer<'static>>,
     loading: Once,
     verifier: OnceLock<Result<Verifier, rustls::Error>>,
@@ -26,10 +28,18 @@ pub struct Trust {
 
 impl Trust {
     pub fn new(ca_file: Option<&Path>) -> Result<Arc<Trust>, Error> {
+        Trust::with_manner(ca_file, false)
+    }
+
+    pub(super) fn with_manner(ca_file: Option<&Path>, mimics_chrome: bool) -> Result<Arc<Trust>, Error> {
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc is many times its size")]
-        let provider = Arc::new(ring::default_provider());
+        let mut provider = ring::default_provider();
+        if mimics_chrome {
+            mimic::put_in_order(&mut provider);
+        }
         Ok(Arc::new(Trust {
-            provider,
+            provider: Arc::new(provider),
+            mimics_chrome,
             extra_roots: ca_file.map(read_roots).transpose()?.unwrap_or_default(),
             loading: Once::new(),
             verifier: OnceLock::new(),
@@ -44,6 +54,9 @@ impl Trust {
             .with_custom_certificate_verifier(self.clone())
             .with_no_client_auth();
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        if self.mimics_chrome {
+            mimic::adjust(&mut config);
+        }
         Ok(config)
     }
 
@@ -122,6 +135,9 @@ impl ServerCertVerifier for Trust {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.provider.signature_verification_algorithms.supported_schemes()
+        match self.mimics_chrome {
+            true => mimic::SIGNATURE_SCHEMES.to_vec(),
+            false => self.provider.signature_verification_algorithms.supported_schemes(),
+        }
     }
 }

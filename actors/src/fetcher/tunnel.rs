@@ -68,7 +68,7 @@ impl Fetcher {
     }
 }
 
-async fn through(proxy: &Url, url: &Url) -> Option<TcpStream> {
+pub(super) async fn through(proxy: &Url, url: &Url) -> Option<TcpStream> {
     let target: Uri = format!("https://{}:{}", url.host_str()?, url.port_or_known_default()?).parse().ok()?;
     let route = Matcher::builder().all(proxy.as_str()).build().intercept(&target)?;
     let mut connector = HttpConnector::new();

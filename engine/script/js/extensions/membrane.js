@@ -9,7 +9,14 @@ const { copy } = require("./copying.js");
 /** @type {typeof import("./stage.js")} */
 let stage;
 
-/** @type {WeakMap<object, Input>} From the window's objects to what the world has for them, and back. */
+/**
+ * The only way in which an object of the window's is touched. The engine makes what it hands to a proxy's trap, and
+ * the functions of an awaited promise, in the realm of the caller, and so the caller must be a function of the window's.
+ * @type {typeof stage.reflect}
+ */
+let reflect;
+
+/** @type {WeakMap<object, Input>[]} From the window's objects to what the world has for them, and back. */
 const [inner, outer] = [new WeakMap(), new WeakMap()];
 
 /** What these have by name or index is their content, and no addition of the page's. */
@@ -36,20 +43,23 @@ function inward(value, seen = new Map()) {
   if (!isObject(value)) return value;
   const known = inner.get(value) ?? seen.get(value);
   if (known) return known;
-  if (typeof value === "function") return pair(value, isInterface(value.prototype) ? twinClass(value) : forward(value));
+  if (typeof value === "function")
+    return pair(value, isInterface(reflect.get(value, "prototype")) ? twinClass(value) : forward(value));
   if (host.classOf(value) === "Promise") {
     const { promise, resolve, reject } = Promise.withResolvers();
-    stage.watch(/** @type {Input} */ (value), (isKept, result) => (isKept ? resolve : reject)(inward(result)));
+    const tell = (/** @type {boolean} */ isKept, /** @type {unknown} */ result) =>
+      (isKept ? resolve : reject)(inward(result));
+    reflect.apply(stage.watch, undefined, [value, tell]);
     return pair(value, promise);
   }
-  const { get, getPrototypeOf } = stage.reflect;
+  const { get, getPrototypeOf } = reflect;
   for (let above = getPrototypeOf(value); above; above = getPrototypeOf(above)) {
     if (above === stage.prototypes.Iterator) {
       return pair(value, Iterator.from({ next: () => cross(get(value, "next"), value, []) }));
     }
     if (isInterface(above)) return twin(value, twinPrototype(above));
   }
-  return copy(value, seen, inward, stage.reflect);
+  return copy(value, seen, inward, reflect);
 }
 
 /**
@@ -80,12 +90,7 @@ function outward(value, seen = new Map()) {
  */
 function cross(method, self, list) {
   const given = list.map((value) => outward(value));
-  let result;
-  try {
-    result = stage.reflect.apply(method, self, given);
-  } catch (thrown) {
-    throw inward(thrown);
-  }
+  const result = reflect.apply(method, self, given);
   // Such as `getRandomValues` write into what they are given.
   if (list[0] && ArrayBuffer.isView(list[0]) && result === given[0]) return Object.assign(list[0], inward(result));
   return inward(result);
@@ -121,10 +126,10 @@ function isInterface(prototype) {
  */
 function twinPrototype(prototype) {
   if (inner.has(prototype)) return inner.get(prototype);
-  let above = stage.reflect.getPrototypeOf(prototype);
-  while (above && !isInterface(above)) above = stage.reflect.getPrototypeOf(above);
+  let above = reflect.getPrototypeOf(prototype);
+  while (above && !isInterface(above)) above = reflect.getPrototypeOf(above);
   const own = pair(prototype, Object.create(above ? twinPrototype(above) : Object.prototype));
-  return adopt(own, stage.membersOf(prototype));
+  return adopt(own, prototype);
 }
 
 /** @param {Function} Class */
@@ -132,23 +137,21 @@ function twinClass(Class) {
   /** @param {unknown[]} list */
   function Twin(...list) {
     if (!new.target) throw new TypeError("The constructor needs `new`.");
-    try {
-      return twin(stage.reflect.construct(Class, outward(list)), new.target.prototype);
-    } catch (thrown) {
-      throw inward(thrown);
-    }
+    return twin(reflect.construct(Class, outward(list)), new.target.prototype);
   }
-  Twin.prototype = twinPrototype(Class.prototype);
-  return adopt(Twin, stage.membersOf(Class));
+  Twin.prototype = twinPrototype(reflect.get(Class, "prototype"));
+  return adopt(Twin, Class);
 }
 
 /**
- * Gives `own` a forwarding member for each of these.
+ * Gives `own` a forwarding member for each that `holder` first had.
  * @template {object} T
  * @param {T} own
- * @param {Input} members
+ * @param {object} holder
  */
-function adopt(own, members) {
+function adopt(own, holder) {
+  /** @type {Input} */
+  const members = reflect.apply(stage.membersOf, undefined, [holder]);
   for (const key of Reflect.ownKeys(members)) {
     if (key !== "prototype") define(own, key, members[key]);
   }
@@ -250,15 +253,13 @@ function twin(target, prototype) {
  * @param {boolean} [keepsAdditions] Whether a new property stays on the twin.
  */
 function withContent(own, target, isContent, keepsAdditions) {
-  const { deleteProperty, get, has, ownKeys, set } = stage.reflect;
-  /** @type {(key: string | symbol) => key is string} */
-  const isTheirs = (key) => typeof key === "string" && !(key in own) && isContent(key);
+  const { deleteProperty, get, has, ownKeys, set } = reflect;
+  const isTheirs = (/** @type {string | symbol} */ key) => typeof key === "string" && !(key in own) && isContent(key);
   return new Proxy(own, {
-    get: (_, key, self) =>
-      isTheirs(key) ? cross(get, undefined, [inner.get(target), key]) : Reflect.get(own, key, self),
+    get: (_, key, self) => (isTheirs(key) ? inward(get(target, key)) : Reflect.get(own, key, self)),
     set: (_, key, value, self) =>
       isTheirs(key) && (!keepsAdditions || has(target, key))
-        ? cross(set, undefined, [inner.get(target), key, value])
+        ? set(target, key, outward(value))
         : key in own
           ? Reflect.set(own, key, value, self)
           : Reflect.set(own, key, value),
@@ -279,13 +280,15 @@ function withContent(own, target, isContent, keepsAdditions) {
  * @param {object} window
  */
 function addWindowMembers(own, window) {
-  const read = (/** @type {string} */ name) => inward(stage.reflect.get(window, name));
+  const read = (/** @type {string} */ name) => inward(reflect.get(window, name));
   for (const name of Object.keys(stage.windowMembers)) {
     const member = stage.windowMembers[name];
     if (name in own && name !== "performance") continue;
     if (window !== stage.window) Object.defineProperty(own, name, { get: () => read(name), configurable: true });
-    else if (host.isGlobal(name)) defineLazily(own, name, () => inward(stage.global(name)), member.enumerable);
-    else if (typeof member.value === "number") defineLive(own, name, () => read(name));
+    else if (host.isGlobal(name))
+      defineLazily(own, name, () => cross(stage.global, undefined, [name]), member.enumerable);
+    else if (Object.hasOwn(member, "value") && typeof member.value === "number")
+      defineLive(own, name, () => read(name));
     else define(own, name, member);
   }
   return own;
@@ -307,7 +310,20 @@ function defineLive(own, name, get) {
  * @param {typeof stage} given
  */
 function showWindow(given) {
+  /** @param {Input} operation */
+  const guarded =
+    (operation) =>
+    (/** @type {unknown[]} */ ...list) => {
+      try {
+        return operation(...list);
+      } catch (thrown) {
+        throw inward(thrown);
+      }
+    };
   stage = given;
+  reflect = /** @type {Input} */ (
+    Object.fromEntries(Object.entries(stage.reflect).map(([name, operation]) => [name, guarded(operation)]))
+  );
   pair(stage.window, globalThis);
   Object.setPrototypeOf(globalThis, twinPrototype(stage.global("Window").prototype));
   Reflect.deleteProperty(globalThis, Symbol.toStringTag);

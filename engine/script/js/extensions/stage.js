@@ -53,7 +53,8 @@ const standIn = (call) =>
  * @param {(isKept: boolean, value: unknown) => void} tell
  */
 async function watch(promise, tell) {
-  let [isKept, value] = [true, /** @type {unknown} */ (undefined)];
+  let isKept = true;
+  let value;
   try {
     value = await promise;
   } catch (reason) {
@@ -77,7 +78,6 @@ module.exports = {
   window: globalThis,
   windowMembers: getOwnPropertyDescriptors(globalThis),
   prototypes: Object.fromEntries(KINDS.split(/\s+/).map((name) => [name, prototypeOf(name)])),
-  /** Being this realm's, they make whatever a page's proxy is handed in this realm. */
   reflect: { apply, construct, deleteProperty, get, getPrototypeOf, has, ownKeys, set },
   global: host.global,
   membersOf,
