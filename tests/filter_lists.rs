@@ -37,6 +37,7 @@ fn requests_are_stopped_at_every_hop_and_shown_with_their_rule() {
             r#"<link rel=stylesheet href=/pixel/a.css><p id=out><script src=/pixel/track.js></script>
             <script src=/pixel/needed.js></script><script src=/hop.js></script><script>
             fetch("/pixel/data").catch(error => out.append(error.name));
+            new Worker("/pixel/worker.js");
             new WebSocket(`ws://${location.host}/pixel/socket`)</script>"#,
         )),
     );
@@ -50,7 +51,10 @@ fn requests_are_stopped_at_every_hop_and_shown_with_their_rule() {
     let blocked = record["requests"].as_array().unwrap().iter().filter(|request| request["blocked"] == true);
     let mut kinds = Vec::from_iter(blocked.map(|it| format!("{} {}", it["type"], it["rule"]).replace('"', "")));
     kinds.sort();
-    assert_eq!(kinds, ["fetch", "script", "script", "stylesheet", "websocket"].map(|kind| format!("{kind} /pixel/*")));
+    assert_eq!(
+        kinds,
+        ["fetch", "script", "script", "script", "stylesheet", "websocket"].map(|kind| format!("{kind} /pixel/*"))
+    );
     assert!(gleaner.metric("gleaner_blocked_requests_total", &[r#"by="list""#]) >= 5.0);
 }
 
@@ -64,6 +68,12 @@ fn elements_go_from_static_and_scripted_pages_and_from_frames() {
     gleaner.read_full(&site.url("/")).has("Ferries").has("CEDAR").lacks("ALDER").lacks("BIRCH");
     gleaner.read_full(&site.named_url("/")).has("ALDER").lacks("CEDAR");
     gleaner.read_full(&site.url("/app")).has("Boats").has("Ferries").lacks("ALDER").lacks("ELM");
+    site.serve("/menu", Response::html(page("<a href=/kept>Kept</a><div class=promo><a href=/advert>ALDER</a></div>")));
+    gleaner.call("map", json!({"url": site.url("/menu")})).has("/kept").lacks("/advert");
+    let unsafe_output = with_list(file.path(), &["--no-safe-output"]);
+    for tool in ["read", "links", "browse"] {
+        assert!(unsafe_output.call(tool, json!({"url": site.url("/menu")})).lacks("ALDER").text.contains("Kept"));
+    }
     with_list(file.path(), &["--disable-js"]).read_full(&site.url("/")).has("Ferries").lacks("ALDER");
 }
 

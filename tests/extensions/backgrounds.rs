@@ -38,6 +38,57 @@ fn messages_and_ports_go_both_ways() {
 }
 
 #[test]
+fn a_page_is_not_kept_for_a_response_that_nothing_works_on_and_still_gets_a_late_one() {
+    let background = "let owed;
+        chrome.runtime.onMessage.addListener((text, _, reply) => text === 'first' ? !!(owed = reply) : void owed('late'));
+        chrome.runtime.onMessage.addListener(text => text === 'fail' && Promise.reject(new Error('ALDER')));
+        chrome.runtime.onConnect.addListener(port => setTimeout(() => port.postMessage('tick'), 50));";
+    // The page's clock is wound on only once it waits for nothing.
+    let content = "chrome.runtime.sendMessage('first').then(say);
+        setTimeout(() => chrome.runtime.sendMessage('fail').catch(error => say(error.message)), 500);
+        chrome.runtime.connect().onMessage.addListener(text => say(text));";
+    let extension = Extension::of(background, content);
+    extension.start(&[]).read_full(&plain_site().url("/")).has("late").has("ALDER").has("tick");
+}
+
+#[test]
+fn alarms_outlast_the_server_and_a_wait_hears_them() {
+    let background = "chrome.runtime.onInstalled.addListener(({ reason }) =>
+            reason === chrome.runtime.OnInstalledReason.INSTALL && chrome.alarms.create('bell', { periodInMinutes: 0.005 }));
+        chrome.alarms.onAlarm.addListener(async ({ name }) => {
+            const [tab] = await chrome.tabs.query({ active: true });
+            if (tab) chrome.tabs.sendMessage(tab.id, `${name} in ${tab.title}`).catch(() => {});
+        });";
+    let extension = Extension::of(background, "chrome.runtime.onMessage.addListener(text => say(text));");
+    let site = Site::of("<title>Harbour</title><p>Ferries run.");
+    for _ in 0..2 {
+        let arguments = json!({"url": site.url("/"), "mode": "full", "wait_text": "bell in Harbour"});
+        extension.start(&[]).read(arguments).has("run.\n\nbell in Harbour");
+    }
+}
+
+#[test]
+fn the_active_tab_is_the_one_that_spoke_and_its_ports_close_with_it() {
+    let background = "let closed = 0;
+        chrome.runtime.onMessage.addListener((_, { tab }, reply) => {
+            chrome.tabs.connect(tab.id).onDisconnect.addListener(() => closed++);
+            chrome.tabs.query({ active: true }, tabs => reply(`${tabs.map(it => it.id === tab.id)} after ${closed}`));
+            return true;
+        });";
+    let content = "chrome.runtime.onConnect.addListener(() => {});
+        onclick = () => chrome.runtime.sendMessage('').then(say);";
+    let (extension, site) = (Extension::of(background, content), Site::of(page("<button>Ask</button>")));
+    let gleaner = extension.start(&[]);
+    let open = |session| gleaner.read(json!({"url": site.url("/"), "session": session}));
+    let click = |session| gleaner.call("interact", json!({"session": session, "selector": "button", "event": "click"}));
+    open("older");
+    open("newer");
+    click("older").has("true after 0").lacks("false");
+    open("older");
+    eventually("a closed port", || !click("newer").content().contains("after 0"));
+}
+
+#[test]
 fn storage_lasts_and_tells_both_sides_of_changes() {
     let background =
         "chrome.runtime.onInstalled.addListener(({ reason }) => chrome.storage.sync.set({ start: reason }));
@@ -157,6 +208,8 @@ fn one_that_cannot_start_or_is_killed_holds_no_page_up() {
         gleaner.read_full(&site.url("/")).has("Ferries");
         gleaner.says(said);
     }
+    let slow = Extension::of(&format!("for (const end = Date.now() + 2000; Date.now() < end; ); {ECHO}"), ASK);
+    slow.start(&["--timeout", "1s"]).read_full(&site.url("/")).has("there and back");
     let extension = Extension::of(ECHO, ASK);
     let gleaner = extension.start(&[]);
     gleaner.read_full(&site.url("/")).has("there and back");

@@ -93,10 +93,10 @@ fn blocking_listeners_cancel_redirect_and_change_headers() {
         chrome.webRequest.onBeforeRequest.addListener(() => ({ cancel: true }), { ...all, types: ['image'] }, ['blocking']);
         chrome.webRequest.onBeforeSendHeaders.addListener(({ requestHeaders }) => ({
             cancel: JSON.stringify(requestHeaders).includes('visit='),
-            requestHeaders: [...without(requestHeaders, 'referer'), { name: 'X-Added', value: '1' }],
+            requestHeaders: [...without(requestHeaders, 'Referer'), { name: 'X-Added', value: '1' }],
         }), all, ['blocking', 'requestHeaders']);
         chrome.webRequest.onHeadersReceived.addListener(({ type, responseHeaders }) => ({
-            responseHeaders: without(responseHeaders, type === 'script' ? 'set-cookie' : 'content-security-policy'),
+            responseHeaders: without(responseHeaders, type === 'script' ? 'Set-Cookie' : 'Content-Security-Policy'),
         }), all, ['blocking', 'responseHeaders']);"#;
     let manifest = |hosts| json!({"manifest_version": 2, "host_permissions": [], "permissions": ["webRequest", hosts], "background": {"page": "background.html"}});
     let files = [("background.html", "<script src=background.js></script>"), ("background.js", background)];
@@ -112,4 +112,33 @@ fn a_redirect_meets_the_guard() {
         json!({"declarative_net_request": {"rule_resources": [{"id": "a", "enabled": true, "path": "a.json"}]}});
     let extension = Extension::new(manifest, &[("a.json", &rules.to_string())]);
     extension.start(&[]).read_full(&site().url("/")).refused("blocked").says("--only-hosts");
+}
+
+#[test]
+fn a_weaker_rule_only_appends_and_a_cookie_that_is_set_replaces_the_jar_s() {
+    let rule = |priority: u32, changes: &[(&str, &str, &str)]| {
+        let changes =
+            Vec::from_iter(changes.iter().map(|it| json!({"header": it.0, "operation": it.1, "value": it.2})));
+        json!({"id": priority, "priority": priority, "action": {"type": "modifyHeaders", "requestHeaders": changes}, "condition": {}})
+    };
+    let rules = json!([
+        rule(
+            2,
+            &[
+                ("a", "set", "high"),
+                ("accept", "append", "high"),
+                ("cookie", "set", "own=1"),
+                ("sec-ch-ua", "remove", "")
+            ]
+        ),
+        rule(1, &[("a", "append", "low"), ("accept", "remove", ""), ("sec-ch-ua", "append", "low")]),
+    ]);
+    let manifest =
+        json!({"declarative_net_request": {"rule_resources": [{"id": "a", "enabled": true, "path": "a.json"}]}});
+    let (extension, site) = (Extension::new(manifest, &[("a.json", &rules.to_string())]), Site::start());
+    site.serve("/", Response::html("<script src=/a.js></script>").header("Set-Cookie", "visit=1"));
+    extension.start(&["--tls-mimic"]).read_full(&site.url("/")).ok();
+    let sent = site.hit("/a.js");
+    let expected = [Some("high, low"), Some("*/*, high"), Some("own=1"), None];
+    assert_eq!(["a", "accept", "cookie", "sec-ch-ua"].map(|name| sent.header(name)), expected);
 }

@@ -24,6 +24,13 @@ check("named", Object.keys(out.dataset).join() === "someName" && localStorage.ge
 check("values", new URL("/a?b=c", location.href).searchParams.get("b") === "c" && innerWidth > 0);
 check("iterators", [...new Headers({ a: "1" }).entries()].join() === "a,1");
 check("bytes", new TextDecoder().decode(new TextEncoder().encode("é")) === "é");
+check("views", new TextDecoder().decode(new DataView(new Uint8Array([0, 97]).buffer, 1)) === "a");
+out.title = new (class {
+  toString = () => "own";
+})();
+check("strings", out.title === "own");
+out.insertAdjacentHTML("afterend", "<form name=order><input name=item></form>");
+check("names", document.order.item === document.forms[0][0] && window.order === document.order && "out" in window);
 check("written", crypto.getRandomValues(new Uint32Array(8)).some(Boolean));
 try {
   document.querySelector("[");
@@ -59,6 +66,9 @@ new MutationObserver(async ([record], observer) => {
   observer.disconnect();
   check("records", record.addedNodes[0].nodeName === "B" && observer instanceof MutationObserver);
   check("promises", (await (await fetch(location.href)).text()).includes("Ferries"));
+  let size = 0;
+  for await (const piece of (await fetch(location.href)).body) size += piece.length;
+  check("streams", size > 0);
   await new Promise((resolve) => setTimeout(resolve, 10));
   say(broken.length ? `broken: ${broken}` : "the world is whole");
   document.dispatchEvent(new Event("finished"));

@@ -81,8 +81,9 @@ fn call_of_content(
         }
         _ => return Err(format!("Content scripts have no {name}.")),
     };
+    let settled = run.map(|run| run.settled());
     later(async move {
-        let is_there = if let Some(run) = run { run.settled().await } else { false };
+        let is_there = if let Some(settled) = settled { settled.await } else { false };
         Ok(if let Some(reply) = reply.filter(|_| is_there) { reply.await } else { None })
     })
 }
@@ -107,8 +108,9 @@ fn call_of_background(run: &Arc<Run>, name: &str, arguments: &str) -> Result<Ans
         "shareSession" => parse(arguments).map(|(shares,)| extension.shares_session.store(shares, Relaxed))?,
         "send" => {
             let (number, tab, frame, message): (_, _, _, Value) = parse(arguments)?;
-            let news = News::Json(json!(["receive", message, { "id": extension.package.id }]).to_string());
-            page_in(tab)?.ask(extension, frame, news, answer_to(run, number));
+            let page = page_in(tab)?;
+            let event = json!(["receive", message, { "id": extension.package.id }, page.number.to_string()]);
+            page.ask(extension, frame, News::Json(event.to_string()), answer_to(run, number));
         }
         "execute" => {
             let (number, tab, frame, payload) = parse(arguments)?;

@@ -18,6 +18,7 @@ use super::api::{self, Caller};
 use super::line::Line;
 use super::{Answer, Extension, Extensions, Post, Tab, traffic};
 
+const LONGEST_TITLE: usize = 4096;
 const MOST_FRAMES: usize = 1000;
 const MOST_INSERTED_BYTES: usize = 16 << 20;
 
@@ -69,7 +70,12 @@ impl Hosted {
     pub fn call(self: &Arc<Self>, frame: FrameId, topic: Topic, post: impl FnOnce() -> Post) -> Result<Answer, String> {
         self.line.connect(post);
         match topic {
-            Topic::Milestone(milestone, url) => self.reach(frame, milestone, url),
+            Topic::Milestone(milestone, url, title) => {
+                if frame == 0 {
+                    self.tab.shown.lock().title = title.chars().take(LONGEST_TITLE).collect();
+                }
+                self.reach(frame, milestone, url)
+            }
             Topic::Api(index, name, arguments) if self.state.lock().guests.contains(&index) => {
                 let extension = &self.extensions.all[usize::from(index)];
                 api::call(Caller::Content(self, extension, frame), &name, &arguments)

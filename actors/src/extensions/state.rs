@@ -26,6 +26,8 @@ pub enum Part {
     /// The ids of the static ones that are enabled.
     Rulesets,
     Scripts,
+    /// Only stored.
+    Alarms,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +43,7 @@ impl Part {
             Part::SessionRules => "_session",
             Part::Rulesets => "rulesets",
             Part::Scripts => "scripts",
+            Part::Alarms => "alarms",
         }
     }
 
@@ -67,8 +70,9 @@ pub async fn restore(extensions: &Extensions, extension: &Arc<Extension>) {
     let shelf = Part::Scripts.shelf(extensions, extension);
     let restoring = async {
         if installed(&shelf).await?.is_some_and(|it| it.fingerprint != extension.package.fingerprint()) {
-            write(&shelf, Part::Rulesets.key(), None).await?;
-            write(&shelf, Part::Scripts.key(), None).await?;
+            for part in [Part::Rulesets, Part::Scripts, Part::Alarms] {
+                write(&shelf, part.key(), None).await?;
+            }
         }
         for part in [Part::DynamicRules, Part::Rulesets, Part::Scripts] {
             let Some(mut value) = read(&shelf, part.key()).await? else { continue };
@@ -126,6 +130,7 @@ async fn apply(extension: Arc<Extension>, part: Part, value: Box<RawValue>) -> R
     let apply = move || match part {
         Part::DynamicRules | Part::SessionRules => set_rules(&extension, part.key(), parse(&value)?),
         Part::Rulesets => enable(&extension, parse(&value)?),
+        Part::Alarms => Ok(()),
         Part::Scripts => {
             let read =
                 |entry| Script::read(extension.index, &extension.package, entry).map_err(|error| error.to_string());

@@ -28,6 +28,7 @@ pub struct Tab {
 #[derive(Default)]
 pub(super) struct Shown {
     pub url: Option<Url>,
+    pub title: String,
     pub is_complete: bool,
     /// Its document, while that has a worker.
     pub page: Weak<Hosted>,
@@ -74,7 +75,7 @@ impl Tab {
             "pinned": false,
             "incognito": false,
             "discarded": false,
-            "title": "",
+            "title": shown.title,
             "url": shown.url.as_ref().map_or("about:blank", Url::as_str),
             "status": if shown.is_complete { "complete" } else { "loading" },
         })

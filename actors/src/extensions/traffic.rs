@@ -40,19 +40,25 @@ pub fn now() -> f64 {
 }
 
 impl Extensions {
-    /// `is_first` is false past a redirect.
-    pub async fn passage<'a>(
+    /// Numbers a request, once the backgrounds are there to hear of it.
+    pub async fn admit(&self) -> u64 {
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        self.started().await;
+        LAST_ID.fetch_add(1, Relaxed) + 1
+    }
+
+    /// Past a redirect, `id` is the same and `is_first` is false.
+    pub fn passage<'a>(
         self: &'a Arc<Self>,
+        id: u64,
         request: Request<'a>,
         profile: &Profile,
         is_first: bool,
     ) -> Passage<'a> {
-        static LAST_ID: AtomicU64 = AtomicU64::new(0);
-        self.started().await;
         let tab = self.tab_of(profile);
         let (frame, parent) = if request.kind == Kind::SubFrame { (i32::MAX, 0) } else { (0, -1) };
         let mut details = json!({
-            "requestId": (LAST_ID.fetch_add(1, Relaxed) + 1).to_string(),
+            "requestId": id.to_string(),
             "url": request.url,
             "method": request.method,
             "type": request.kind,
@@ -80,10 +86,12 @@ impl Passage<'_> {
             match rules::decide(&sets, &self.request, &extension.package.url(""), self.is_open_to(extension)) {
                 Verdict::Block(rule) => return Err(Ruling::Block(name_of(extension, rule))),
                 Verdict::Redirect(rule, url) => redirect = Some(Ruling::Redirect(url, name_of(extension, rule))),
-                // The weakest go first, so that the strongest have the last word.
                 Verdict::Send(rules) => {
-                    self.request_changes.extend(rules.iter().rev().flat_map(Matched::request_changes).cloned());
-                    self.response_changes.extend(rules.iter().rev().flat_map(Matched::response_changes).cloned());
+                    rules.iter().flat_map(Matched::request_changes).for_each(|it| admit(it, &mut self.request_changes));
+                    rules
+                        .iter()
+                        .flat_map(Matched::response_changes)
+                        .for_each(|it| admit(it, &mut self.response_changes));
                 }
             }
         }
@@ -94,7 +102,7 @@ impl Passage<'_> {
     pub async fn change_request(&self, headers: &mut HeaderMap) -> Result<(), Ruling> {
         self.request_changes.iter().for_each(|change| apply(change, headers, true));
         self.consult("onBeforeSendHeaders", self.details.clone(), Some(("requestHeaders", headers))).await?;
-        self.tell("onSendHeaders", || json!({ "requestHeaders": listed(headers) }));
+        self.tell("onSendHeaders", || json!({ "requestHeaders": listed(headers, capitalised) }));
         Ok(())
     }
 
@@ -111,16 +119,28 @@ impl Passage<'_> {
         for event in if target.is_some() { &["onBeforeRedirect"][..] } else { &["onResponseStarted", "onCompleted"] } {
             self.tell(event, || {
                 let mut about = about.clone();
-                (about["responseHeaders"], about["redirectUrl"]) = (listed(headers), json!(target));
+                (about["responseHeaders"], about["redirectUrl"]) =
+                    (listed(headers, self.reply_spelling()), json!(target));
                 about
             });
         }
         Ok(())
     }
 
+    /// The headers that rules remove from the request, whether or not it has them yet.
+    pub fn removed(&self) -> impl Iterator<Item = HeaderName> {
+        let removals = self.request_changes.iter().filter(|it| it.operation == Operation::Remove);
+        removals.filter_map(|it| it.header.parse().ok())
+    }
+
     /// `error` is named as in Chrome.
     pub fn fail(&self, error: &str) {
         self.tell("onErrorOccurred", || json!({ "error": error }));
+    }
+
+    /// A reply over TLS is most likely HTTP/2, which has only lower case.
+    fn reply_spelling(&self) -> fn(&str) -> String {
+        if self.request.url.scheme() == "https" { str::to_owned } else { capitalised }
     }
 
     fn is_open_to(&self, extension: &Extension) -> bool {
@@ -157,7 +177,8 @@ impl Passage<'_> {
         else {
             return Ok(());
         };
-        shown.iter().for_each(|(field, headers)| details[field] = listed(headers));
+        let spell = if event == "onHeadersReceived" { self.reply_spelling() } else { capitalised };
+        shown.iter().for_each(|(field, headers)| details[field] = listed(headers, spell));
         let answers = join_all(runs.iter().map(|run| run.ask(json!(["request", event, details])))).await;
         let mut redirect = None;
         for (run, answer) in runs.iter().zip(answers).filter_map(|(run, answer)| Some((run, answer?))) {
@@ -185,10 +206,18 @@ fn is_secret(name: &HeaderName, value: &HeaderValue) -> bool {
     value.is_sensitive() || name == COOKIE || name == SET_COOKIE || name == "authorization"
 }
 
-fn listed(headers: &HeaderMap) -> Value {
+/// As HTTP/1.1 usually spells it, since listeners compare names exactly. Chrome has its client hints in lower case.
+fn capitalised(name: &str) -> String {
+    let before = std::iter::once('-').chain(name.chars());
+    let spelt =
+        name.chars().zip(before).map(|(own, before)| if before == '-' { own.to_ascii_uppercase() } else { own });
+    if name.starts_with("sec-ch-") { name.to_owned() } else { spelt.collect() }
+}
+
+fn listed(headers: &HeaderMap, spell: fn(&str) -> String) -> Value {
     let entry = |(name, value): (&HeaderName, &HeaderValue)| {
         let value = if is_secret(name, value) { WITHHELD.into() } else { String::from_utf8_lossy(value.as_bytes()) };
-        json!({ "name": name.as_str(), "value": value })
+        json!({ "name": spell(name.as_str()), "value": value })
     };
     headers.iter().map(entry).collect()
 }
@@ -207,6 +236,14 @@ fn take_over(shown: &HeaderMap, list: &[Value], headers: &mut HeaderMap) {
     for name in shown.keys().chain(wanted.keys()).filter(|&name| shown.get_all(name) != wanted.get_all(name)) {
         headers.remove(name);
         wanted.get_all(name).iter().for_each(|value| _ = headers.try_append(name, value.clone()));
+    }
+}
+
+/// Once a stronger rule has changed a header, a weaker one can only append to it, and not if it was removed.
+fn admit(change: &HeaderChange, changes: &mut Vec<HeaderChange>) {
+    let first = changes.iter().find(|it| it.header.eq_ignore_ascii_case(&change.header));
+    if first.is_none_or(|it| it.operation != Operation::Remove && change.operation == Operation::Append) {
+        changes.push(change.clone());
     }
 }
 

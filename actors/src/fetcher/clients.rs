@@ -9,7 +9,7 @@ use url::Url;
 
 use super::dns::{self, Reach};
 use super::failure::{self, Failure};
-use super::mimic::{ChromeClient, Disguise};
+use super::mimic::{self, ChromeClient};
 use super::proxy::{self, Proxies};
 use super::tls::Trust;
 use super::{Delivery, Request};
@@ -39,8 +39,7 @@ pub struct Clients {
     proxies: Proxies,
     trust: Arc<Trust>,
     connect_timeout: Duration,
-    /// Set by `--tls-mimic`.
-    disguise: Option<Disguise>,
+    mimics_chrome: bool,
 }
 
 impl Clients {
@@ -56,7 +55,7 @@ impl Clients {
             named: named.collect::<Result<_, _>>()?,
             proxies,
             trust: Trust::with_manner(config.ca_file.as_deref(), config.tls_mimic)?,
-            disguise: config.tls_mimic.then(|| Disguise::new(&config.user_agent)),
+            mimics_chrome: config.tls_mimic,
             connect_timeout: config.timeout,
         })
     }
@@ -87,8 +86,8 @@ impl Clients {
         };
         let upgrades = request.delivery == Delivery::Upgraded;
         let client = picked.map_or(client, |(_, client)| client);
-        if let Some(disguise) = &self.disguise {
-            *outgoing.headers_mut() = disguise.dress(std::mem::take(outgoing.headers_mut()), request);
+        if self.mimics_chrome {
+            *outgoing.headers_mut() = mimic::dress(std::mem::take(outgoing.headers_mut()), request);
             if is_https && !upgrades && proxy.is_none_or(ChromeClient::can_use) {
                 let build = || Ok(ChromeClient::new(self.trust.client_config()?, proxy, resolver));
                 let client = client.chrome.get_or_init(build).as_ref().map_err(Error::clone)?;

@@ -7,6 +7,8 @@ use reqwest::header::{self, HeaderMap, HeaderValue};
 use super::{Delivery, Method, Purpose, Request, body};
 use crate::{Error, FetchConfig};
 
+pub const ACCEPT_DOCUMENT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+
 /// The operator's choice of how to appear.
 pub struct DefaultHeaders {
     user_agent: HeaderValue,
@@ -29,10 +31,8 @@ impl DefaultHeaders {
     /// What a browser would send, then the profile's credentials over that, then the request's own headers.
     pub fn for_request(&self, request: &Request) -> HeaderMap {
         let (accept, destination, mode) = match request.purpose {
-            Purpose::Document => {
-                ("text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8", "document", "navigate")
-            }
-            _ if request.kind == Some(Kind::SubFrame) => ("*/*", "iframe", "navigate"),
+            Purpose::Document => (ACCEPT_DOCUMENT, "document", "navigate"),
+            _ if request.kind == Some(Kind::SubFrame) => (ACCEPT_DOCUMENT, "iframe", "navigate"),
             Purpose::Stylesheet => ("text/css,*/*;q=0.1", "style", "no-cors"),
             Purpose::Script if request.headers.contains_key(header::ORIGIN) => ("*/*", "script", "cors"),
             Purpose::Script => ("*/*", "script", "no-cors"),
@@ -83,7 +83,8 @@ impl DefaultHeaders {
         if !request.headers.is_empty() {
             headers.extend(request.headers.clone());
         }
-        if let Some(cookies) = cookies(request, headers.get(header::COOKIE)) {
+        let has_last_word = request.is_screened && request.headers.contains_key(header::COOKIE);
+        if let Some(cookies) = cookies(request, headers.get(header::COOKIE)).filter(|_| !has_last_word) {
             headers.insert(header::COOKIE, cookies);
         }
         request.omitted.iter().for_each(|name| _ = headers.remove(name));

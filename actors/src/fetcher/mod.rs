@@ -98,6 +98,11 @@ impl Fetcher {
     /// Fetches a resource. Any status is a response. Dropping the future closes the connection, unless another caller
     /// is waiting for the same reply.
     pub async fn fetch(&self, mut request: Request, call: &Call) -> Result<Response, Error> {
+        // The wait for an extension's start is none of the request's own time.
+        let id = match self.extensions.as_ref().filter(|_| request.kind.is_some()) {
+            Some(extensions) => call.run(Box::pin(extensions.admit())).await?,
+            None => 0,
+        };
         // A document that stalls is cut off early enough for what has come to be read.
         let reserve = match request.purpose {
             Purpose::Document => (call.remaining() / 10).min(Duration::from_secs(2)),
@@ -109,7 +114,7 @@ impl Fetcher {
             loop {
                 strip_userinfo(&mut request.url);
                 let response = match request.kind.filter(|_| !self.lists.is_empty() || self.extensions.is_some()) {
-                    Some(kind) => Box::pin(self.screened_hop(&request, kind, call, deadline)).await?,
+                    Some(kind) => Box::pin(self.screened_hop(&request, (kind, id), call, deadline)).await?,
                     None => self.watched_hop(&request, call, deadline).await?,
                 };
                 if !(request.follow_redirects && request.follow(&response)?) {

@@ -50,8 +50,9 @@ pub struct Request {
     pub delivery: Delivery,
     /// An endpoint that the operator chose. It may be private, but a redirect that leaves it is guarded.
     pub trusted_origin: Option<Origin>,
-    /// Whether the reply's cookies wait for [`Request::take_cookies`], since an extension may remove them.
-    pub(super) holds_cookies_back: bool,
+    /// Whether extensions have the last word on cookies: a `Cookie` in `headers` is all that is sent, and the reply's wait
+    /// for [`Request::take_cookies`].
+    pub(super) is_screened: bool,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,
 }
@@ -100,7 +101,7 @@ impl Request {
             is_tried_once: false,
             delivery: Delivery::Whole,
             trusted_origin: None,
-            holds_cookies_back: false,
+            is_screened: false,
             trail: Vec::new(),
         }
     }

@@ -18,7 +18,7 @@ impl Fetcher {
     pub(super) async fn screened_hop(
         &self,
         request: &Request,
-        kind: Kind,
+        (kind, id): (Kind, u64),
         call: &Call,
         deadline: Instant,
     ) -> Result<Response, Error> {
@@ -40,7 +40,7 @@ impl Fetcher {
             return Err(stop(request, rule, "list"));
         }
         let Some(extensions) = &self.extensions else { return self.watched_hop(request, call, deadline).await };
-        let mut passage = extensions.passage(seen, &request.profile, request.trail.is_empty()).await;
+        let mut passage = extensions.passage(id, seen, &request.profile, request.trail.is_empty());
         let outcome = match self.pass(&mut passage, request, call, deadline).await {
             Ok(outcome) => outcome,
             Err(Ruling::Block(rule)) => Err(stop(request, rule, "extension")),
@@ -62,8 +62,10 @@ impl Fetcher {
         let usual = self.network.headers.for_request(request);
         let mut wanted = usual.clone();
         passage.change_request(&mut wanted).await?;
-        let mut changed = Request { holds_cookies_back: true, ..request.clone() };
-        changed.omitted.extend(usual.keys().filter(|&name| !wanted.contains_key(name)).cloned());
+        let mut changed = Request { is_screened: true, ..request.clone() };
+        changed
+            .omitted
+            .extend(usual.keys().cloned().chain(passage.removed()).filter(|name| !wanted.contains_key(name)));
         let differing = wanted.iter().filter(|&(name, value)| usual.get(name) != Some(value));
         changed.headers.extend(differing.map(|(name, value)| (name.clone(), value.clone())));
         changed.bypasses_cache |= !changed.omitted.is_empty();

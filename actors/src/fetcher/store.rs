@@ -93,7 +93,7 @@ impl Reply {
 
     /// Makes it the response to `request`, and gives that request's profile the cookies.
     pub fn deliver(&self, request: &Request) -> Response {
-        if !request.holds_cookies_back {
+        if !request.is_screened {
             request.take_cookies(&self.response.headers);
         }
         Response { url: request.url.clone(), redirected: !request.trail.is_empty(), ..self.response.clone() }

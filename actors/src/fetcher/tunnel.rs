@@ -14,6 +14,8 @@ use super::dns::{self, OutOfReach, Reach};
 use super::{Fetcher, Purpose, Request, failure};
 use crate::{Code, Error, Profile};
 
+const UNFIT: &str = "the proxy did not open a tunnel, for which it must be an HTTP or a SOCKS5 one";
+
 impl Fetcher {
     /// Fails if the agent may not send a browser to `url`.
     pub(crate) async fn check(&self, url: &Url) -> Result<(), Error> {
@@ -45,8 +47,7 @@ impl Fetcher {
             if let (Reach::Public, Some(name)) = (reach, url.domain()) {
                 dns::check_for_proxy(name).await.map_err(|refusal| guarded(&refusal))?;
             }
-            let unfit = "the proxy did not open a tunnel, for which it must be an HTTP or a SOCKS5 one";
-            return through(proxy, url).await.ok_or_else(|| failed(unfit));
+            return through(proxy, url).await.map_err(|_| failed(UNFIT));
         }
         let port = url.port_or_known_default().unwrap_or_default();
         let addresses = match url.domain() {
@@ -68,9 +69,11 @@ impl Fetcher {
     }
 }
 
-pub(super) async fn through(proxy: &Url, url: &Url) -> Option<TcpStream> {
-    let target: Uri = format!("https://{}:{}", url.host_str()?, url.port_or_known_default()?).parse().ok()?;
-    let route = Matcher::builder().all(proxy.as_str()).build().intercept(&target)?;
+pub(super) async fn through(proxy: &Url, url: &Url) -> Result<TcpStream, Box<dyn std::error::Error + Send + Sync>> {
+    let target: Uri =
+        format!("https://{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(443))
+            .parse()?;
+    let route = Matcher::builder().all(proxy.as_str()).build().intercept(&target).ok_or(UNFIT)?;
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);
     let stream = match proxy.scheme() {
@@ -81,8 +84,7 @@ pub(super) async fn through(proxy: &Url, url: &Url) -> Option<TcpStream> {
                 .into_iter()
                 .fold(tunnel, |tunnel, auth| tunnel.with_auth(auth.clone()))
                 .call(target)
-                .await
-                .ok()?
+                .await?
         }
         "socks5h" => {
             let socks = SocksV5::new(route.uri().clone(), connector);
@@ -90,9 +92,9 @@ pub(super) async fn through(proxy: &Url, url: &Url) -> Option<TcpStream> {
                 .raw_auth()
                 .into_iter()
                 .fold(socks, |socks, (user, word)| socks.with_auth(user.into(), word.into()));
-            { socks }.call(target).await.ok()?
+            { socks }.call(target).await?
         }
-        _ => return None,
+        _ => return Err(UNFIT.into()),
     };
-    Some(stream.into_inner())
+    Ok(stream.into_inner())
 }

@@ -75,8 +75,12 @@ impl Package {
         let id = check(&manifest, &files).and_then(|()| id_of(&manifest, &whole)).map_err(within(MANIFEST))?;
 
         let mut messages = HashMap::from(
-            [("@@extension_id", id.clone()), ("@@ui_locale", language.replace('-', "_"))]
-                .map(|(name, text)| (name.to_owned(), text)),
+            [
+                ("@@extension_id", id.clone()),
+                ("@@ui_locale", language.replace('-', "_")),
+                ("@@bidi_dir", "ltr".to_owned()),
+            ]
+            .map(|(name, text)| (name.to_owned(), text)),
         );
         let folders = manifest.default_locale.iter().flat_map(|default| locale::folders(default, language));
         for (place, name) in folders.map(|folder| format!("_locales/{folder}/messages.json")).enumerate() {

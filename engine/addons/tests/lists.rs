@@ -55,3 +55,50 @@ fn a_line_that_would_do_nothing_or_spoil_others_is_skipped() {
     assert_eq!((tallies[0].rules, tallies[0].skipped), (1, bad.len()));
     assert_eq!(shown(&lists, &"https://a.test/".parse().unwrap()), "BCDEF");
 }
+
+#[test]
+fn selectors_for_every_site_apply_whatever_their_form_unless_they_are_excepted() {
+    let many = String::from_iter((0..40).map(|number| format!("##.k{number}:not(.z)\n")));
+    for (rules, text) in [
+        (format!("##.k:not(.z)\n##.l:not(.z)\n##.a:not(.z)\n{many}"), "BCDEF"),
+        ("##.absent, .f\n*###b".to_owned(), "ACDE"),
+        ("##.a\n#@#.a\n##x-ad\n#@#x-ad\n\u{feff}##.f\n##[onclick=\"go(\"], #b".to_owned(), "ACDE"),
+        (
+            "!#if env_firefox\n##.a\n!#else\n##.f\n!#endif\n!#if !ext_ubol && env_chromium\n###b\n!#endif".to_owned(),
+            "ACDE",
+        ),
+    ] {
+        let (lists, tallies) = FilterLists::new(std::slice::from_ref(&rules));
+        assert_eq!((&*shown(&lists, &"https://a.test/".parse().unwrap()), tallies[0].skipped), (text, 0), "{rules}");
+    }
+}
+
+#[test]
+fn network_rules_mean_what_they_do_in_a_browser() {
+    let [url, page] = ["http://cdn.ads.test:8080/x/Ad.js", "http://page.test:81/"].map(|it| Url::parse(it).unwrap());
+    let request = Request { url: &url, initiator: Some(&page), method: "GET", kind: Kind::Script, tab: 1 };
+    for (rules, is_blocked, skipped) in [
+        ("||ads.test:8080^", true, 0),
+        ("||ads.test:8080/x/*.js|$third-party", true, 0),
+        ("||ads.test:808^", false, 0),
+        (r"/\/ad\.js$/", true, 0),
+        (r"/x\/\D+\.js/$script", true, 0),
+        (r"/\/ad\.js/$match-case", false, 0),
+        (r"/x\/(?!ok)/$script", false, 1),
+        ("/x/*$script,popup", true, 0),
+        ("/x/*\n@@||ads.test:8080^", false, 0),
+        ("/x/*\n@@||page.test:81^$document", false, 0),
+        ("/x/*\n@@*$doc,from=other.test", true, 0),
+        ("/x/*\n@@||page.test^$document\n@@||page.test^$document,badfilter", true, 0),
+        ("/x/*\n@@$document,bogus\n@@\n@@||", true, 3),
+        ("||\n0.0.0.0\tads.test", false, 2),
+    ] {
+        let (lists, tallies) = FilterLists::new(&[rules.to_owned()]);
+        let rule = lists.rule_against(&request);
+        assert_eq!(
+            (rule.as_deref(), tallies[0].skipped),
+            (rules.lines().next().filter(|_| is_blocked), skipped),
+            "{rules}"
+        );
+    }
+}

@@ -134,3 +134,18 @@ fn the_index_finds_what_a_regular_expression_does() {
         }
     }
 }
+
+#[test]
+fn static_rules_that_are_not_valid_are_counted_and_skipped() {
+    let blocking = |id: u32, condition| json!({"id": id, "action": {"type": "block"}, "condition": condition});
+    let rules = json!([
+        blocking(1, json!({})),
+        blocking(1, json!({})),
+        blocking(2, json!({"regexFilter": "("})),
+        blocking(3, json!({"requestMethods": ["bogus"]})),
+        blocking(4, json!({"resourceTypes": ["script"], "excludedResourceTypes": ["script"]})),
+        {"id": 5, "action": {"type": "redirect", "redirect": {"url": "javascript:go()"}}, "condition": {}},
+    ]);
+    let (_, tally) = RuleSet::parse("a", &rules.to_string()).unwrap();
+    assert_eq!((tally.rules, tally.skipped), (1, 5));
+}

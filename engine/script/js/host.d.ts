@@ -363,6 +363,8 @@ export function wasmGrow(id: number, count: number, value?: unknown): number;
 /** Calls a function of the server's half of this realm's extension. The arguments and the answer are JSON. */
 export function callServer(name: string, list: string, callback: (isOk: boolean, said: string) => void): void;
 export function callServerNow(name: string): string;
-/** In a background: calls back once the work that is under way has ended, or after this long. */
-export function whenQuiet(callback: () => void, milliseconds: number): void;
+/** Behind `quiet` of `extensions/channel.js`. */
+export function whenQuiet(callback: () => void, longest: number, near: number, slow: number): void;
+/** Whether a form, a document or this window has a node or a frame by that name or index. */
+export function hasNamed(holder: object, name: string): boolean;
 export function matchesPattern(pattern: string, url: string): boolean;

@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::RequestId;
 
-/// Begins the failure of a request that a filter has stopped, which is no fault of the page.
+/// The failure of a request that a filter has stopped, which is no fault of the page.
 pub const FILTERED: &str = "blocked by a filter";
 
 /// A background that runs is heard from at least this often, between its tasks.
@@ -52,8 +52,8 @@ pub struct Call {
 /// What a [`Call`] is about.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Topic {
-    /// The document at this address has come this far. A commit is answered with its [`ContentScript`]s.
-    Milestone(Milestone, Url),
+    /// The document with this address and title has come this far. A commit is answered with its [`ContentScript`]s.
+    Milestone(Milestone, Url, String),
     /// A function of the server, by its name, with a JSON array.
     Api(ExtensionId, String, String),
     /// What a background has logged since it last said, and its uncaught errors.

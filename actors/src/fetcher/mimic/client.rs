@@ -104,9 +104,7 @@ impl Service<Uri> for Connector {
         Box::pin(async move {
             let name = ServerName::try_from(target.host().unwrap_or_default().trim_matches(['[', ']']).to_owned())?;
             let stream = match proxy {
-                Some(proxy) => {
-                    through(&proxy, &target.to_string().parse()?).await.ok_or("the proxy opened no tunnel")?
-                }
+                Some(proxy) => through(&proxy, &target.to_string().parse()?).await?,
                 None => direct.call(target).await?.into_inner(),
             };
             Ok(TokioIo::new(Secured(tls.connect(name, stream).await?)))

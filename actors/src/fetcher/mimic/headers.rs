@@ -5,6 +5,7 @@ use gleaner_policy::site::is_trustworthy;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use url::Position;
 
+use crate::fetcher::headers::ACCEPT_DOCUMENT;
 use crate::fetcher::{Delivery, Purpose, Request};
 
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,image/jxl,image/avif,image/webp,image/apng,\
@@ -19,72 +20,69 @@ const OF_OTHERS: &str = "host connection content-length sec-ch-ua-platform * use
 const AT_THE_END: &str = "sec-fetch-site sec-fetch-mode sec-fetch-user sec-fetch-dest referer accept-encoding \
     accept-language cookie range if-none-match if-modified-since priority";
 
+/// Adds what Chrome sends beside `own`, and puts all in order.
+pub fn dress(mut own: HeaderMap, request: &Request) -> HeaderMap {
+    let is_navigation = request.purpose == Purpose::Document || request.kind == Some(Kind::SubFrame);
+    if is_navigation && own.get(header::ACCEPT).is_some_and(|it| it == ACCEPT_DOCUMENT) {
+        own.insert(header::ACCEPT, HeaderValue::from_static(ACCEPT));
+    }
+    for (name, value) in additions(&own, request, is_navigation).iter() {
+        if !request.omitted.contains(name) {
+            own.entry(name).or_insert_with(|| value.clone());
+        }
+    }
+    let start = match request.purpose {
+        _ if is_navigation => OF_NAVIGATION,
+        Purpose::Script => OF_SCRIPT,
+        _ => OF_OTHERS,
+    };
+    let place_of = |name: &str| start.split(' ').chain(AT_THE_END.split(' ')).position(|own| own == name);
+    let mut headers = Vec::from_iter(own.iter().map(|(name, value)| (name.clone(), value.clone())));
+    headers.sort_by_cached_key(|(name, _)| place_of(name.as_str()).or_else(|| place_of("*")));
+    HeaderMap::from_iter(headers)
+}
+
+fn additions(own: &HeaderMap, request: &Request, is_navigation: bool) -> HeaderMap {
+    let (url, is_socket) = (&request.url, request.delivery == Delivery::Upgraded);
+    let user_agent = own.get(header::USER_AGENT).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    let mut added = if is_trustworthy(url) && !is_socket { hints(user_agent) } else { HeaderMap::new() };
+    let is_by_person = request.initiator.is_none() || request.manner.is_by_agent;
+    // Over TLS the protocol is not known yet, and nearly always is HTTP/2.
+    let is_http_1 = url.scheme() == "http" || is_socket;
+    let priority = match request.purpose {
+        _ if is_navigation => "u=0, i",
+        Purpose::Stylesheet => "u=0",
+        Purpose::Script => "u=1",
+        _ => "u=1, i",
+    };
+    let length = request.body.as_ref().map_or(0, |body| body.len()).to_string();
+    for (name, value, is_due) in [
+        ("host", &url[Position::BeforeHost..Position::AfterPort], is_http_1),
+        ("connection", "keep-alive", is_http_1),
+        ("content-length", &length, request.body.is_some()),
+        ("cache-control", "max-age=0", is_navigation && !request.is_read()),
+        ("upgrade-insecure-requests", "1", is_navigation),
+        ("sec-fetch-user", "?1", is_navigation && is_by_person && is_trustworthy(url)),
+        ("priority", priority, !is_http_1),
+    ] {
+        HeaderValue::try_from(value).into_iter().filter(|_| is_due).for_each(|value| _ = added.insert(name, value));
+    }
+    added
+}
+
 /// The client hints that go with a `User-Agent`. One that is not Chrome's has none.
-pub struct Disguise(HeaderMap);
-
-impl Disguise {
-    pub fn new(user_agent: &str) -> Disguise {
-        let version = user_agent.split_once("Chrome/").and_then(|(_, rest)| rest.split('.').next()?.parse().ok());
-        let systems = [("Android", "Android"), ("Windows", "Windows"), ("Macintosh", "macOS"), ("CrOS", "Chrome OS")];
-        let platform = systems.iter().find(|(token, _)| user_agent.contains(token)).map_or("Linux", |it| it.1);
-        let hints = version.into_iter().flat_map(|version| {
-            [
-                ("sec-ch-ua", brands(version)),
-                ("sec-ch-ua-mobile", format!("?{}", u8::from(user_agent.contains("Mobile")))),
-                ("sec-ch-ua-platform", format!("\"{platform}\"")),
-            ]
-        });
-        Disguise(hints.filter_map(|(name, value)| Some((name.parse().ok()?, value.try_into().ok()?))).collect())
-    }
-
-    /// Adds what Chrome sends beside `own`, and puts all in order.
-    pub fn dress(&self, mut own: HeaderMap, request: &Request) -> HeaderMap {
-        let is_navigation = request.purpose == Purpose::Document || request.kind == Some(Kind::SubFrame);
-        if is_navigation && own.get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/html,")) {
-            own.insert(header::ACCEPT, HeaderValue::from_static(ACCEPT));
-        }
-        for (name, value) in self.additions(request, is_navigation).iter() {
-            if !request.omitted.contains(name) {
-                own.entry(name).or_insert_with(|| value.clone());
-            }
-        }
-        let start = match request.purpose {
-            _ if is_navigation => OF_NAVIGATION,
-            Purpose::Script => OF_SCRIPT,
-            _ => OF_OTHERS,
-        };
-        let place_of = |name: &str| start.split(' ').chain(AT_THE_END.split(' ')).position(|own| own == name);
-        let mut headers = Vec::from_iter(own.iter().map(|(name, value)| (name.clone(), value.clone())));
-        headers.sort_by_cached_key(|(name, _)| place_of(name.as_str()).or_else(|| place_of("*")));
-        HeaderMap::from_iter(headers)
-    }
-
-    fn additions(&self, request: &Request, is_navigation: bool) -> HeaderMap {
-        let (url, is_socket) = (&request.url, request.delivery == Delivery::Upgraded);
-        let mut added = if is_trustworthy(url) && !is_socket { self.0.clone() } else { HeaderMap::new() };
-        let is_by_person = request.initiator.is_none() || request.manner.is_by_agent;
-        // Over TLS the protocol is not known yet, and nearly always is HTTP/2.
-        let is_http_1 = url.scheme() == "http" || is_socket;
-        let priority = match request.purpose {
-            _ if is_navigation => "u=0, i",
-            Purpose::Stylesheet => "u=0",
-            Purpose::Script => "u=1",
-            _ => "u=1, i",
-        };
-        let length = request.body.as_ref().map_or(0, |body| body.len()).to_string();
-        for (name, value, is_due) in [
-            ("host", &url[Position::BeforeHost..Position::AfterPort], is_http_1),
-            ("connection", "keep-alive", is_http_1),
-            ("content-length", &length, request.body.is_some()),
-            ("cache-control", "max-age=0", is_navigation && !request.is_read()),
-            ("upgrade-insecure-requests", "1", is_navigation),
-            ("sec-fetch-user", "?1", is_navigation && is_by_person && is_trustworthy(url)),
-            ("priority", priority, !is_http_1),
-        ] {
-            HeaderValue::try_from(value).into_iter().filter(|_| is_due).for_each(|value| _ = added.insert(name, value));
-        }
-        added
-    }
+fn hints(user_agent: &str) -> HeaderMap {
+    let version = user_agent.split_once("Chrome/").and_then(|(_, rest)| rest.split('.').next()?.parse().ok());
+    let systems = [("Android", "Android"), ("Windows", "Windows"), ("Macintosh", "macOS"), ("CrOS", "Chrome OS")];
+    let platform = systems.iter().find(|(token, _)| user_agent.contains(token)).map_or("Linux", |it| it.1);
+    let hints = version.into_iter().flat_map(|version| {
+        [
+            ("sec-ch-ua", brands(version)),
+            ("sec-ch-ua-mobile", format!("?{}", u8::from(user_agent.contains("Mobile")))),
+            ("sec-ch-ua-platform", format!("\"{platform}\"")),
+        ]
+    });
+    hints.filter_map(|(name, value)| Some((name.parse().ok()?, value.try_into().ok()?))).collect()
 }
 
 /// The made-up brand and the order follow from the version. <https://wicg.github.io/ua-client-hints/#grease>

@@ -5,5 +5,5 @@ mod headers;
 mod hello;
 
 pub use client::{ChromeClient, Unresolved};
-pub use headers::Disguise;
+pub use headers::dress;
 pub use hello::{SIGNATURE_SCHEMES, adjust, put_in_order};

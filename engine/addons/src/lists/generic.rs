@@ -9,6 +9,7 @@ use gleaner_dom::style::Sheet;
 use gleaner_dom::{Dom, LocalName};
 use rustc_hash::FxHashMap;
 
+use super::lines::is_name;
 use super::{elements, hiding};
 
 /// Up to this many texts, a search is worth the memory of its fastest form.
@@ -61,7 +62,12 @@ impl Generic {
 
 /// An attribute that some element must have for the selector to match, and a text that must be in it.
 fn needed_text(selector: &str) -> Option<(&str, &str)> {
-    let (before, test) = selector.split_once('[').filter(|_| !selector.contains([',', '\\']))?;
+    let selector = Some(selector).filter(|it| !it.contains([',', '\\']))?;
+    if let Some(rest) = selector.strip_prefix(['.', '#']) {
+        let name = rest.split([' ', '.', '#', '[', ':', '>', '+', '~']).next().filter(|name| is_name(name))?;
+        return Some((if selector.starts_with('.') { "class" } else { "id" }, name));
+    }
+    let (before, test) = selector.split_once('[')?;
     let (name, rest) = test.split_once("=\"").filter(|_| !before.contains(':'))?;
     let (name, text) = (name.trim_end_matches(['^', '*', '$', '~', '|']), rest.split_once('"')?.0);
     let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');

@@ -2,8 +2,9 @@
 
 mod generic;
 mod lines;
+mod pattern;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -26,6 +27,9 @@ pub struct FilterLists {
     /// Each "blocks" the pages that an exception frees from all rules, and from cosmetic ones.
     unfiltered: Engine,
     unhidden: Engine,
+    /// See [`Sorted`] for these two.
+    spared: HashSet<String>,
+    originals: HashMap<String, String>,
 }
 
 /// What became of one list's lines.
@@ -63,17 +67,20 @@ impl FilterLists {
         let engine = compile(plain);
         for (tally, source) in tallies.iter_mut().zip(engine.get_debug_info().source_info) {
             tally.rules += (source.network_filter_count + source.cosmetic_filter_count) as usize;
-            source.invalid_lines.iter().for_each(|line| tally.skip(line));
+            source.invalid_lines.iter().for_each(|line| tally.skip(sorted.originals.get(line).unwrap_or(line)));
         }
-        let [unfiltered, unhidden] = [sorted.unfiltered, sorted.unhidden].map(|text| compile(vec![text]));
-        (FilterLists { engine, generic: Generic::new(&sorted.generic), unfiltered, unhidden }, tallies)
+        let Sorted { mut generic, spared, unfiltered, unhidden, originals } = sorted;
+        generic.retain(|selector| !spared.contains(*selector));
+        let [unfiltered, unhidden] = [unfiltered, unhidden].map(|text| compile(vec![text]));
+        (FilterLists { engine, generic: Generic::new(&generic), unfiltered, unhidden, spared, originals }, tallies)
     }
 
     /// The rule that stops a page's request, if one does.
     pub fn rule_against(&self, request: &Request) -> Option<String> {
         let verdict = self.engine.check_network_request(&translated(request));
         let is_stopped = verdict.should_block() && !request.initiator.is_some_and(|page| has(&self.unfiltered, page));
-        verdict.filter.filter(|_| is_stopped).map(|rule| rule.raw_line.unwrap_or_default())
+        let rule = verdict.filter.filter(|_| is_stopped)?.raw_line.unwrap_or_default();
+        Some(self.originals.get(&rule).cloned().unwrap_or(rule))
     }
 
     /// The sheets that hide what the lists name on this page. They hold only the rules that its names call for.
@@ -87,11 +94,12 @@ impl FilterLists {
             sheets = self.generic.sheets_for(dom, &own.exceptions);
             selectors.extend(self.named_in(dom, &own.exceptions));
         }
+        selectors.retain(|selector| !self.spared.contains(selector));
         sheets.extend((!selectors.is_empty()).then(|| hiding(&selectors)));
         sheets
     }
 
-    /// The generic selectors that begin with a class or an id of the page.
+    /// The generic selectors that are a class or an id of the page.
     fn named_in(&self, dom: &Dom, exceptions: &HashSet<String>) -> Vec<String> {
         let (mut lists, mut ids) = (FxHashSet::default(), FxHashSet::default());
         for (name, value) in elements(dom).flat_map(|element| dom.attributes(element)) {

@@ -91,6 +91,11 @@ impl Action {
         let is_frame = |kind: &Kind| matches!(kind, Kind::MainFrame | Kind::SubFrame);
         match self.r#type {
             ActionType::Redirect if self.redirect.is_none() => Err("does not say where to redirect to"),
+            ActionType::Redirect
+                if self.redirect.iter().flat_map(|it| &it.url).any(|url| url.scheme() == "javascript") =>
+            {
+                Err("redirects to a script")
+            }
             ActionType::ModifyHeaders if changes.peek().is_none() => Err("names no header to modify"),
             ActionType::AllowAllRequests
                 if !condition.resource_types.as_ref().is_some_and(|kinds| kinds.iter().all(is_frame)) =>

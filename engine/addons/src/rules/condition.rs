@@ -11,6 +11,7 @@ use url::Position;
 use super::url_filter;
 use crate::request::{Kind, Request, host_of};
 
+const METHODS: [&str; 9] = ["connect", "delete", "get", "head", "options", "other", "patch", "post", "put"];
 const LARGEST_REGEX: usize = 256 << 10;
 
 #[derive(Default, Deserialize)]
@@ -111,7 +112,19 @@ impl Condition {
             Err("has an empty list of domains or types")
         } else if self.response_headers.is_some() || self.excluded_response_headers.is_some() {
             Err("has a condition on the reply's headers, which is not supported")
-        } else if is_thorough && self.regex_filter.is_some() && self.regex().is_none() {
+        } else if self.request_methods.iter().flatten().any(|method| !METHODS.contains(&method.as_str())) {
+            Err("names a method that is not known")
+        } else if self
+            .resource_types
+            .iter()
+            .flatten()
+            .any(|kind| self.excluded_resource_types.iter().flatten().any(|it| it == kind))
+        {
+            Err("both includes and excludes a type")
+        } else if self.regex_filter.as_ref().is_some_and(|source| match is_thorough {
+            true => self.regex().is_none(),
+            false => regex_syntax::ast::parse::Parser::new().parse(source).is_err(),
+        }) {
             Err("has a regexFilter that is not valid or is too large")
         } else {
             Ok(())

@@ -12,6 +12,7 @@ use action::{Action, ActionType};
 pub use action::{HeaderChange, Operation};
 use condition::{Condition, Subject};
 use index::Index;
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use url::Url;
@@ -60,7 +61,7 @@ pub enum Verdict<'a> {
 }
 
 impl Rule {
-    /// Reads a rule and checks it as Chrome would. A regular expression is only checked if that `is_thorough`.
+    /// Reads a rule and checks it as Chrome would. Unless that `is_thorough`, a regular expression is parsed but not compiled.
     pub fn parse(json: &str, is_thorough: bool) -> Result<Rule, String> {
         let mut rule: Rule = serde_json::from_str(json).map_err(|error| format!("A rule is malformed: {error}"))?;
         let flaw = if rule.id == 0 || rule.priority == 0 { Err("has an id or a priority below 1") } else { Ok(()) };
@@ -88,7 +89,13 @@ impl RuleSet {
     /// Reads a file of rules. As in Chrome, one that is not valid is skipped.
     pub fn parse(id: &str, json: &str) -> Result<(RuleSet, Tally), serde_json::Error> {
         let (texts, mut tally) = (serde_json::from_str::<Vec<&RawValue>>(json)?, Tally::default());
-        let rules = texts.iter().filter_map(|text| Rule::parse(text.get(), false).map_err(|why| tally.skip(&why)).ok());
+        let mut ids = FxHashSet::default();
+        let mut unique = |rule: Rule| match ids.insert(rule.id) {
+            true => Ok(rule),
+            false => Err(format!("Rule with id {} does not have a unique ID.", rule.id)),
+        };
+        let rules = texts.iter().map(|text| Rule::parse(text.get(), false).and_then(&mut unique));
+        let rules = rules.filter_map(|rule| rule.map_err(|why| tally.skip(&why)).ok());
         let set = RuleSet::new(id, rules.collect());
         tally.rules = set.rules.len();
         Ok((set, tally))

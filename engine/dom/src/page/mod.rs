@@ -63,8 +63,8 @@ impl Page {
         streaming::place_segments(&mut dom);
         dom.find_target(Dom::DOCUMENT, source.url.fragment().unwrap_or_default());
         let show = |dom: &Dom, noscript| {
-            let composed = Composed::new(dom);
-            let styles = style::compute(dom, &composed, &base_url, (sheets, imposed), noscript, should_stop);
+            let mut composed = Composed::new(dom);
+            let styles = style::compute(dom, &mut composed, &base_url, (sheets, imposed), noscript, should_stop);
             (composed, styles)
         };
         let (mut composed, mut styles) = show(&dom, Noscript::Hidden);

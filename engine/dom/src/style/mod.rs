@@ -57,9 +57,10 @@ impl Styles {
     }
 }
 
+/// What imposed sheets remove is taken out of `composed`.
 pub(crate) fn compute(
     dom: &Dom,
-    composed: &Composed,
+    composed: &mut Composed,
     base_url: &Url,
     (sheets, imposed): (&LinkedSheets, &Imposed),
     noscript: Noscript,
@@ -68,5 +69,7 @@ pub(crate) fn compute(
     let budget = Budget::for_tree(dom, should_stop);
     let scopes = Scopes::new(dom, Dom::DOCUMENT, base_url, sheets, imposed, &mut Library::default(), &budget);
     let cascade = Cascade::new(dom, Some(composed), &scopes, budget);
-    reveal::styles(dom, composed, survey::of(dom, composed, cascade, noscript))
+    let survey = survey::of(dom, composed, cascade, noscript);
+    composed.prune(&survey.removed);
+    reveal::styles(dom, composed, survey)
 }

@@ -1,7 +1,7 @@
 //! The tree as it is shown: shadow trees in place of their hosts' children, and those children in their slots.
 
 use html5ever::local_name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dom, NodeId, Tree};
 
@@ -42,6 +42,19 @@ impl Composed {
             }
         }
         Composed(links)
+    }
+
+    /// Takes these nodes out, with all that is under them.
+    pub(crate) fn prune(&mut self, nodes: &[NodeId]) {
+        let parents = FxHashSet::from_iter(nodes.iter().filter_map(|node| self.0[node.index()].parent.take()));
+        for parent in parents {
+            let kept = Vec::from_iter(self.children(parent).filter(|&child| self.parent(child).is_some()));
+            self.0[parent.index()].first_child = kept.first().copied();
+            for (place, child) in kept.iter().enumerate() {
+                self.0[child.index()].next_sibling = kept.get(place + 1).copied();
+            }
+        }
+        nodes.iter().for_each(|node| self.0[node.index()].next_sibling = None);
     }
 
     /// The memory that the links take.

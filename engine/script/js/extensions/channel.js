@@ -6,6 +6,8 @@ const host = require("../host");
 const extension = {
   id: "",
   isBackground: false,
+  /** The one that a background last heard from. */
+  tab: -1,
   lastError: /** @type {{ message: string } | undefined} */ (undefined),
 };
 let isErrorChecked = false;
@@ -37,6 +39,15 @@ function call(name, ...list) {
  * @param {unknown[]} list
  */
 const tell = (name, ...list) => void call(name, ...list).catch(() => {});
+
+/**
+ * Waits until a background has done the work that is under way. All are in milliseconds.
+ * @param {number} longest
+ * @param {number} near A timer that is further off is none of that work,
+ * @param {number} slow nor a request that has been open this long.
+ */
+const quiet = (longest, near = 100, slow = 1500) =>
+  new Promise((resolve) => host.whenQuiet(() => resolve(true), longest, near, slow));
 
 /**
  * @param {number} ticket
@@ -175,6 +186,7 @@ module.exports = {
   handlers,
   identify,
   lastError,
+  quiet,
   receive,
   tell,
   withError,

@@ -77,6 +77,12 @@ function blank(kind, value, read) {
       return new RegExp(`${read("source")}`, `${read("flags")}`);
     case "ArrayBuffer":
       return new Uint8Array(new Uint8Array(value, 0, byteLength.call(value))).buffer;
+    case "DataView": {
+      const [buffer, start, length] = ["buffer", "byteOffset", "byteLength"].map((key) =>
+        Reflect.get(DataView.prototype, key, value),
+      );
+      return new DataView(new Uint8Array(new Uint8Array(buffer, start, length)).buffer);
+    }
     case "DOMException":
       return new DOMException(`${read("message")}`, `${read("name")}`);
     case "Error": {

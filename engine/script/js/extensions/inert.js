@@ -1,7 +1,7 @@
 // The APIs for toolbars, menus, notices, windows and settings. There is nobody to see those, so they exist and do nothing.
 
 const host = require("../host");
-const { asynchronous, events } = require("./channel.js");
+const { asynchronous, enumeration, events } = require("./channel.js");
 
 /**
  * Functions with these names, which all give the same.
@@ -15,10 +15,18 @@ const action = {
   ...idle(`disable enable hide openPopup setBadgeBackgroundColor setBadgeText setBadgeTextColor setIcon setPopup setTitle
     show`),
   ...idle("getBadgeText getPopup getTitle", () => ""),
+  ...idle("getBadgeBackgroundColor getBadgeTextColor", () => [0, 0, 0, 0]),
+  ...idle("getUserSettings", () => ({ isOnToolbar: false })),
+  ...idle("isEnabled", () => true),
   ...events("onClicked"),
 };
 
 const menus = {
+  ACTION_MENU_TOP_LEVEL_LIMIT: 6,
+  ContextType: enumeration(
+    "action all audio browser_action editable frame image link page page_action selection video",
+  ),
+  ItemType: enumeration("checkbox normal radio separator"),
   ...idle("remove removeAll update"),
   ...events("onClicked"),
   /**
@@ -73,11 +81,19 @@ const apis = {
     ...idle("getAll getAllCookieStores", () => []),
     ...events("onChanged"),
   },
+  declarativeContent: {
+    ...Object.fromEntries(
+      ["PageStateMatcher", "SetIcon", "ShowAction", "ShowPageAction"].map((name) => [name, class {}]),
+    ),
+    onPageChanged: { ...idle("addRules getRules", () => []), ...idle("removeRules") },
+  },
   notifications: {
+    TemplateType: enumeration("basic image list progress"),
+    ...idle("getPermissionLevel", () => "denied"),
     ...idle("clear update", () => false),
     ...idle("create", () => ""),
     ...idle("getAll", () => ({})),
-    ...events("onButtonClicked onClicked onClosed"),
+    ...events("onButtonClicked onClicked onClosed onPermissionLevelChanged onShowSettings"),
   },
   omnibox: { ...idle("setDefaultSuggestion"), ...events("onInputChanged onInputEntered") },
   permissions: {
@@ -89,7 +105,7 @@ const apis = {
     services: settings("alternateErrorPagesEnabled"),
     websites: settings("hyperlinkAuditingEnabled"),
   },
-  sidePanel: idle("open setOptions setPanelBehavior"),
+  sidePanel: { ...idle("open setOptions setPanelBehavior"), ...idle("getOptions getPanelBehavior", () => ({})) },
   windows: {
     WINDOW_ID_CURRENT: -2,
     WINDOW_ID_NONE: -1,
@@ -104,7 +120,10 @@ const runtime = {
   ...idle("openOptionsPage setUninstallURL"),
   ...idle("getContexts", () => []),
   ...idle("getPlatformInfo", () => ({ os: "linux", arch: "x86-64" })),
-  ...events("onConnectExternal onMessageExternal onSuspend onUpdateAvailable"),
+  ...idle("requestUpdateCheck", () => ({ status: "no_update" })),
+  ...events("onConnectExternal onMessageExternal onRestartRequired onSuspend onSuspendCanceled onUpdateAvailable"),
 };
 
-module.exports = { apis, runtime };
+const extension = { ...idle("isAllowedFileSchemeAccess isAllowedIncognitoAccess", () => false), getViews: () => [] };
+
+module.exports = { apis, extension, runtime };

@@ -21,8 +21,8 @@ const [inner, outer] = [new WeakMap(), new WeakMap()];
 
 /** What these have by name or index is their content, and no addition of the page's. */
 const HAS_CONTENT = /List$|Collection$|Map$|Array$|^CSSStyle(Declaration|Properties)$|^Storage$/;
-/** Only what these have by index is. */
-const HAS_INDEXES = /^(HTMLFormElement|HTMLSelectElement)$/;
+/** Only the nodes that these have by name or index are. */
+const HAS_NODES = /^HTML(Document|FormElement|SelectElement)$/;
 
 /** @type {(value: unknown) => value is object} */
 const isObject = (value) => typeof value === "function" || (typeof value === "object" && value !== null);
@@ -59,6 +59,11 @@ function inward(value, seen = new Map()) {
     }
     if (isInterface(above)) return twin(value, twinPrototype(above));
   }
+  if (typeof get(value, Symbol.asyncIterator) === "function") {
+    const step = (/** @type {string} */ name) => () => cross(get(value, name), value, []);
+    const own = { next: step("next"), return: step("return"), [Symbol.asyncIterator]: () => own };
+    return pair(value, own);
+  }
   return copy(value, seen, inward, reflect);
 }
 
@@ -79,7 +84,10 @@ function outward(value, seen = new Map()) {
     return outer.get(pair(stage.standIn(call), value));
   }
   // A promise is only ever returned to a caller that ignores it.
-  return value instanceof Promise ? undefined : copy(value, seen, outward, Reflect, stage.prototypes);
+  if (value instanceof Promise) return undefined;
+  const made = copy(value, seen, outward, Reflect, stage.prototypes);
+  const hasOwnText = host.classOf(value) === "Object" && value.toString && value.toString !== Object.prototype.toString;
+  return hasOwnText ? Object.defineProperty(made, "toString", { value: outward(() => `${value}`) }) : made;
 }
 
 /**
@@ -225,6 +233,9 @@ function handler(type) {
   };
 }
 
+/** @type {(holder: object, key: string | symbol) => boolean} */
+const hasNamed = (holder, key) => typeof key === "string" && !!reflect.apply(stage.hasNamed, undefined, [holder, key]);
+
 /**
  * @param {object} target
  * @param {Input} prototype
@@ -237,10 +248,10 @@ function twin(target, prototype) {
       target,
       withContent(own, target, () => true),
     );
-  if (HAS_INDEXES.test(name))
+  if (HAS_NODES.test(name))
     return pair(
       target,
-      withContent(own, target, (key) => /^\d+$/.test(key)),
+      withContent(own, target, (key) => hasNamed(target, key)),
     );
   // Such as `location` and an event have members of their own. What a node has is the page's.
   return pair(target, host.isNode(target) ? own : withContent(own, target, () => true, true));
@@ -306,6 +317,23 @@ function defineLive(own, name, get) {
 }
 
 /**
+ * Shows the window's frames and the elements that have an id, from behind its prototype, as HTML has it.
+ * @param {object} prototype
+ */
+function addNamedProperties(prototype) {
+  const own = Object.create(Object.getPrototypeOf(prototype));
+  const isNamed = (/** @type {string | symbol} */ key) => !(key in own) && hasNamed(stage.window, key);
+  const named = new Proxy(own, {
+    has: (_, key) => key in own || isNamed(key),
+    get: (_, key, self) =>
+      self === globalThis && isNamed(key)
+        ? inward(reflect.get(stage.named, key, stage.window))
+        : Reflect.get(own, key, self),
+  });
+  Object.setPrototypeOf(prototype, named);
+}
+
+/**
  * Makes this realm's global object the twin of the window.
  * @param {typeof stage} given
  */
@@ -328,6 +356,7 @@ function showWindow(given) {
   Object.setPrototypeOf(globalThis, twinPrototype(stage.global("Window").prototype));
   Reflect.deleteProperty(globalThis, Symbol.toStringTag);
   addWindowMembers(globalThis, stage.window);
+  addNamedProperties(Object.getPrototypeOf(globalThis));
 }
 
 module.exports = { inward, showWindow };

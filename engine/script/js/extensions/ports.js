@@ -1,6 +1,6 @@
 // Messages and ports, which work alike at both ends. https://developer.chrome.com/docs/extensions/develop/concepts/messaging
 
-const { ExtensionEvent, fire, handlers, withError } = require("./channel.js");
+const { ExtensionEvent, extension, fire, handlers, withError } = require("./channel.js");
 
 /**
  * Takes a packet to the other end, and gives its answer, which is null if nobody is there.
@@ -15,11 +15,21 @@ const [onMessage, onConnect] = [new ExtensionEvent(), new ExtensionEvent()];
 /** @type {Map<string, End>} */
 const ends = new Map();
 
+/** @type {Map<string, (answer: Input) => void>} For each message whose response may come in a packet of its own. */
+const awaited = new Map();
+
 /** @type {(sender: Input) => Route} */
 let routeTo;
+/** @type {((sender: Input) => Promise<unknown>) | undefined} Resolves when a sender is to be kept waiting no longer. */
+let whenIdle;
 
-/** @param {typeof routeTo} given */
-const setRouting = (given) => void (routeTo = given);
+/**
+ * @param {typeof routeTo} route
+ * @param {typeof whenIdle} [idle]
+ */
+const setRouting = (route, idle) => void ([routeTo, whenIdle] = [route, idle]);
+
+const newId = () => `${Math.random()}${Math.random()}`;
 
 /**
  * The first response from any of the routes.
@@ -27,26 +37,38 @@ const setRouting = (given) => void (routeTo = given);
  * @param {unknown} message
  */
 function sendMessage(routes, message) {
-  const asked = routes.map((route) => route({ kind: "message", message }));
-  return new Promise((resolve, reject) => {
-    for (const one of asked) one.then((answer) => answer?.hasResponse && resolve(answer.response), reject);
-    Promise.all(asked).then((all) => (all.some(Boolean) ? resolve(undefined) : reject(new Error(NO_RECEIVER))), reject);
-  });
+  const [id, { promise, resolve, reject }] = [newId(), Promise.withResolvers()];
+  const take = (/** @type {Input} */ { response, error }) =>
+    error === undefined ? resolve(response) : reject(new Error(error));
+  awaited.set(id, take);
+  const asked = routes.map((route) => route({ kind: "message", id, message }));
+  for (const one of asked) one.then((answer) => answer?.hasResponse && take(answer), reject);
+  Promise.all(asked).then((all) => {
+    if (!all.some(Boolean)) reject(new Error(NO_RECEIVER));
+    else if (!all.some((answer) => answer?.isLate)) resolve(undefined);
+  }, reject);
+  return promise.finally(() => awaited.delete(id));
 }
 
 /**
+ * Many a listener promises a response and never gives it. So the sender is let go when there is no work left that could
+ * give one, and any response that does come is sent after it.
+ * @param {string} id
  * @param {unknown} message
  * @param {object} sender
  */
-function hearMessage(message, sender) {
+async function hearMessage(id, message, sender) {
   if (!onMessage.hasListeners()) return null;
-  return new Promise((resolve) => {
-    const respond = (/** @type {unknown} */ response) => resolve({ hasResponse: true, response });
-    const results = fire(onMessage, message, sender, respond);
-    const promised = results.filter((result) => result instanceof Promise);
-    for (const promise of promised) promise.then((response) => response !== undefined && respond(response));
-    if (!results.includes(true)) Promise.allSettled(promised).then(() => resolve({}));
-  });
+  const { promise, resolve } = Promise.withResolvers();
+  const respond = (/** @type {unknown} */ response) => resolve({ hasResponse: true, response });
+  const fail = (/** @type {Input} */ error) => resolve({ hasResponse: true, error: `${error?.message ?? error}` });
+  const results = fire(onMessage, message, sender, respond);
+  const promised = results.filter((result) => result instanceof Promise);
+  for (const one of promised) one.then((response) => response !== undefined && respond(response), fail);
+  if (!results.includes(true)) Promise.allSettled(promised).then(() => resolve({}));
+  const answer = await Promise.race(whenIdle ? [promise, whenIdle(sender)] : [promise]);
+  if (!answer) promise.then((message) => routeTo(sender)({ kind: "response", id, message }));
+  return answer ?? { isLate: true };
 }
 
 /**
@@ -86,22 +108,28 @@ function close(id) {
  * @param {string} [name]
  */
 function connect(routes, name = "") {
-  const id = `${Math.random()}${Math.random()}`;
+  const id = newId();
   const end = openEnd(id, name, routes);
   const drop = (/** @type {Route} */ route) => end.routes.delete(route) && !end.routes.size;
   for (const route of routes) {
     route({ kind: "connect", id, name })
       .catch(() => null)
-      .then((answer) => !answer && drop(route) && withError(NO_RECEIVER, () => close(id)));
+      .then((answer) => {
+        if (answer) end.document = answer.document;
+        else if (drop(route)) withError(NO_RECEIVER, () => close(id));
+      });
   }
   return end.port;
 }
 
-handlers.receive = ({ kind, id, name, message }, sender) => {
+handlers.receive = ({ kind, id, name, message }, sender, document) => {
   const end = ends.get(id);
-  if (kind === "message") return hearMessage(message, sender);
+  extension.tab = sender.tab?.id ?? extension.tab;
+  if (kind === "message") return hearMessage(id, message, sender);
+  if (kind === "response") awaited.get(id)?.(message);
   if (kind === "connect" && !end && onConnect.hasListeners()) {
-    return fire(onConnect, openEnd(id, name, [routeTo(sender)], sender).port).length;
+    fire(onConnect, openEnd(id, name, [routeTo(sender)], sender).port);
+    return { document };
   }
   if (end && kind === "post") fire(end.port.onMessage, message, end.port);
   if (end && kind === "disconnect") close(id);

@@ -1,7 +1,7 @@
 // `webRequest`, whose listeners run here, and `declarativeNetRequest`, whose rules the server applies.
 
 const host = require("../host");
-const { ExtensionEvent, asynchronous, call, enumeration, events, handlers } = require("./channel.js");
+const { ExtensionEvent, asynchronous, call, enumeration, events, extension, handlers } = require("./channel.js");
 const { kept } = require("./kept.js");
 
 const ResourceType = enumeration(
@@ -15,6 +15,8 @@ const webRequest = {
   OnBeforeRequestOptions: enumeration("blocking extraHeaders requestBody"),
   OnBeforeSendHeadersOptions: enumeration("blocking extraHeaders requestHeaders"),
   OnHeadersReceivedOptions: enumeration("blocking extraHeaders responseHeaders"),
+  OnSendHeadersOptions: enumeration("extraHeaders requestHeaders"),
+  OnCompletedOptions: enumeration("extraHeaders responseHeaders"),
   OnResponseStartedOptions: enumeration("extraHeaders responseHeaders"),
   ...events("onBeforeRequest onBeforeSendHeaders onSendHeaders onHeadersReceived", "webRequest"),
   ...events("onBeforeRedirect onResponseStarted onCompleted onErrorOccurred", "webRequest"),
@@ -34,15 +36,27 @@ function passes({ urls, types, tabId }, details) {
   );
 }
 
+/** In milliseconds. By then the server has gone on. */
+const LONGEST_ANSWER = 4000;
+
+/** @param {unknown} result */
+function bounded(result) {
+  if (!(result instanceof Promise)) return result;
+  const { promise, resolve } = Promise.withResolvers();
+  const timer = host.later(() => resolve(undefined), LONGEST_ANSWER);
+  return Promise.race([result, promise]).finally(() => host.cancelLater(timer));
+}
+
 /** Each listener sees the headers as the one before has left them. */
 handlers.request = async (name, details) => {
   const outcome = {};
+  extension.tab = details.tabId;
   for (const [listener, [filter, extras]] of ExtensionEvent.listenersOf(webRequest[name])) {
     if (!passes(filter ?? {}, details)) continue;
     const result = host.invoke(listener, undefined, JSON.parse(JSON.stringify(details)));
     /** @type {Input} */
     const { cancel, redirectUrl, requestHeaders, responseHeaders } =
-      (extras?.includes("blocking") && (await result)) || {};
+      (extras?.includes("blocking") && (await bounded(result))) || {};
     if (cancel) return { cancel: true };
     Object.assign(
       outcome,
@@ -80,6 +94,8 @@ const rulesets = kept("rulesets", () => {
 const declarativeNetRequest = {
   DYNAMIC_RULESET_ID: "_dynamic",
   SESSION_RULESET_ID: "_session",
+  GUARANTEED_MINIMUM_STATIC_RULES: 30_000,
+  MAX_NUMBER_OF_DYNAMIC_AND_SESSION_RULES: 30_000,
   MAX_NUMBER_OF_DYNAMIC_RULES: 30_000,
   MAX_NUMBER_OF_ENABLED_STATIC_RULESETS: 50,
   MAX_NUMBER_OF_REGEX_RULES: 1000,
@@ -89,6 +105,7 @@ const declarativeNetRequest = {
   RequestMethod: enumeration("connect delete get head options other patch post put"),
   ResourceType,
   RuleActionType: enumeration("allow allowAllRequests block modifyHeaders redirect upgradeScheme"),
+  ...events("onRuleMatchedDebug"),
   ...ruleFunctions("Dynamic"),
   ...ruleFunctions("Session"),
   ...asynchronous({

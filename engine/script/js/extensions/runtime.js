@@ -60,7 +60,10 @@ function commonApis() {
     i18n: {
       getMessage,
       getUILanguage: () => host.languages()[0] ?? "en-US",
-      ...asynchronous({ getAcceptLanguages: host.languages }),
+      ...asynchronous({
+        getAcceptLanguages: host.languages,
+        detectLanguage: () => ({ isReliable: false, languages: [] }),
+      }),
     },
     get storage() {
       return require("./storage_areas.js").storage;

@@ -79,7 +79,10 @@ module.exports = {
   windowMembers: getOwnPropertyDescriptors(globalThis),
   prototypes: Object.fromEntries(KINDS.split(/\s+/).map((name) => [name, prototypeOf(name)])),
   reflect: { apply, construct, deleteProperty, get, getPrototypeOf, has, ownKeys, set },
+  /** What answers for the window's frames and elements, whatever the page has assigned to their names. */
+  named: Object.getPrototypeOf(Object.getPrototypeOf(globalThis)),
   global: host.global,
+  hasNamed: host.hasNamed,
   membersOf,
   remember,
   standIn,

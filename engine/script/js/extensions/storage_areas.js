@@ -1,6 +1,6 @@
 // https://developer.chrome.com/docs/extensions/reference/api/storage
 
-const { ExtensionEvent, asynchronous, call, fire, handlers, tell } = require("./channel.js");
+const { ExtensionEvent, asynchronous, call, enumeration, fire, handlers, tell } = require("./channel.js");
 
 /** All five events are one to the server, which is never told that they have fallen silent. */
 class ChangeEvent extends ExtensionEvent {
@@ -49,6 +49,7 @@ function openArea(area, limits) {
 
 /** @type {Record<string, Input>} */
 const storage = {
+  AccessLevel: enumeration("TRUSTED_AND_UNTRUSTED_CONTEXTS TRUSTED_CONTEXTS"),
   onChanged: new ChangeEvent(),
   local: openArea("local"),
   session: openArea("session"),

@@ -1,11 +1,14 @@
 // `tabs`, `scripting` and `webNavigation`. Tabs are the agent's, so an extension cannot open, close or send them anywhere.
 
 const host = require("../host");
-const { asynchronous, call, enumeration, events, handlers } = require("./channel.js");
+const { asynchronous, call, enumeration, events, extension, handlers, quiet } = require("./channel.js");
 const { kept } = require("./kept.js");
 const { connect, sendMessage, setRouting } = require("./ports.js");
 
-/** @type {Map<number, (answer: unknown) => void>} */
+/** In milliseconds: the longest that a page is kept waiting for a response, and the furthest timer that may give one. */
+const [LONGEST_RESPONSE, FURTHEST_TIMER] = [10_000, 3000];
+
+/** @type {Map<number, PromiseWithResolvers<unknown> & { tab: number }>} */
 const waiting = new Map();
 let lastNumber = 0;
 
@@ -18,22 +21,35 @@ let lastNumber = 0;
  * @returns {Promise<Input>}
  */
 function askFrame(name, tab, frame, payload) {
-  const number = ++lastNumber;
-  return new Promise((resolve, reject) => {
-    waiting.set(number, resolve);
-    call(name, number, tab, frame, payload).catch((error) => waiting.delete(number) && reject(error));
-  });
+  const [number, asked] = [++lastNumber, { ...Promise.withResolvers(), tab }];
+  waiting.set(number, asked);
+  call(name, number, tab, frame, payload).catch((error) => waiting.delete(number) && asked.reject(error));
+  return asked.promise;
 }
 
 handlers.answered = (number, answer) => {
-  waiting.get(number)?.(answer);
+  waiting.get(number)?.resolve(answer);
   waiting.delete(number);
 };
 
 /** @type {(tab: number, frame: number) => import("./ports.js").Route} */
 const routeTo = (tab, frame) => (packet) => askFrame("send", tab, frame, packet).catch(() => null);
 
-setRouting((sender) => routeTo(sender.tab.id, sender.frameId));
+/**
+ * Waits for the background's timers and requests, and for what it has asked of the sender's tab.
+ * @param {Input} sender
+ */
+async function whenIdle(sender) {
+  const end = Date.now() + LONGEST_RESPONSE;
+  while (Date.now() < end) {
+    await quiet(end - Date.now(), FURTHEST_TIMER, LONGEST_RESPONSE);
+    const asked = [...waiting.values()].filter(({ tab }) => tab === sender.tab.id);
+    if (!asked.length) return;
+    await Promise.allSettled(asked.map(({ promise }) => promise));
+  }
+}
+
+setRouting((sender) => routeTo(sender.tab.id, sender.frameId), whenIdle);
 
 /** @type {(tab: number) => Promise<Input[] | null>} */
 const framesOf = (tab) => call("frames", tab);
@@ -51,8 +67,9 @@ async function query({ url, status, active, ...rest }) {
   const hasAddress = (/** @type {Input} */ tab) =>
     [url].flat().some((pattern) => host.matchesPattern(pattern, tab.url));
   const isRefused = rest.pinned || rest.discarded || active === false;
-  // The newest comes first, as the one that is most likely meant by the active tab.
-  const tabs = isRefused ? [] : (await call("tabs")).reverse();
+  const [heard, all] = [extension.tab, isRefused ? [] : await call("tabs")];
+  // Sessions share no window, so the active tab is the one whose event is being handled, or else the newest.
+  const tabs = active && all.length ? [all.find((/** @type {Input} */ tab) => tab.id === heard) ?? all.at(-1)] : all;
   return tabs.filter((/** @type {Input} */ tab) => (!url || hasAddress(tab)) && (!status || tab.status === status));
 }
 
@@ -77,7 +94,10 @@ async function inject(name, tab, choice, payload) {
 const injector =
   (name) =>
   async (/** @type {Input[]} */ ...list) => {
-    const [details, tab] = [list.at(-1), typeof list[0] === "number" ? list[0] : (await query({}))[0]?.id];
+    const [details, tab] = [
+      list.at(-1),
+      typeof list[0] === "number" ? list[0] : (await query({ active: true }))[0]?.id,
+    ];
     const payload = { text: details.code, files: details.file && [details.file], runAt: details.runAt };
     const results = await inject(name, tab ?? -1, details, payload);
     return name === "execute" ? results.map(({ result }) => result) : undefined;
@@ -93,6 +113,7 @@ const nothing = () => {};
 
 const tabs = {
   TAB_ID_NONE: -1,
+  TabStatus: enumeration("complete loading unloaded"),
   ...events("onCreated onRemoved onUpdated", "tabs"),
   ...events("onActivated onAttached onDetached onHighlighted onMoved onReplaced onZoomChange"),
   connect: (/** @type {number} */ tab, /** @type {Input} */ info) =>

@@ -11,10 +11,10 @@ use crate::realm::{Place, Realm};
 
 const FILE: &str = "extensions/background.js";
 
-/// A timer this near is part of the work that set it.
-const NEAR: Duration = Duration::from_millis(100);
-/// A request that has been open this long is waited for no more.
-const SLOW: Duration = Duration::from_millis(1500);
+/// How often those who wait for quiet are looked after.
+const TICK: Duration = Duration::from_millis(100);
+/// A page's event and its wish to wait for the outcome are two messages, which come closer together than this.
+const PAUSE: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub struct Background {
@@ -28,6 +28,10 @@ struct Waiter {
     callback: Value,
     /// Earlier timers are none of that work.
     last_old_timer: i32,
+    /// Nor are those that are further off than this,
+    near: Duration,
+    /// or requests that have been open this long.
+    slow: Duration,
     until: Instant,
 }
 
@@ -56,19 +60,27 @@ impl Realm {
         self.call_library(FILE, "setUp", &[id, Value::boolean(matches!(self.place, Place::Worker { .. }))]).map(drop)
     }
 
-    pub(super) fn when_quiet(&self, callback: Value, milliseconds: usize) {
-        let until = Instant::now() + Duration::from_millis(milliseconds as u64);
+    pub(super) fn when_quiet(&self, callback: Value, milliseconds: [usize; 3]) {
+        let [longest, near, slow] = milliseconds.map(|it| Duration::from_millis(it as u64));
+        let until = Instant::now() + longest;
         // A page that waits for this has sent its events just before.
         Context::FIRST.enter(|page| {
             let last_old_timer = page.timers.last_id_at_rest();
-            page.extensions.background.waiting.borrow_mut().push(Waiter { callback, last_old_timer, until });
+            page.extensions.background.waiting.borrow_mut().push(Waiter {
+                callback,
+                last_old_timer,
+                near,
+                slow,
+                until,
+            });
         });
     }
 
     pub fn serve_as_background(&self) {
         let (time, mut reported) = (self.environment.load().limits.time, Instant::now());
         while !self.must_stop() {
-            self.budget.start(if self.ready_state() == "complete" { wire::longest_task(time) } else { time }, None);
+            let has_begun = self.extensions.background.home.get().is_some() && self.ready_state() == "complete";
+            self.budget.start(if has_begun { wire::longest_task(time) } else { time }, None);
             let has_run = self.run_next_task() | self.run_next_response(Duration::ZERO) | self.run_due_timer();
             let has_run = self.run_waiters(!has_run) | has_run;
             let is_due = reported.elapsed() >= HEARTBEAT;
@@ -84,18 +96,22 @@ impl Realm {
 
     fn rest(&self, longest: Duration) {
         let is_awaited = !self.extensions.background.waiting.borrow().is_empty();
-        if !is_awaited {
-            self.timers.note_rest();
-            self.network.forget_repeats();
-        }
-        let longest = if is_awaited { NEAR } else { longest };
+        let (longest, since) = (if is_awaited { TICK } else { longest }, Instant::now());
         self.link.await_message(self.timers.until_next().map_or(longest, |until| until.min(longest)));
+        if !is_awaited {
+            self.network.forget_repeats();
+            if since.elapsed() >= PAUSE {
+                self.timers.note_rest();
+            }
+        }
     }
 
     fn run_waiters(&self, is_idle: bool) -> bool {
-        let is_idle = is_idle && self.network.least_wait().is_none_or(|open_for| open_for >= SLOW);
         let is_due = |waiter: &mut Waiter| {
-            (is_idle && !self.timers.has_one_after(waiter.last_old_timer, NEAR)) || Instant::now() >= waiter.until
+            let is_quiet = is_idle
+                && self.network.least_wait().is_none_or(|open_for| open_for >= waiter.slow)
+                && !self.timers.has_one_after(waiter.last_old_timer, waiter.near);
+            is_quiet || Instant::now() >= waiter.until
         };
         let due = Vec::from_iter(self.extensions.background.waiting.borrow_mut().extract_if(.., is_due));
         for Waiter { callback, .. } in &due {

@@ -35,8 +35,7 @@ impl Realm {
             self.parts_of_the_platform()?.iter().try_for_each(|part| self.keep_original(part))?;
         }
 
-        let answer =
-            self.call_server_now(frame, Topic::Milestone(Milestone::Committed(parent), self.environment.url()));
+        let answer = self.call_server_now(frame, self.milestone(Milestone::Committed(parent)));
         let scripts =
             answer.ok().and_then(|answer| wire::decode::<Vec<_>>(answer.body.get(wire::HEADER_BYTES..)?).ok());
         own.due.replace(scripts.unwrap_or_default().into_iter().map(|script| (script, None)).collect());
@@ -58,8 +57,12 @@ impl Realm {
     /// Tells extensions how far the document has come.
     pub fn reach_milestone(&self, milestone: Milestone) {
         if let Some(frame) = self.extensions.frame.get() {
-            self.call_server(frame, Topic::Milestone(milestone, self.environment.url()), |_, _| Ok(()));
+            self.call_server(frame, self.milestone(milestone), |_, _| Ok(()));
         }
+    }
+
+    fn milestone(&self, milestone: Milestone) -> Topic {
+        Topic::Milestone(milestone, self.environment.url(), self.dom().title(self.document()))
     }
 
     /// Runs the scripts that have waited for this.

@@ -9,14 +9,16 @@ mod content;
 use std::cell::{Cell, RefCell};
 
 use bytes::Bytes;
+use gleaner_dom::NodeId;
 use gleaner_policy::match_pattern::MatchPattern;
 use gleaner_wire::{ContentScript, Event, ExtensionId, FrameId, News, Role, Topic};
 use url::Url;
 
 use crate::bridge::Table;
 use crate::page::Outcome;
-use crate::quickjs::{Context, Exception, Result, Value};
+use crate::quickjs::{Context, Exception, Key, Result, Value};
 use crate::realm::{Place, Realm};
+use crate::web;
 
 const CHANNEL: &str = "extensions/channel.js";
 
@@ -96,7 +98,17 @@ pub fn define_host(table: &mut Table) {
         text(realm.call_server_now(frame, Topic::Api(extension, name, "[]".to_owned())))
             .map_err(|why| Exception::type_error(&why))
     });
-    host.method("whenQuiet", |realm, _, (callback, patience): (Value, usize)| realm.when_quiet(callback, patience));
+    host.method("whenQuiet", |realm, _, (callback, longest, near, slow): (Value, usize, usize, usize)| {
+        realm.when_quiet(callback, [longest, near, slow]);
+    });
+    host.method("hasNamed", |realm, _, (holder, name): (Value, String)| -> Result<bool> {
+        let key = name.parse().map_or(Key::Name(name), Key::Index);
+        Ok(match holder.as_handle() {
+            Some(node) => web::node_property(realm, NodeId::from_index(node), key)?,
+            None => web::own_window_property(realm, key)?,
+        }
+        .is_some())
+    });
     host.method("matchesPattern", |_, _, (pattern, url): (String, Url)| {
         pattern.parse::<MatchPattern>().is_ok_and(|pattern| pattern.matches(&url))
     });

@@ -88,7 +88,6 @@ impl Realm {
             return frame.parent.enter(|parent| parent.leave_unloaded(frame));
         }
         let mut request = plain_request(url.clone(), ResourceType::Frame, Mode::SameOrigin, Credentials::Include);
-        request.headers.push(("accept".to_owned(), "text/html,application/xhtml+xml,*/*;q=0.8".to_owned()));
         if let Some((content_type, body)) = post {
             request.headers.push(("content-type".to_owned(), content_type));
             request = Request { method: "POST".to_owned(), body: Some(body.into()), ..request };

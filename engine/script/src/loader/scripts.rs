@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use gleaner_dom::charset::{self, Encoding};
-use gleaner_dom::{ConsoleLevel, NodeId, ResourceType, local_name};
-use gleaner_wire::{FILTERED, Request, Response, ResponseKind};
+use gleaner_dom::{NodeId, ResourceType, local_name};
+use gleaner_wire::{Request, Response, ResponseKind};
 use rustc_hash::FxHashSet;
 use url::Url;
 
@@ -228,10 +228,7 @@ impl Realm {
             Ok(Code::Module(name)) => self.as_current_script(None, || self.run_module(&name)).map(|()| "load"),
             Err(Failure::Syntax(exception)) => self.enter(|| Err(exception)).map(|_| "load"),
             Err(Failure::Network(why)) => {
-                match format!("Failed to load script {why}") {
-                    text if why.ends_with(FILTERED) => self.console.log(ConsoleLevel::Error, &text),
-                    text => self.console.error(&text),
-                }
+                self.console.error(&format!("Failed to load script {why}"));
                 Ok("error")
             }
         };

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use gleaner_dom::{ConsoleLevel, ConsoleMessage};
-use gleaner_wire::{Prompt, PromptKind};
+use gleaner_wire::{FILTERED, Prompt, PromptKind};
 
 const MOST_MESSAGES: usize = 200;
 const MOST_ERRORS: usize = 20;
@@ -30,9 +30,12 @@ impl Console {
         }
     }
 
-    /// Logs a failure that may have cost the page some of its content.
+    /// Logs a failure that may have cost the page some of its content, unless a filter meant it to.
     pub fn error(&self, text: &str) {
         self.log(ConsoleLevel::Error, text);
+        if text.ends_with(FILTERED) {
+            return;
+        }
         let (mut errors, text) = (self.errors.borrow_mut(), shortened(text, LONGEST_ERROR));
         if errors.len() < MOST_ERRORS && !errors.contains(&text) {
             errors.push(text);

@@ -187,7 +187,8 @@ impl Realm {
                 Step::Skip(until)
             }
             (Some(until), Some(left)) if until <= left => Step::Listen(left),
-            (_, Some(left)) if self.network.has_polls() => Step::Listen(left),
+            // A background may speak at any time.
+            (_, Some(left)) if self.network.has_polls() || self.hosts_extensions() => Step::Listen(left),
             _ => Step::Finish,
         }
     }

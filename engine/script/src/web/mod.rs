@@ -18,7 +18,10 @@ pub use cssom::is_rendered;
 pub use dom::{List, fill_with_xml};
 use gleaner_dom::{DocumentMode, Dom, NodeId, NodeKind, ns};
 pub use host::define as define_host;
-pub use html::{ElementSteps, has_named_properties, rendered_text_until, set_up_window, set_up_worker};
+pub use html::{
+    ElementSteps, has_named_properties, node_property, own_window_property, rendered_text_until, set_up_window,
+    set_up_worker,
+};
 pub use language::set_up_language;
 
 use crate::bridge::Global;

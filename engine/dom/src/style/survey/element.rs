@@ -18,8 +18,9 @@ impl Surveyor<'_> {
     pub(super) fn enter(&mut self, element: NodeId, name: &QualName) -> Note {
         let dom = self.dom;
         self.cascade.enter(element, name);
-        if self.cascade.is_removed() {
+        if self.cascade.is_removed() && !matches!(name.local, local_name!("html") | local_name!("body")) {
             self.cascade.leave();
+            self.survey.removed.push(element);
             return Note::concealed(Some(Hidden::NotRendered));
         }
         self.outer.push(self.frame);

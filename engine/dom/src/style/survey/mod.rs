@@ -26,6 +26,8 @@ pub struct Survey {
     pub closed: Vec<Closed>,
     /// Elements with an attribute that may point at another, each with the root of its tree.
     pub controls: Vec<(NodeId, NodeId)>,
+    /// The elements that a filter takes off the page.
+    pub removed: Vec<NodeId>,
     /// Whether any box is painted, which one that overlaps others might lie on.
     pub has_paint: bool,
     pub is_cut: bool,
@@ -99,7 +101,14 @@ pub fn letters(text: &str) -> usize {
 pub fn of<'a>(dom: &'a Dom, composed: &'a Composed, cascade: Cascade<'a>, noscript: Noscript) -> Survey {
     let mut notes = vec![Note::concealed(Some(Hidden::Undecided)); dom.node_count()];
     notes[Dom::DOCUMENT.index()] = Note::concealed(None);
-    let survey = Survey { notes, closed: Vec::new(), controls: Vec::new(), has_paint: false, is_cut: false };
+    let survey = Survey {
+        notes,
+        closed: Vec::new(),
+        controls: Vec::new(),
+        removed: Vec::new(),
+        has_paint: false,
+        is_cut: false,
+    };
     let (outer, root_font_size) = (Vec::new(), Frame::DOCUMENT.font_size);
     let mut surveyor = Surveyor { dom, cascade, noscript, survey, frame: Frame::DOCUMENT, outer, root_font_size };
     let mut walk = composed.walk(Dom::DOCUMENT);

@@ -33,7 +33,7 @@ pub use named::{has_named_properties, node_property, set_member};
 pub use reactions::{Reactions, define_host as define_reactions};
 pub use reflect::reflect_all;
 pub use rendered_text::rendered_text_until;
-pub use window::{set_up_window, window_property};
+pub use window::{own_window_property, set_up_window, window_property};
 pub use workers::set_up_worker;
 
 use crate::bridge::{Global, Table};

@@ -138,10 +138,14 @@ fn set_timer(realm: &Realm, arguments: Vec<Value>, repeats: bool) -> Result<i32>
 /// What a window has by index or name, if `object` is the one that answers for it.
 pub fn window_property(object: &Value, key: Key) -> Result<Option<Value>> {
     let Some(window) = object.data::<NamedProperties>() else { return Ok(None) };
-    window.0.enter(|realm| match key {
+    window.0.enter(|realm| own_window_property(realm, key))
+}
+
+pub fn own_window_property(realm: &Realm, key: Key) -> Result<Option<Value>> {
+    match key {
         Key::Index(index) => realm.child_frames().get(index).map(|frame| frame.window()).transpose(),
         Key::Name(name) => named_property(realm, &name),
-    })
+    }
 }
 
 /// <https://html.spec.whatwg.org/#named-access-on-the-window-object>
