@@ -84,10 +84,15 @@ fn sheets_hide_without_a_worker_and_beat_the_page_s() {
 #[test]
 fn a_page_gets_only_accessible_files_and_injected_scripts_pass_its_policy() {
     let site = Site::start();
-    site.serve("/", Response::html(page("<p>Ferries run.")).header("Content-Security-Policy", "default-src 'none'"));
+    site.serve(
+        "/",
+        Response::html(page("<p>Ferries run.<p class=ad>ADVERT"))
+            .header("Content-Security-Policy", "default-src 'none'"),
+    );
     let content = "const add = fields => document.body.append(Object.assign(document.createElement('script'), fields));
         add({ text: 'document.body.append(` inline:${typeof chrome}`)' });
         add({ src: chrome.runtime.getURL('open/a.js') });
+        document.head.append(Object.assign(document.createElement('link'), { rel: 'stylesheet', href: chrome.runtime.getURL('open/a.css') }));
         for (const path of ['manifest.json', 'open/%2e%2e%2fmanifest.json'])
             fetch(chrome.runtime.getURL(path)).catch(() => document.body.append(' refused'));
         document.body.append(' ', chrome.i18n.getMessage('Greeting', 'Ada'), ' from ', chrome.runtime.getManifest().name);";
@@ -102,12 +107,18 @@ fn a_page_gets_only_accessible_files_and_injected_scripts_pass_its_policy() {
         &[
             ("content.js", content),
             ("main.js", "document.body.append(` main:${typeof chrome}`)"),
+            ("open/a.css", ".ad { display: none }"),
             ("open/a.js", "document.body.append(' packaged')"),
             ("_locales/en/messages.json", messages),
             ("_locales/de/messages.json", r#"{"name": {"message": "Ordentlich"}}"#),
         ],
     );
     let reply = extension.start(&["--accept-language", "de-AT"]).read_full(&site.url("/"));
-    reply.has("inline:undefined").has("main:undefined").has("packaged").has("Hello Ada from Ordentlich");
+    reply
+        .has("inline:undefined")
+        .has("main:undefined")
+        .has("packaged")
+        .has("Hello Ada from Ordentlich")
+        .lacks("ADVERT");
     assert_eq!(reply.content().matches("refused").count(), 2);
 }

@@ -161,6 +161,11 @@ impl Loader<'_> {
                 let (body, content_type) = (data.decode_to_vec().ok()?.0, data.mime_type().to_string());
                 self.parse(url, Some(&content_type), body.into()).await
             }
+            gleaner_addons::SCHEME => {
+                let extensions = self.visit.parts.fetcher.extensions.as_ref()?;
+                let (content_type, body) = extensions.file(url, &self.document.url).await.ok()?;
+                self.parse(url, Some(&content_type), body).await
+            }
             _ => {
                 let (content_type, body) =
                     self.document.folder.as_ref()?.read(url, ResourceType::Stylesheet).await.ok()?;

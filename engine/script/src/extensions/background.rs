@@ -20,6 +20,7 @@ const PAUSE: Duration = Duration::from_millis(20);
 pub struct Background {
     /// The realm that has `chrome`: the page's, or its service worker's.
     pub home: Cell<Option<Context>>,
+    has_run_worker: Cell<bool>,
     waiting: RefCell<Vec<Waiter>>,
 }
 
@@ -79,8 +80,7 @@ impl Realm {
     pub fn serve_as_background(&self) {
         let (time, mut reported) = (self.environment.load().limits.time, Instant::now());
         while !self.must_stop() {
-            let has_begun = self.extensions.background.home.get().is_some() && self.ready_state() == "complete";
-            self.budget.start(if has_begun { wire::longest_task(time) } else { time }, None);
+            self.budget.start(if self.has_run_first_scripts() { wire::longest_task(time) } else { time }, None);
             let has_run = self.run_next_task() | self.run_next_response(Duration::ZERO) | self.run_due_timer();
             let has_run = self.run_waiters(!has_run) | has_run;
             let is_due = reported.elapsed() >= HEARTBEAT;
@@ -92,6 +92,17 @@ impl Realm {
             }
         }
         self.send_log(false);
+    }
+
+    pub fn note_worker_has_run(&self) {
+        Context::FIRST.enter(|page| page.extensions.background.has_run_worker.set(true));
+    }
+
+    fn has_run_first_scripts(&self) -> bool {
+        match self.environment.load().role {
+            Role::Background { worker: Some(_) } => self.extensions.background.has_run_worker.get(),
+            _ => self.ready_state() == "complete",
+        }
     }
 
     fn rest(&self, longest: Duration) {

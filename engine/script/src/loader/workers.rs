@@ -64,6 +64,7 @@ impl Realm {
             Err(Failure::Syntax(exception)) => self.log_exception("Uncaught", &exception),
             Err(Failure::Network(why)) => self.console.error(&format!("Failed to load worker {why}")),
         }
+        self.note_worker_has_run();
         self.call_library(FILE, if has_run { "begin" } else { "fail" }, &[]).map(drop)
     }
 
