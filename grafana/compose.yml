@@ -2,7 +2,7 @@
 name: gleaner
 
 x-node: &node
-  build: { context: .., dockerfile: grafana/Dockerfile }
+  build: ..
   environment:
     GLEANER_LOG_FORMAT: json
     GLEANER_LOG_LEVEL: info

@@ -1,7 +1,8 @@
+# With no command it serves MCP on standard input and output: docker run --rm --interactive gleaner
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked
+RUN cargo build --release --locked && scripts/notices >LICENSE-THIRD-PARTY
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -9,6 +10,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --create-home --home-dir /var/lib/gleaner gleaner
 COPY --from=build /source/target/release/gleaner /usr/local/bin/gleaner
+COPY --from=build /source/LICENSE-* /usr/share/doc/gleaner/
 USER gleaner
 ENV GLEANER_STATE_DIR=/var/lib/gleaner
 EXPOSE 8931
