@@ -90,3 +90,147 @@ fn it_tells_its_version() {
     let version = Run::of(command().arg("--version")).output().replace(env!("CARGO_PKG_VERSION"), "VERSION");
     expect!["gleaner VERSION\n"].assert_eq(&version);
 }
+
+#[test]
+fn a_commands_short_help_has_only_its_own_flags() {
+    let help = |words: &[&str]| Run::of(command().args(words)).output().to_owned();
+    for (words, own) in
+        [(&["read"][..], "--selector"), (&["--js", "site", "tools"], "--json"), (&["serve"], "--auth-tokens")]
+    {
+        let (short, long) = (help(&[words, &["-h"]].concat()), help(&[words, &["--help"]].concat()));
+        assert!(short.contains(own) && !short.contains("--js-timeout") && short.contains("--help lists"), "{short}");
+        assert!(long.contains(own) && long.contains("--js-timeout"), "{long}");
+    }
+    assert!(help(&["-h"]).contains("--js-timeout"));
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["elvish", "fish", "powershell", "zsh"] {
+        let run = Run::of(command().args(["completions", shell]));
+        assert!(["doctor", "selector", "js-timeout"].iter().all(|word| run.output().contains(word)), "{shell}");
+    }
+    let script = Run::of(command().args(["completions", "bash"])).stdout;
+    let typing = "COMP_WORDS=(gleaner read --selec) COMP_CWORD=2; _gleaner gleaner --selec read; echo ${COMPREPLY[*]}";
+    assert_eq!(Run::fed(&mut std::process::Command::new("bash"), script + typing).output(), "--selector\n");
+    Run::of(command().args(["completions", "csh"])).failed(2, "bash");
+}
+
+#[test]
+fn the_man_page_has_every_command_and_each_setting_once() {
+    let page = Run::of(command().arg("man")).output().replace("\\-", "-");
+    for part in [".TH gleaner 1", ".SS \"gleaner read ", ".SS \"gleaner routes export", "--tenant", "EXIT STATUS"] {
+        assert!(page.contains(part), "no {part} in {page}");
+    }
+    assert_eq!(page.matches("\\fB--js-timeout").count(), 1);
+}
+
+/// A machine with one root certificate, no Chrome and nothing in its home folder.
+struct Machine(tempfile::TempDir);
+
+impl Machine {
+    fn new() -> Machine {
+        let machine = Machine(tempfile::tempdir().unwrap());
+        machine.write("roots.pem", &rcgen::generate_simple_self_signed(["roots.test".into()]).unwrap().cert.pem());
+        machine
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    fn command(&self) -> std::process::Command {
+        let (mut command, home) = (command(), self.0.path());
+        command.current_dir(home).env("HOME", home).env("PATH", home.join("bin")).env("GLEANER_JS_TIMEOUT", "30s");
+        command.env("SSL_CERT_FILE", "roots.pem").env_remove("SSL_CERT_DIR").env_remove("XDG_STATE_HOME");
+        command
+    }
+
+    /// The exit code and the report, but for the sandbox's line, which depends on the kernel.
+    fn doctor(&self, flags: &str) -> String {
+        let run = Run::of(self.command().arg("doctor").args(flags.split_whitespace()));
+        let (sandbox, rest): (Vec<_>, Vec<_>) = run.stdout.lines().partition(|line| line.starts_with("sandbox"));
+        assert!(sandbox.concat().starts_with("sandbox      ok    seccomp"), "{run:#?}");
+        format!("exit {}\n{}\n", run.code.unwrap(), rest.join("\n")).replace(self.0.path().to_str().unwrap(), "~")
+    }
+}
+
+#[test]
+fn the_doctor_passes_a_bare_machine_and_leaves_nothing_on_it() {
+    let machine = Machine::new();
+    expect![[r#"
+        exit 0
+        scripts      ok    a worker ran a page's script
+        state        ok    ~/.local/state/gleaner
+        certificates ok    the system's
+        chrome       none  not on PATH; only --launch needs it
+        proxy        none  connections are direct
+    "#]]
+    .assert_eq(&machine.doctor(""));
+    assert_eq!(std::fs::read_dir(&machine.0).unwrap().count(), 1);
+    assert!(machine.doctor("--disable-js").starts_with("exit 0\nscripts      none"));
+}
+
+#[test]
+fn the_doctor_names_the_state_folder_that_is_used() {
+    let (machine, site) = (Machine::new(), Site::of(page(PROSE)));
+    let report = machine.doctor("");
+    Run::of(machine.command().args(LOOPBACK).args(["read", "--since-last", &site.url("/")])).output();
+    let named = report.lines().find_map(|line| line.strip_prefix("state        ok    ~/")).unwrap();
+    assert!(machine.0.path().join(named).is_dir());
+}
+
+#[test]
+fn the_doctor_contacts_neither_chrome_nor_the_proxy() {
+    let (machine, listener) = (Machine::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let address = listener.local_addr().unwrap().to_string();
+    machine.write("bin/chromium", "");
+    machine.write("list.txt", "||ads.test^\n##.banner\n");
+    machine.write("plain/manifest.json", r#"{"manifest_version": 3, "name": "Plain", "version": "1.2"}"#);
+    let flags = format!("--tier chrome --cdp-endpoint {address} --proxy ada:hunter2@{address}");
+    let report = machine.doctor(&format!("{flags} --ca-file roots.pem --filter-list list.txt --extension plain"));
+    expect![[r#"
+        exit 0
+        scripts      ok    a worker ran a page's script
+        state        ok    ~/.local/state/gleaner
+        certificates ok    the system's, and roots.pem
+        chrome       ok    ~/bin/chromium
+        proxy        ok    --proxy ADDRESS (not contacted)
+        filter list  ok    list.txt: 2 in force, 0 skipped
+        extension    ok    Plain 1.2, from plain
+    "#]]
+    .assert_eq(&report.replace(&address, "ADDRESS"));
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn the_doctor_names_the_fix_for_each_failure() {
+    let machine = Machine::new();
+    machine.write("roots.pem", "");
+    machine.write("list.txt", "! Nothing yet\n");
+    let manifest =
+        r#"{"manifest_version": 3, "name": "Stuck", "version": "1", "background": {"service_worker": "a.js"}}"#;
+    machine.write("stuck/manifest.json", manifest);
+    machine.write("stuck/a.js", "for (;;);");
+    expect![[r#"
+        exit 1
+        scripts      ok    a worker ran a page's script
+        state        FAIL  ~/list.txt/state cannot be written (not a directory); name another folder with --state-dir
+        certificates FAIL  the system has no root certificates, so HTTPS cannot work; install ca-certificates, or pass --ca-file
+        chrome       FAIL  Chrome was not found; install Chrome, Chromium, Edge or Brave, or name it with --executable-path
+        proxy        none  connections are direct
+        filter list  FAIL  list.txt has no rule that can be used; give a list in Adblock's syntax
+    "#]]
+    .assert_eq(&machine.doctor("--state-dir list.txt/state --launch --filter-list list.txt"));
+    for (flags, line) in [
+        ("--proxy ftp://127.0.0.1", "settings     FAIL  --proxy is not a proxy's URL; write it as http://"),
+        ("--js-memory-limit 1KiB", "scripts      FAIL"),
+        ("--js-timeout 200ms --extension stuck", "extension    FAIL  the background of Stuck 1"),
+    ] {
+        let report = machine.doctor(flags);
+        assert!(report.starts_with("exit 1") && report.contains(line), "{report}");
+    }
+}

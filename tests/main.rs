@@ -17,6 +17,7 @@ mod origins;
 mod policies;
 mod protocol;
 mod reading;
+mod release;
 mod replies;
 mod search;
 mod sessions;

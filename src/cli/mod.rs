@@ -3,8 +3,10 @@
 mod auth;
 mod check;
 mod crawl;
+mod doctor;
 mod flags;
 mod foreground;
+mod help;
 mod local;
 mod map;
 mod progress;
@@ -23,6 +25,7 @@ use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, Command, FromArgMatches};
 use gleaner_actors::{Code, Error, Tenant};
 use serde_json::json;
@@ -52,8 +55,11 @@ pub fn run() -> ExitCode {
         Ok(parsed) => parsed,
         Err(code) => return code,
     };
-    if matches.subcommand().is_none() && !settings.browser.check && io::stdin().is_terminal() {
-        return print(&how_to_add());
+    match matches.subcommand() {
+        None if !settings.browser.check && io::stdin().is_terminal() => return print(&how_to_add()),
+        Some((help::COMPLETIONS, matches)) => return help::completions(whole(), matches),
+        Some((help::MAN, _)) => return help::man(whole()),
+        _ => {}
     }
     let is_fleet = matches.subcommand_name() == Some(serve::NAME);
     // Each of a fleet's many threads would keep its own.
@@ -77,6 +83,7 @@ pub fn run() -> ExitCode {
 async fn dispatch(mut settings: Settings, matches: &ArgMatches) -> Result<ExitCode, ExitCode> {
     let name = matches.subcommand_name();
     let tokens = match name {
+        Some(doctor::NAME) => return Ok(doctor::run(settings).await),
         Some(serve::NAME) => serve::prepare(&mut settings),
         Some(auth::NAME) => {
             auth::prepare(&mut settings);
@@ -138,13 +145,15 @@ fn listen(address: SocketAddr, service: Arc<impl Service>, flag: &str) -> Result
     Listener::start(address, service).map_err(taken)
 }
 
-fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
-    let root = || {
-        Settings::define(Command::new(env!("CARGO_PKG_NAME")))
-            .version(env!("CARGO_PKG_VERSION"))
-            .about(ABOUT)
-            .after_help(AFTER_HELP)
-    };
+/// The settings, and no command.
+fn root() -> Command {
+    Settings::define(Command::new(env!("CARGO_PKG_NAME")))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(ABOUT)
+        .after_help(AFTER_HELP)
+}
+
+fn whole() -> Command {
     let commands = [
         read::command,
         map::command,
@@ -157,20 +166,38 @@ fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
         auth::command,
         serve::command,
         worker::command,
+        doctor::command,
+        help::completions_command,
+        help::man_command,
     ];
-    let whole = || root().mut_args(|setting| setting.global(true)).subcommands(commands.map(|define| define()));
+    root().mut_args(|setting| setting.global(true)).subcommands(commands.map(|define| define()))
+}
+
+fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
     let attempt = |mut command: Command| {
         let words: Vec<OsString> = words::tidy(std::env::args_os().collect(), &command);
         command.try_get_matches_from_mut(&words).map(|matches| (command, words, matches))
     };
     // A client waits for this start, and names no command. Defining them all would take a millisecond.
-    let (mut command, mut words, mut matches) = attempt(root()).or_else(|_| attempt(whole())).map_err(refuse)?;
+    let parsed = attempt(root()).or_else(|_| attempt(whole()));
+    let (mut command, mut words, mut matches) =
+        parsed.map_err(|error| short_help(&error).unwrap_or_else(|| refuse(error)))?;
     let beneath = settings::flags_beneath(&matches).map_err(|why| fail(WRONG_USAGE.into(), format!("error: {why}")))?;
     if !beneath.is_empty() {
         words.splice(1..1, beneath.into_iter().map(Into::into));
         matches = command.try_get_matches_from_mut(&words).map_err(refuse)?;
     }
     Ok((Settings::from_arg_matches(&matches).map_err(refuse)?, matches))
+}
+
+/// Answers a command's `-h`, in which the many settings would bury its own flags.
+fn short_help(error: &clap::Error) -> Option<ExitCode> {
+    let whole = whole();
+    let words = words::tidy(std::env::args_os().collect(), &whole);
+    let is_asked = error.kind() == ErrorKind::DisplayHelp && words.iter().any(|word| word == "-h");
+    let name = whole.find_subcommand(words.get(1).filter(|_| is_asked)?)?.get_name().to_owned();
+    let help = help::shorten(whole, &name).try_get_matches_from(words).err()?;
+    Some(print(&format!("{help}{}", help::SEE_MORE)))
 }
 
 /// To clap, `--help` and `--version` are errors too.

@@ -52,6 +52,7 @@ pub struct Launched {
     /// Whether its profile is the operator's, and lasts.
     pub keeps_profile: bool,
     process: Mutex<Option<Child>>,
+    #[cfg_attr(not(unix), expect(dead_code))]
     group: Mutex<Option<u32>>,
     scratch: TempDir,
 }

@@ -1,0 +1,130 @@
+//! The checks that need no running server.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, io};
+
+use gleaner_actors::WORKER_ARGUMENT;
+use gleaner_wire::{HEADER_BYTES, Ready, ToServer};
+use rustls_platform_verifier::Verifier;
+use tokio::io::AsyncReadExt;
+use tokio::process::Command;
+
+use super::Finding;
+use crate::settings::BrowserSettings;
+
+/// What `--launch` looks for, in its order.
+const CHROMES: [&str; 10] = [
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "microsoft-edge",
+    "brave-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "/Applications/Brave Browser.app/Contents/MacOS/Brave Browser",
+];
+
+const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"];
+
+pub async fn sandbox(patience: Duration) -> Finding {
+    match tokio::time::timeout(patience, greeting()).await.unwrap_or_else(|late| Err(late.into())) {
+        Ok(Ready { seccomp: true, landlock: true }) => Finding::Works("seccomp and Landlock".into()),
+        Ok(Ready { seccomp: true, .. }) => Finding::Works("seccomp; this kernel has no Landlock".into()),
+        Ok(_) if cfg!(target_os = "linux") => Finding::broken(
+            "seccomp is not available, so only a process boundary confines scripts",
+            "use an x86-64 or AArch64 kernel and a container that allow seccomp filters, or pass --disable-js",
+        ),
+        Ok(_) => Finding::Absent("outside Linux, only a process boundary confines scripts".into()),
+        Err(error) => Finding::broken(
+            format!("a worker did not start ({error})"),
+            "let gleaner run its own file, and check the limits on processes and memory",
+        ),
+    }
+}
+
+/// A worker's first message says which walls it is behind.
+async fn greeting() -> io::Result<Ready> {
+    let mut command = Command::new(env::current_exe()?);
+    command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut worker = command.kill_on_drop(true).spawn()?;
+    let (mut output, mut header) = (worker.stdout.take().expect("it is piped"), [0; HEADER_BYTES]);
+    output.read_exact(&mut header).await?;
+    let mut body = vec![0; gleaner_wire::body_length(header)?];
+    output.read_exact(&mut body).await?;
+    match gleaner_wire::decode(&body)? {
+        ToServer::Ready(ready) => Ok(ready),
+        _ => Err(io::ErrorKind::InvalidData.into()),
+    }
+}
+
+pub fn state_folder(chosen: Option<&Path>) -> Finding {
+    let usual = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("gleaner"));
+    let Some(folder) = chosen.map(Path::to_owned).or_else(usual).and_then(|it| std::path::absolute(it).ok()) else {
+        return Finding::broken("there is no folder for state", "name one with --state-dir");
+    };
+    // It is made on first need, and a check leaves nothing behind.
+    let nearest = folder.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&folder);
+    match tempfile::tempfile_in(nearest) {
+        Ok(_) => Finding::Works(folder.display().to_string()),
+        Err(error) => Finding::broken(
+            format!("{} cannot be written ({})", folder.display(), error.kind()),
+            "name another folder with --state-dir",
+        ),
+    }
+}
+
+/// The server refuses to start with a `ca_file` that holds no certificate.
+pub fn certificates(ca_file: Option<&Path>) -> Finding {
+    #[expect(deprecated, reason = "it is the provider that the fetcher uses")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    match (Verifier::new(provider), ca_file.map(Path::display)) {
+        (Ok(_), None) => Finding::Works("the system's".into()),
+        (Ok(_), Some(file)) => Finding::Works(format!("the system's, and {file}")),
+        (Err(_), Some(file)) => Finding::Works(format!("only {file}")),
+        (Err(_), None) => Finding::broken(
+            "the system has no root certificates, so HTTPS cannot work",
+            "install ca-certificates, or pass --ca-file",
+        ),
+    }
+}
+
+/// Whether `--launch` would find a program. A Chrome that is running is `--check`'s business.
+pub fn chrome(settings: &BrowserSettings) -> Finding {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let find = |program: &Path| {
+        let as_given = (program.components().count() > 1).then(|| program.to_owned());
+        as_given.into_iter().chain(env::split_paths(&folders).map(|it| it.join(program))).find(|it| it.is_file())
+    };
+    let named = settings.executable_path.as_deref();
+    match named.map_or_else(|| CHROMES.iter().find_map(|name| find(name.as_ref())), find) {
+        Some(program) => Finding::Works(program.display().to_string()),
+        None if settings.launch || named.is_some() => Finding::broken(
+            format!("{} was not found", named.unwrap_or("Chrome".as_ref()).display()),
+            "install Chrome, Chromium, Edge or Brave, or name it with --executable-path",
+        ),
+        None => Finding::Absent("not on PATH; only --launch needs it".into()),
+    }
+}
+
+/// Those that are set. The server refuses to start with one that makes no sense.
+pub fn proxies(flags: &[String]) -> Finding {
+    let variable = |name: &'static str| {
+        let value = |name: &str| env::var(name).ok().filter(|value| !value.trim().is_empty());
+        Some((name, value(name).or_else(|| value(&name.to_lowercase()))?))
+    };
+    let given =
+        flags.iter().map(|flag| ("--proxy", flag.clone())).chain(PROXY_VARIABLES.into_iter().filter_map(variable));
+    // What comes before an @ is a password.
+    let shown = Vec::from_iter(given.map(|(name, value)| format!("{name} {}", value.rsplit('@').next().unwrap_or(""))));
+    match shown.first() {
+        Some(first) if !first.starts_with("NO_PROXY") => {
+            Finding::Works(format!("{} (not contacted)", shown.join(", ")))
+        }
+        _ => Finding::Absent("connections are direct".into()),
+    }
+}
