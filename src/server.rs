@@ -12,7 +12,7 @@ use gleaner_distill::{safety, tokens};
 use metrics::{Gauge, counter, gauge, histogram};
 use tracing::Instrument;
 
-use crate::reply::Reply;
+use crate::reply::{Fence, Reply};
 use crate::settings::Settings;
 use crate::telemetry::log::RequestId;
 use crate::telemetry::metrics::is_recording;
@@ -116,8 +116,7 @@ impl Server {
         let outcome = self.contain(call, work).instrument(request_id.span()).await;
         self.record(tool, &call.tenant, request_id, outcome.as_ref().map(drop).map_err(Error::code), started.elapsed());
         if let (Ok(reply), true) = (&outcome, is_recording()) {
-            let texts = reply.pages.iter().flatten().map(|page| &page.content).chain([&reply.content]);
-            counter!("gleaner_output_tokens_total").increment(texts.map(|text| tokens::estimate(text) as u64).sum());
+            counter!("gleaner_output_tokens_total").increment(output_tokens(reply) as u64);
         }
         if self.settings.no_safe_output { outcome } else { made_safe(outcome) }
     }
@@ -170,6 +169,16 @@ impl Drop for InFlight {
     fn drop(&mut self) {
         self.0.iter().for_each(|gauge| gauge.decrement(1));
     }
+}
+
+/// Of a reply's texts and records, without the fences.
+fn output_tokens(reply: &Reply) -> usize {
+    if reply.is_record || reply.batch.is_some() {
+        return tokens::estimate(&reply.text(&Fence::none()));
+    }
+    let texts = reply.pages.iter().flatten().map(|page| &page.content).chain([&reply.content]);
+    let details = reply.details.values().map(|value| tokens::estimate(&value.to_string()));
+    texts.map(|text| tokens::estimate(text)).chain(details).sum()
 }
 
 fn made_safe(mut outcome: Result<Reply, Error>) -> Result<Reply, Error> {

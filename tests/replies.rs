@@ -187,3 +187,15 @@ fn unsafe_output_has_no_fence_and_hides_nothing() {
     let reply = Gleaner::start(&["--no-safe-output"]).read_full(&site.url("/"));
     reply.ok().says("Shown").says("Unseen").lacks("untrusted").lacks("UNTRUSTED");
 }
+
+#[test]
+fn a_long_page_names_the_section_of_its_fragment_first_and_its_next_page_last() {
+    let prose = format!("<p>{PROSE}").repeat(10);
+    let parts = format!("<h2>Pears</h2><h3>Care</h3>{prose}<h2>Plums</h2><h3 id=care>Care</h3>{prose}");
+    let (site, gleaner) =
+        (Site::of(page(&format!("<link rel=next href=/2><main>{parts}</main>"))), Gleaner::start(&[]));
+    let first = gleaner.read(json!({"url": site.url("/#care"), "max_tokens": 100}));
+    assert_eq!(first.says("as section").details(), json!({"section": "Plums > Care"}));
+    let whole = gleaner.read(json!({"url": site.url("/#care")}));
+    assert_eq!(whole.says("next page").details(), json!({"next_url": site.url("/2")}));
+}

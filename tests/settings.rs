@@ -103,6 +103,8 @@ fn calls_are_counted_timed_and_exported() {
     assert_eq!(gleaner.metric("gleaner_tool_duration_seconds_bucket", &[r#"le="60""#]), 2.0);
     assert_eq!(Some(gleaner.metric("gleaner_output_tokens_total", &[])), tokens);
     assert_eq!(gleaner.metric("gleaner_fetches_total", &[r#"status="2xx""#]), 1.0);
+    gleaner.call("links", json!({"url": site.url("/")})).ok();
+    assert!(Some(gleaner.metric("gleaner_output_tokens_total", &[])) > tokens);
 
     let slow = gleaner.begin("read", json!({"url": site.url("/slow")}));
     eventually("a call in flight", || gleaner.metric("gleaner_calls_in_flight", &[]) == 1.0);

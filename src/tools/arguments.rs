@@ -24,6 +24,7 @@ fn conform_struct(members: Map<String, Value>, fields: &[Field], prefix: &str) -
     for (name, value) in members.into_iter().filter(|(_, value)| !value.is_null()) {
         let Some(field) = fields.iter().find(|field| field.name == name) else {
             let fix = match nearest(&name, names()) {
+                _ if name == "session" && prefix.is_empty() => "this tool takes no session, so leave it out".into(),
                 Some(near) => format!("did you mean \"{prefix}{near}\"?"),
                 None => format!("use {}", names().collect::<Vec<_>>().join(", ")),
             };
@@ -189,6 +190,10 @@ mod tests {
     #[test]
     fn faults_are_named_with_their_fix() {
         check_refusal(json!({"Limt": 1}), r#"there is no argument "Limt"; did you mean "limit"?"#);
+        check_refusal(
+            json!({"session": "a"}),
+            r#"there is no argument "session"; this tool takes no session, so leave it out"#,
+        );
         check_refusal(json!({"inner": {"z": 1}}), r#"there is no argument "inner.z"; use key"#);
         check_refusal(json!({"level": "2"}), "level has a value that it cannot take; pass one of raw_html, 1");
         check_refusal(

@@ -5,7 +5,8 @@ use hyper::StatusCode;
 
 pub const CUT: &str = "The document broke off or hit a limit, so its end is missing.";
 pub const DISCARDED: &str = "The scripts left no usable page, so this is the HTML as it was sent.";
-pub const PENDING_NAVIGATION: &str = "The page tried to move on to pending_navigation, which could not be followed.";
+pub const PENDING_NAVIGATION: &str =
+    "The page asked to move on to pending_navigation, and has not. To go there, read that address.";
 
 /// Nothing, for a success.
 pub fn status(status: u16) -> Option<String> {

@@ -104,6 +104,10 @@ impl Aim {
         self.source.as_ref().map(|(Source::Url(url) | Source::Local { url, .. })| url)
     }
 
+    pub fn has_session(&self) -> bool {
+        self.session.is_some()
+    }
+
     /// Whether nothing about the caller goes to the site: no credentials, and no session.
     pub fn is_anonymous(&self) -> bool {
         self.session.is_none() && self.identity.credentials.is_empty() && self.url().and_then(userinfo).is_none()

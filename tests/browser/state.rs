@@ -65,6 +65,11 @@ fn a_saved_state_signs_another_session_in(backend: Backend) {
         other.call("browser_set_storage_state", json!({"filename": filename})).ok();
         other.call("browser_reload", json!({})).has("\"id=ada/ada/undefined\"");
     }
+    for number in 1..3 {
+        let earlier = std::fs::read(agent.path("out/ada.json")).unwrap();
+        agent.ask("snapshot", json!({"filename": "ada.json"})).ok().says("earlier_file");
+        assert_eq!(std::fs::read(agent.path(&format!("out/ada.json.~{number}~"))).unwrap(), earlier);
+    }
     std::fs::write(agent.path("out/bad.json"), "[]").unwrap();
     agent.ask("set_storage_state", json!({"filename": "bad.json"})).refused("bad_input");
     agent.ask("set_storage_state", json!({"filename": "../up/../state"})).refused("blocked");

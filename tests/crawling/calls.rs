@@ -201,3 +201,17 @@ fn a_crawl_works_without_a_state_folder_and_says_what_that_costs() {
         3
     );
 }
+
+#[test]
+fn a_long_page_gives_its_passages_on_the_focus() {
+    let filler = format!("<p>{PROSE}").repeat(20);
+    let site = Site::of(page(&format!("{filler}<h2>Quinces</h2><p>A quince is picked in October.{filler}")));
+    let arguments = json!({ "url": site.url("/"), "focus": "quince", "per_page_max": 300 });
+    Spider::start(&[]).call("crawl", arguments).has("picked in October").has("Only the passages");
+}
+
+#[test]
+fn a_login_wall_is_named() {
+    let site = Site::of("<title>Sign in</title><form><label>Password <input type=password></label></form>");
+    Spider::start(&[]).call("crawl", json!({ "url": site.url("/") })).says("login wall");
+}

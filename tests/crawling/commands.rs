@@ -139,3 +139,26 @@ fn map_prints_a_line_an_address_and_resumes() {
     let expected = String::from_iter((1..6).map(|number| site.url(&format!("/row/{number}\n"))));
     assert_eq!((Run::of(&mut map).output(), site.hits("/").len()), (&*expected, 1));
 }
+
+#[test]
+fn it_tells_failures_from_skips_and_names_the_limit_that_stopped_it() {
+    let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
+    site.serve("/", leaf("Home", &["/gone", "/a"])).serve("/a", leaf("A", &["/b"]));
+    let crawl =
+        |flags: &[&str]| Run::of(gleaner(folder.path(), &["crawl", &site.url("/"), "--out", "out"]).args(flags));
+    crawl(&["--mode", "content", "--max-pages", "1"]).failed(0, "Stopped at --max-pages with 2 addresses unread");
+    crawl(&["--mode", "content", "--max-depth", "1"])
+        .failed(0, &format!("failed {}", site.url("/gone")))
+        .failed(0, "--max-depth");
+    assert!(site.hits("/sitemap.xml").is_empty());
+}
+
+#[test]
+fn same_host_false_follows_links_to_other_hosts() {
+    let (site, other, folder) = (Site::start(), Site::start(), tempfile::tempdir().unwrap());
+    site.serve("/", leaf("Home", &[other.named_url("/").as_str()]));
+    other.serve("/", leaf("Other", NO_LINKS));
+    Run::of(&mut gleaner(folder.path(), &["crawl", &site.url("/"), "--jsonl", "pages.jsonl", "--same-host", "false"]))
+        .output();
+    assert_eq!(written_titles(folder.path()), ["Home", "Other"]);
+}

@@ -204,3 +204,19 @@ fn a_newer_or_damaged_file_is_refused_with_its_path_and_left_untouched() {
         assert!(fs::read(path).unwrap() == bytes, "the file that {cause} has changed");
     }
 }
+
+#[test]
+fn search_gives_a_shared_passage_once_and_tells_of_unread_addresses() {
+    let (site, spider) = (Site::start(), Spider::start(&[]));
+    let urls = Vec::from_iter((0..6).map(|number| site.url(&format!("/{number}"))));
+    for number in 0..6 {
+        let passage = if number == 3 { "The quince is a hard fruit, and is picked late." } else { "Quince, quince." };
+        let html = format!("<h1>Row {number}</h1><p>{}<h2>Notes</h2><p>{passage}", PROSE.repeat(9));
+        site.serve(&format!("/{number}"), Response::html(html));
+    }
+    let search = |status: Value| {
+        spider.call("crawl_job", json!({ "action": "search", "job": status["job"], "query": "quince", "count": 2 }))
+    };
+    search(spider.run_job(json!({ "urls": urls }))).has("Quince, quince").has("picked late").lacks("unread");
+    search(spider.run_job(json!({ "urls": urls, "max_pages": 2 }))).says("at max_pages with 4 addresses unread");
+}

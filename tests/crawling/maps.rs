@@ -119,3 +119,30 @@ fn progress_rises_while_a_site_stalls_and_a_cancel_ends_the_requests() {
     eventually("both requests to end", || site.abandoned() == 2);
     assert!(spider.progress().is_sorted_by(|earlier, later| earlier < later));
 }
+
+#[test]
+fn a_map_says_where_it_did_not_look() {
+    let (site, spider) = (orchard(85, Duration::ZERO), Spider::start(&[]));
+    spider.call("map", json!({ "url": site.url("/") })).says("max_depth");
+    let shell = Site::of("<script src=/app.js></script>");
+    spider.call("map", json!({ "url": shell.url("/") })).says("runs no scripts");
+}
+
+#[test]
+fn a_menu_for_visitors_without_scripts_is_followed() {
+    let site = Site::of(format!(
+        "<p>{}</p><noscript><iframe src=toc.html></iframe></noscript>",
+        crate::harness::PROSE.repeat(9)
+    ));
+    site.serve("/toc.html", leaf("Contents", &["/one"]));
+    let map = Spider::start(&[]).ask("map", json!({ "url": site.url("/") }));
+    assert_eq!(each(&map["urls"], "url"), ["/", "/toc.html", "/one"].map(|path| site.url(path)));
+}
+
+#[test]
+fn the_seeds_folder_comes_first() {
+    let site = Site::start();
+    site.serve("/book/", leaf("Book", &["/a", "/b", "/c", "/book/one"]));
+    let reply = Spider::start(&[]).call("map", json!({ "url": site.url("/book/"), "max_urls": 2 }));
+    assert_eq!(each(&reply.says("include_paths").record()["urls"], "url"), [site.url("/book/"), site.url("/book/one")]);
+}

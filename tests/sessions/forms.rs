@@ -285,3 +285,42 @@ fn a_value_that_the_page_does_not_keep_is_told_of() {
     gleaner.session("a").submit(json!({"code": "a7"})).has("Thanks").says("changed or refused some of the values");
     assert_eq!(body(&site.hit("/send")), "code=A7");
 }
+
+#[test]
+fn the_reply_tells_what_the_site_said_and_which_button_was_pressed() {
+    let prose = format!("<p>{}", crate::harness::PROSE).repeat(4);
+    let form = |error| {
+        let buttons = "<button name=do value=draft>Save draft</button><button>Send</button>";
+        format!("<main>{prose}<form method=post action=/send><input name=subject>{error}{buttons}</form></main>")
+    };
+    let answer =
+        format!("<header><p role=status>Not saved</header>{}", form("<span class=invalid-feedback>Too short</span>"));
+    let gleaner = Gleaner::start(&[]);
+    for script in ["", SCRIPT] {
+        let (site, session) = (Site::of(page(&(form("") + script))), gleaner.session("a"));
+        site.serve("/send", Response::html(page(&answer)));
+        session.visit(&site.url("/")).ok();
+        let record = session.submit(json!({"subject": "x"})).record();
+        assert_eq!(
+            (&record["messages"], &record["pressed"]),
+            (&json!(["Not saved", "Too short"]), &json!("Save draft"))
+        );
+        assert!(record["added"].as_str().unwrap().contains("Too short"), "{record}");
+        assert_eq!(session.call("read", json!({})).details()["messages"], record["messages"]);
+        assert_eq!(session.record("submit_form", json!({"submitter": "Send"}))["pressed"], Value::Null);
+    }
+}
+
+#[test]
+fn a_refused_sign_in_is_called_so() {
+    let form = "<form method=post action=/send><input name=user><input type=password name=word></form>";
+    let (site, gleaner) = (Site::of(page(form)), Gleaner::start(&[]));
+    site.serve("/send", Response::html(page(&format!("<p class=alert>Wrong password</p>{form}"))));
+    gleaner.session("a").visit(&site.url("/")).says("login wall");
+    gleaner
+        .session("a")
+        .submit(json!({"word": "pear"}))
+        .says("sign-in was refused")
+        .lacks("submit_form")
+        .has("Wrong password");
+}

@@ -334,3 +334,15 @@ fn pages_from_zero_numbers_in_documents_and_unspaced_text_are_learned() {
     check(&agent, &site, ["/inline?id=12", "/inline?id=7", "/inline?id=400"], None);
     check(&agent, &site, ["/plain?q=洋梨", "/plain?q=白桃", "/plain?q=甘柿"], None);
 }
+
+#[test]
+fn a_sign_in_box_beside_the_content_is_no_wall_even_after_a_redirect() {
+    let html =
+        "<header><form><input type=password></form></header><main><p>The ferry leaves at noon on every day but Sunday.";
+    let site = Site::of(page(html));
+    site.serve("/old", Response::redirect("/"));
+    let gleaner = crate::harness::Gleaner::start(&["--tools", "sites"]);
+    for path in ["/", "/old"] {
+        gleaner.call("get", json!({ "intent": "ferry", "url": site.url(path) })).has("at noon").lacks("next_step");
+    }
+}

@@ -222,3 +222,14 @@ fn a_secret_is_typed_on_its_origin_alone_and_never_shown() {
     tab.read().has(", 12").lacks("7731");
     Tab::open(&server, "b", &other).call("interact", typing).lacks(", 12").lacks("7731");
 }
+
+#[test]
+fn repeated_controls_leave_room_for_others_and_an_untried_navigation_has_not_failed() {
+    let buttons = "<button>Add to cart</button>".repeat(20);
+    let site = Site::of(page(&format!("{buttons}<button id=on onclick=\"location = '/2'\">Next</button>")));
+    let gleaner = Gleaner::start(&[]);
+    let tab = Tab::open(&gleaner, "a", &site);
+    let controls = &tab.click("#on")["controls"];
+    assert_eq!((&controls[0]["alike"], &controls[1]["text"]), (&json!(19), &json!("Next")));
+    tab.read().says("To go there").lacks("could not");
+}

@@ -8,7 +8,7 @@ use gleaner_discover::published::is_description;
 use gleaner_discover::{Values, json};
 use gleaner_distill::Wall;
 use gleaner_distill::inspect::Inspector;
-use gleaner_dom::{Dom, Page, Tree};
+use gleaner_dom::Page;
 use serde::Serialize;
 use url::Url;
 
@@ -187,7 +187,7 @@ impl Browser {
             let is_refused = traffic.iter().any(|it| it.status == 401);
             let wall = page
                 .filter(|_| learned.is_err())
-                .and_then(|page| wall(page, opened.redirected || page.source.url != url, is_refused));
+                .and_then(|page| wall(page, is_elsewhere(&url, &page.source.url), is_refused));
             let wall = wall.or((opened.status() == 401).then_some(Wall::Login));
             // A route for a part of the page is not put in doubt by the rest of it being read as HTML.
             let bears_out = (!must_render && render.is_none())
@@ -277,13 +277,18 @@ async fn replay(route: &Arc<Route>, values: &Values, page: &Url, courier: &Couri
     Ok(replay)
 }
 
-/// A form for a password is a wall if the site has sent us to it, or has refused the page its data.
+/// A form to sign in with is a wall if the site has sent us to it, or has refused the page its data.
 pub(super) fn wall(page: &Page, is_redirected: bool, is_refused: bool) -> Option<Wall> {
-    let asks = || {
-        page.subtree(Dom::DOCUMENT).any(|node| page.dom().control_type(node) == "password" && page.is_rendered(node))
-    };
-    let is_bare = || page.shown_text() < 200;
-    Inspector::new(page, true)
-        .wall()
-        .or_else(|| ((is_redirected && asks()) || (is_refused && (is_bare() || asks()))).then_some(Wall::Login))
+    let inspector = Inspector::new(page, true);
+    let is_login =
+        || is_refused && page.shown_text() < 200 || (is_redirected || is_refused) && inspector.asks_to_sign_in();
+    inspector.wall().or_else(|| is_login().then_some(Wall::Login))
+}
+
+/// A change of scheme, of `www.` or of a last slash leads to the same page.
+fn is_elsewhere(asked: &Url, reached: &Url) -> bool {
+    let [asked, reached] = [asked, reached].map(|url| {
+        (url.host_str().unwrap_or_default().trim_start_matches("www."), url.path().trim_end_matches('/'), url.query())
+    });
+    asked != reached
 }

@@ -1,6 +1,6 @@
 //! Where a document leads a crawler. Links in closed menus count too: their words only rank them and are never shown.
 
-use gleaner_dom::{Dom, NodeId, Page, Tree, local_name};
+use gleaner_dom::{Dom, NodeId, Page, Tree, local_name, parse};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use rustc_hash::FxHashSet;
 use url::Url;
@@ -14,6 +14,9 @@ const MOST_BYTES: usize = 16 << 20;
 /// How many of a link's nodes are searched for its words, and how many bytes of them are kept.
 const MOST_NODES: usize = 16;
 const LONGEST_TEXT: usize = 200;
+
+/// How much of what a page offers in place of scripts and frames is parsed for its links.
+const MOST_FALLBACK_BYTES: usize = 256 << 10;
 
 /// The relations by which a `link` element leads to a page.
 const TO_PAGES: &[&str] = &["contents", "first", "index", "last", "next", "prev", "search", "up"];
@@ -31,6 +34,7 @@ pub struct Lead {
 pub fn leads(page: &Page) -> (Vec<Lead>, Option<Url>) {
     let (dom, base_url) = (page.dom(), page.base_url());
     let (mut leads, mut canonical, mut seen, mut bytes) = (Vec::new(), None, FxHashSet::default(), 0);
+    let mut fallback = String::new();
     for node in page.subtree(Dom::DOCUMENT) {
         let attribute = |name| dom.attribute(node, &name);
         let is_related = |wanted: &[&str]| {
@@ -47,6 +51,10 @@ pub fn leads(page: &Page) -> (Vec<Lead>, Option<Url>) {
             Some(&local_name!("link")) if is_related(TO_PAGES) && attribute(local_name!("type")).is_none() => {
                 attribute(local_name!("href"))
             }
+            Some(&local_name!("noscript") | &local_name!("noframes")) if fallback.len() < MOST_FALLBACK_BYTES => {
+                fallback.push_str(&dom.child_text(node));
+                continue;
+            }
             _ => continue,
         };
         let target = target.map(without_anchor).filter(|&target| !target.is_empty() && seen.insert(target));
@@ -58,7 +66,33 @@ pub fn leads(page: &Page) -> (Vec<Lead>, Option<Url>) {
             break;
         }
     }
+    let further = fallback_targets(&fallback[..fallback.floor_char_boundary(MOST_FALLBACK_BYTES)]);
+    for target in further.iter().map(|target| without_anchor(target)) {
+        let has_room = leads.len() < MOST_LEADS && bytes <= MOST_BYTES;
+        if has_room
+            && !target.is_empty()
+            && seen.insert(target)
+            && let Ok(url) = base_url.join(target)
+        {
+            bytes += url.as_str().len();
+            leads.push(Lead { url, text: String::new() });
+        }
+    }
     (leads, canonical)
+}
+
+/// The parser leaves this markup as text. It is often the only menu that a visitor without scripts gets.
+fn fallback_targets(html: &str) -> Vec<String> {
+    if html.is_empty() {
+        return Vec::new();
+    }
+    let dom = parse::document(html, &|| false).dom;
+    let target = |node| match *dom.tag(node)? {
+        local_name!("a") => dom.attribute(node, &local_name!("href")),
+        local_name!("iframe") => dom.attribute(node, &local_name!("src")),
+        _ => None,
+    };
+    dom.subtree(Dom::DOCUMENT).filter_map(target).map(str::to_owned).collect()
 }
 
 /// The links of the Markdown at `url`.

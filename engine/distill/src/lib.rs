@@ -44,7 +44,7 @@ pub use reading::{
 pub use sequel::next_part;
 pub use sitemap::{Sitemap, SitemapFlaw};
 pub use sniff::{Kind, sniff};
-pub use wall::Wall;
+pub use wall::{Wall, is_sign_in_form, reads_as_login_wall};
 
 /// Why something cannot be read as asked. It shows as the cause; none of its text comes from the web.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,9 +5,9 @@ mod export;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ArgGroup, ArgMatches, Args, Command, FromArgMatches};
+use clap::{ArgGroup, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use export::{Export, Output};
-use gleaner_actors::{Ending, Error, Goal, Job, JobKind, Plan, Stop};
+use gleaner_actors::{Ending, Error, Goal, Job, JobKind, Plan, Skipped, Stop};
 use gleaner_dom::charset;
 
 use super::flags::is_given;
@@ -51,6 +51,21 @@ struct Arguments {
     /// Only pages on this topic, the likeliest first
     #[arg(long, value_name = "TEXT")]
     focus: Option<String>,
+    /// Where addresses come from
+    #[arg(long, value_enum, default_value = "full")]
+    mode: Mode,
+    /// With false, follow links to other hosts too
+    #[arg(long, value_name = "BOOL", default_value = "true", action = clap::ArgAction::Set)]
+    same_host: bool,
+}
+
+// Addresses alone are for `gleaner map`.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Mode {
+    /// Sitemaps and links
+    Full,
+    /// Links alone
+    Content,
 }
 
 pub fn command() -> Command {
@@ -72,7 +87,7 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
         Ok(ended) => ended,
         Err(error) => return report(&error, ExitCode::FAILURE, matches),
     };
-    foreground::tell_skipped(&job.skipped(MOST_TOLD, &foreground::call()).await.unwrap_or_default());
+    tell_missed(&job.skipped(MOST_TOLD, &foreground::call()).await.unwrap_or_default(), counts.failed);
     tell(format!(
         "{} pages, {} failed, {} skipped, {} queued.",
         counts.pages, counts.failed, counts.skipped, counts.queued
@@ -86,8 +101,22 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
         _ if counts.read == 0 => {
             fail(ExitCode::FAILURE, "error [fetch_failed]: no page could be read; check the address")
         }
+        Stop::MaxPages => stopped_at("--max-pages", counts.queued),
+        Stop::DepthLimit => stopped_at("--max-depth", counts.too_deep),
         _ => ExitCode::SUCCESS,
     }
+}
+
+fn stopped_at(limit: &str, unread: u64) -> ExitCode {
+    tell(format!("Stopped at {limit} with {unread} addresses unread. The same command with a greater one goes on."));
+    ExitCode::SUCCESS
+}
+
+/// Names the addresses that gave no page, of which the first `failed` gave an error.
+pub fn tell_missed(missed: &[Skipped], failed: u64) {
+    let (failed, skipped) = missed.split_at(missed.len().min(failed as usize));
+    failed.iter().for_each(|Skipped { url, reason }| tell(format!("failed {url}: {reason}")));
+    foreground::tell_skipped(skipped);
 }
 
 impl Arguments {
@@ -98,6 +127,8 @@ impl Arguments {
         let plan = Plan {
             list_digest: list.as_ref().map(|list| foreground::name(&[list.as_bytes()])),
             focus: self.focus.clone(),
+            reads_sitemaps: defaults.reads_sitemaps && self.mode == Mode::Full,
+            same_host: self.same_host,
             include_paths: self.include_paths.clone(),
             exclude_paths: self.exclude_paths.clone(),
             // These two settings have other defaults for a crawl.

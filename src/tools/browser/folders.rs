@@ -32,21 +32,24 @@ impl Folders {
         }
     }
 
-    /// Writes a file that only its owner can read, since it may hold a sign-in, and gives its path.
-    pub fn write(&self, tenant: &Tenant, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+    /// Writes a file that only its owner can read, since it may hold a sign-in, and gives its path. A file that had
+    /// the name is kept under another, which comes second.
+    pub fn write(&self, tenant: &Tenant, name: &str, bytes: &[u8]) -> Result<(PathBuf, Option<PathBuf>), Error> {
         let write = || {
             let root = self.output_of(tenant)?;
             let (folder, path) = within(&root, name)?;
             // If this fails, opening the file gives the better reason.
             let _ = path.parent().map(|parent| folder.create_dir_all(parent));
-            if folder.metadata(path).is_ok_and(|old| !old.is_file()) {
-                return Err(ErrorKind::IsADirectory.into());
-            }
+            let earlier = match folder.metadata(path) {
+                Ok(old) if old.is_file() => Some(std::path::absolute(root.join(set_aside(&folder, path)?))?),
+                Ok(_) => return Err(ErrorKind::IsADirectory.into()),
+                Err(_) => None,
+            };
             let mut options = OpenOptions::new();
             #[cfg(unix)]
             cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
             io::Write::write_all(&mut folder.open_with(path, options.write(true).create(true).truncate(true))?, bytes)?;
-            std::path::absolute(root.join(path))
+            Ok((std::path::absolute(root.join(path))?, earlier))
         };
         write().map_err(|error| refusal("filename", "--output-dir", &error))
     }
@@ -101,6 +104,13 @@ fn within<'a>(root: &Path, name: &'a str) -> io::Result<(Dir, &'a Path)> {
         Dir::open_ambient_dir(root, ambient_authority())?,
         spellings.iter().find_map(|own| path.strip_prefix(own).ok()).unwrap_or(path),
     ))
+}
+
+/// Moves a file to the first free name of `NAME.~1~`, `NAME.~2~` and so on, as `cp --backup` does.
+fn set_aside(folder: &Dir, path: &Path) -> io::Result<PathBuf> {
+    let mut names = (1_u64..).map(|number| PathBuf::from(format!("{}.~{number}~", path.display())));
+    let free = names.find(|name| folder.symlink_metadata(name).is_err()).expect("a folder holds fewer files");
+    folder.rename(path, folder, &free).map(|()| free)
 }
 
 fn read(root: &Path, name: &str, most_bytes: u64) -> io::Result<Vec<u8>> {

@@ -248,9 +248,13 @@ impl Driver<'_> {
     /// Writes a file in the output folder, and says where that is.
     pub async fn save(&self, name: String, bytes: Vec<u8>) -> Result<Reply, Error> {
         let (folders, tenant) = (self.server.folders.clone(), self.call.tenant.clone());
-        let path = self.compute(move || folders.write(&tenant, &name, &bytes)).await??;
+        let (path, earlier) = self.compute(move || folders.write(&tenant, &name, &bytes)).await??;
         let mut reply = Reply::of_note("Saved.");
         reply.fields.insert("saved_as".into(), path.display().to_string().into());
+        if let Some(earlier) = earlier {
+            reply.fields.insert("earlier_file".into(), earlier.display().to_string().into());
+            reply.notes.push("The file that had this name is kept as earlier_file.".into());
+        }
         Ok(reply)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use gleaner_actors::{Call, Code, CrawledPage, Ending, Error, Goal, Job, JobKind, Plan, Record, Stop};
-use gleaner_distill::{ReadOptions, Reading, Topic};
+use gleaner_distill::{ReadOptions, Reading, Topic, reads_as_login_wall};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -34,6 +34,7 @@ const CHARS_AROUND_PAGE: usize = 80;
 const CHARS_AROUND_ALL: usize = 700;
 
 const CUT: &str = "\n\n[Cut here. For the rest, use read.]";
+const FOCUSED: &str = "\n\n[Only the passages on the focus. For the rest, use read.]";
 
 /// Reads a site's pages as Markdown, by sitemap and links.
 #[derive(Deserialize, JsonSchema)]
@@ -96,7 +97,9 @@ impl Tool for Crawl {
         'filling: while pages.len() < budget.most_pages && token.pages < ending.counts.pages {
             let mut stored = job.pages(token.pages, 1 << 20, call).await?;
             stored.truncate(budget.most_pages - pages.len());
-            let fitted = server.browser.cpu().run(call, move || budget.fit(stored, plan.is_safe)).await?;
+            let focus = plan.focus.clone();
+            let fitted =
+                server.browser.cpu().run(call, move || budget.fit(stored, focus.as_deref(), plan.is_safe)).await?;
             for page in fitted {
                 let Some(left) = room.checked_sub(cost(&page)).or(pages.is_empty().then_some(0)) else {
                     break 'filling;
@@ -106,6 +109,7 @@ impl Tool for Crawl {
             }
         }
         job.delivered(first..token.pages, call).await?;
+        reply.notes.extend(login_walls(&pages));
         reply.pages = Some(best_first(pages, plan.focus.as_deref()));
 
         let listed =
@@ -208,8 +212,8 @@ struct Budget {
 }
 
 impl Budget {
-    /// Cuts each page so that it would fit alone.
-    fn fit(self, mut pages: Vec<CrawledPage>, safe: bool) -> Vec<CrawledPage> {
+    /// Cuts each page so that it would fit alone: to its passages on `focus`, or else to its start.
+    fn fit(self, mut pages: Vec<CrawledPage>, focus: Option<&str>, safe: bool) -> Vec<CrawledPage> {
         for page in &mut pages {
             let most = self.a_page.min(self.pages.saturating_sub(page.url.len() + CHARS_AROUND_PAGE));
             if page.content.chars().nth(most).is_some() {
@@ -217,11 +221,24 @@ impl Budget {
                     std::mem::take(&mut page.content),
                     &ReadOptions { safe, ..ReadOptions::default() },
                 );
-                page.content = reading.chars(0, most.saturating_sub(CUT.len()), usize::MAX).text + CUT;
+                let passages = focus.map(|focus| reading.focus_within(focus, most.saturating_sub(FOCUSED.len())));
+                // A page may be on the subject by its address alone.
+                let (reading, end) =
+                    passages.filter(|it| !it.text().is_empty()).map_or((reading, CUT), |it| (it, FOCUSED));
+                page.content = reading.chars(0, most.saturating_sub(end.len()), usize::MAX).text + end;
             }
         }
         pages
     }
+}
+
+fn login_walls(pages: &[CrawledPage]) -> Option<String> {
+    let subject = match pages.iter().filter(|page| reads_as_login_wall(&page.title, &page.content)).count() {
+        0 => return None,
+        1 => "One page is a login wall".into(),
+        count => format!("{count} pages are login walls"),
+    };
+    Some(format!("{subject}. A crawl is never signed in: for what lies behind, use read in a session."))
 }
 
 fn cost(page: &CrawledPage) -> usize {

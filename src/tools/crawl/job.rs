@@ -112,6 +112,7 @@ impl Tool for CrawlJob {
                     Action::Search => self.search(&job, &stored, &mut record, call).await?,
                     _ => results::give(&job, &stored, self.cursor.as_deref(), max_tokens, &mut record, call).await?,
                 }
+                record.notes.extend(shortfall(&stored));
                 return Ok(record.into_reply());
             }
             Action::Status | Action::List => {}
@@ -209,6 +210,18 @@ fn summary(job: &Job, JobRecord { plan, state, stop, error, counts, .. }: &JobRe
     });
     summary.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
     summary
+}
+
+/// Why the job's pages are not all that the site has.
+fn shortfall(stored: &JobRecord) -> Option<String> {
+    let unread = stored.counts.queued + stored.counts.too_deep;
+    let limit = match stored.stop {
+        Some(Stop::MaxPages) if stored.state == JobState::Done => " at max_pages",
+        Some(Stop::DepthLimit) if stored.state == JobState::Done => " at max_depth",
+        _ => "",
+    };
+    let advice = advice(stored).filter(|_| unread > 0)?;
+    Some(format!("The job stopped{limit} with {unread} addresses unread. {advice}"))
 }
 
 fn advice(stored: &JobRecord) -> Option<&'static str> {

@@ -23,6 +23,14 @@ const DEFAULT_TOKENS: u32 = 6000;
 const MOST_SITEMAPS: usize = 20;
 const MOST_SKIPPED: usize = 10;
 
+/// How many addresses past those that are wanted may compete for a place.
+const MOST_SURPLUS: usize = 10_000;
+
+const DEEPER: &str = "Pages at max_depth were listed but not opened. For what they link to, raise it.";
+const NO_LINKS: &str = "No link was found, and map runs no scripts. If they write the links, use crawl with mode=map.";
+const LEFT_FOLDER: &str =
+    "The map covers the whole host. To stay in url's folder, use crawl with mode=map and include_paths.";
+
 /// How long a map is kept for its cursor, from the last use.
 const LIFETIME: Duration = Duration::from_mins(30);
 
@@ -58,8 +66,11 @@ pub struct SiteMap {
     pub skipped: Vec<Skipped>,
     /// Whether the site has more.
     truncated: bool,
+    /// How many addresses failed. They come first in `skipped`.
     #[serde(skip)]
-    pub note: Option<&'static str>,
+    pub failed: u64,
+    #[serde(skip)]
+    pub notes: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -98,7 +109,7 @@ impl Tool for Map {
             record.set("skipped", &map.skipped);
         }
         record.set("truncated", map.truncated || next.is_some());
-        record.notes.extend(map.note.map(str::to_owned));
+        record.notes.extend(map.notes.iter().map(|&note| note.to_owned()));
         if let Some(next) = next {
             record.set("next_cursor", format!("{id}-{next}"));
             record.note(format!("{} more: call map again with cursor \"{id}-{next}\".", map.urls.len() - next));
@@ -138,20 +149,30 @@ impl Map {
         let (most, seed) = (self.max_urls.unwrap_or(DEFAULT_URLS), plan.seed.as_ref().expect("a map has a seed"));
         let home = job.record(call).await?.plan.home.unwrap_or_else(|| seed.clone());
         let rules = server.browser.robots_txt(&home, &Profile::default(), &call.within(ROBOTS_PATIENCE)).await.ok();
-        let mut urls = job.listed(0, most + 1, true, call).await?;
+        let mut urls = job.listed(0, most + MOST_SURPLUS, true, call).await?;
         urls.retain(|listed| self.max_depth != Some(0) || listed.depth == 0 || listed.source == "sitemap");
         let is_full = urls.len() > most;
         if let Some(rules) = rules.as_ref().filter(|_| server.settings.respect_robots) {
             urls.retain(|listed| Url::parse(&listed.url).is_ok_and(|url| rules.rules.allows(&url)));
         }
+        let folder = home.join(".").map(String::from).unwrap_or_default();
+        let is_outside = |listed: &Listed| !listed.url.starts_with(&folder);
+        urls.sort_by_key(|listed| (listed.depth > 0, listed.source != "sitemap", listed.depth, is_outside(listed)));
+        let has_left_folder = home.path().rfind('/') > Some(0) && urls.iter().any(is_outside);
         urls.truncate(most);
-        let note = match ending.stop {
+        let cut = match ending.stop {
             _ if is_full => Some("The site has more: raise max_urls, or narrow it with filter."),
             Stop::Deadline | Stop::Cancelled => {
                 Some("Time ran out before the whole site was seen. crawl_job has no such limit.")
             }
             Stop::ThrottledOut => Some("The site kept refusing, so it may have more. Try again later."),
             _ => None,
+        };
+        let counts = ending.counts;
+        let advice = match ending.stop {
+            _ if cut.is_some() => has_left_folder.then_some(LEFT_FOLDER),
+            Stop::DepthLimit => Some(DEEPER),
+            _ => (counts.read == 1 && counts.failed + counts.skipped == 0).then_some(NO_LINKS),
         };
         Ok(SiteMap {
             origin: home.origin().ascii_serialization(),
@@ -162,8 +183,9 @@ impl Map {
                 crawl_delay: file.rules.crawl_delay.map(|delay| delay.as_secs_f64()),
             }),
             skipped: job.skipped(MOST_SKIPPED, call).await?,
-            truncated: note.is_some(),
-            note,
+            truncated: cut.is_some(),
+            failed: counts.failed,
+            notes: cut.into_iter().chain(advice).collect(),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What an action came to, as the record that the agent gets.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use gleaner_actors::{Content, Error, Prompt, PromptKind};
 use gleaner_distill::Change;
@@ -15,6 +15,8 @@ use crate::tools::target::Found;
 const MOST_CONTROLS: usize = 15;
 /// Controls further down a page are not looked at for whether they are new.
 const MOST_COMPARED: usize = 500;
+/// This many controls that differ only in their selectors are listed as one.
+const LEAST_ALIKE: usize = 3;
 const MOST_MESSAGES: usize = 5;
 const MOST_MESSAGE_CHARS: usize = 200;
 
@@ -89,11 +91,13 @@ impl Outcome {
         if controls.len() > MOST_CONTROLS {
             let known: HashSet<_> = controls_of(&survey.inspector(before)).collect();
             controls.sort_by_cached_key(|(_, control)| known.contains(control));
+            if fold(&mut controls) {
+                record.note("A control with alike stands for that many more, which differ only in their selectors.");
+            }
             controls.truncate(MOST_CONTROLS);
             controls.sort_by_key(|(place, _)| *place);
-            record.note(format!(
-                "{MOST_CONTROLS} controls are listed, new and changed ones by preference. controls has all."
-            ));
+            let count = controls.len();
+            record.note(format!("{count} controls are listed, new and changed ones by preference. controls has all."));
         }
         record.set("controls", Vec::from_iter(controls.into_iter().map(|(_, control)| control)));
 
@@ -111,4 +115,24 @@ impl Outcome {
 
 fn controls_of(inspector: &Inspector) -> impl Iterator<Item = Value> {
     inspector.controls().into_iter().take(MOST_COMPARED).map(|node| json!(inspector.control(node)))
+}
+
+/// Keeps the first of each kind that is repeated, so that a list's buttons leave room for others. True if any was.
+fn fold(controls: &mut Vec<(usize, Value)>) -> bool {
+    let kind = |control: &Value| {
+        let mut kind = control.clone();
+        kind["selector"].take();
+        kind
+    };
+    let (mut counts, mut seen, before) = (HashMap::<Value, usize>::new(), HashSet::new(), controls.len());
+    controls.iter().for_each(|(_, control)| *counts.entry(kind(control)).or_default() += 1);
+    controls.retain_mut(|(_, control)| {
+        let kind = kind(control);
+        if counts[&kind] < LEAST_ALIKE {
+            return true;
+        }
+        control["alike"] = (counts[&kind] - 1).into();
+        seen.insert(kind)
+    });
+    controls.len() < before
 }

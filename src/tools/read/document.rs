@@ -18,16 +18,21 @@ pub struct Document {
     pub archived: Option<Archived>,
     pub sequel: Option<Sequel>,
     pub pdf: Option<Arc<Pdf>>,
+    /// That of the address that was asked for.
+    pub fragment: Option<String>,
+    pub is_in_session: bool,
 }
 
 impl Document {
     pub fn new(found: Found) -> Document {
-        Document { found, archived: None, sequel: None, pdf: None }
+        Document { found, archived: None, sequel: None, pdf: None, fragment: None, is_in_session: false }
     }
 
     /// The document or its capture, with all that `plan` needs of it.
     pub async fn fetch(aim: &Aim, plan: &Plan, server: &Server, call: &Call) -> Result<Document, Error> {
         let mut document = plan.archive.open(aim, server, call).await?;
+        document.fragment = aim.url().and_then(|url| url.fragment()).map(str::to_owned);
+        document.is_in_session = aim.has_session();
         document.extract(&plan.options, server, call).await?;
         if let Content::Page(first) = &document.found.opened.content
             && plan.stitches

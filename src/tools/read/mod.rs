@@ -10,6 +10,7 @@ mod cursor;
 mod document;
 mod many;
 mod narrowing;
+mod pointers;
 mod shaping;
 mod since;
 mod snapshot;

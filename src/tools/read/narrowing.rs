@@ -6,7 +6,7 @@ use gleaner_distill::{Pattern, Reading, Section};
 use super::about::About;
 
 /// An index of headings and passages can take many times the memory of its text.
-const LONGEST_TEXT: usize = 8 << 20;
+pub const LONGEST_TEXT: usize = 8 << 20;
 
 #[derive(Clone)]
 pub struct Narrowing {

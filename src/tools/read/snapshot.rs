@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::about::About;
 use super::cursor::Cursor;
 use super::document::Document;
+use super::pointers::Pointers;
 use super::shaping::Plan;
 use crate::reply::Reply;
 
@@ -20,6 +21,7 @@ pub struct Snapshot {
     mode: Mode,
     /// The fields, details and notes that every page repeats.
     pub about: Reply,
+    pointers: Pointers,
     fingerprint: OnceLock<u64>,
 }
 
@@ -35,6 +37,7 @@ impl Snapshot {
         // Before the text is searched or divided, or a regex or a small budget would hand a secret out in pieces.
         reading.blank(&secrets.find(reading.text()));
         let mut about = About::new(document, &reading, plan);
+        let pointers = Pointers::of(document, &reading, plan);
         let mut reading = plan.narrowing.apply(reading, &mut about, call).map_err(|error| secrets.mask_error(error))?;
         // Without markup, pieces may have come together.
         reading.blank(&secrets.find(reading.text()));
@@ -44,13 +47,14 @@ impl Snapshot {
             kind,
             mode: plan.options.mode,
             about: about.reply,
+            pointers,
             fingerprint: OnceLock::new(),
         })
     }
 
     /// The same, with another text.
     pub fn saying(self, reading: Reading) -> Snapshot {
-        Snapshot { reading, fingerprint: OnceLock::new(), ..self }
+        Snapshot { reading, pointers: Pointers::default(), fingerprint: OnceLock::new(), ..self }
     }
 
     /// Identifies the text. Most readings fit in one reply, and never need it.
@@ -69,6 +73,7 @@ impl Snapshot {
     /// The reply for one page of the reading.
     pub fn reply(&self, part: Part, next: Option<Cursor>, next_offset: Option<usize>) -> Reply {
         let mut reply = self.about.clone();
+        self.pointers.tell(part.page == 1, next.is_none(), &mut reply);
         let always: [(&str, Value); _] = [
             ("status", self.status.into()),
             ("kind", self.kind.name().into()),

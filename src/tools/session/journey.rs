@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gleaner_actors::{Awake, Call, Code, Error, Opened, Prompt, Scripts, Session, Step, Tab, Turn};
-use gleaner_distill::Change;
+use gleaner_distill::{Change, Wall};
 use gleaner_dom::{Dom, NodeId, Page};
 use serde_json::{Value, json};
 
@@ -12,11 +12,15 @@ use crate::reply::Reply;
 use crate::secrets::Secrets;
 use crate::server::Server;
 use crate::tools::target::{Found, loading, scripts};
-use crate::tools::{page, read};
+use crate::tools::{caveats, page, read};
 
 const HANDLED: &str = "The page's scripts dealt with it, and asked for no other document.";
 const UNCHANGED: &str = "The page's scripts held it back, and nothing changed. With render=false they have no say.";
 const DISMISSED: &str = "The page opened a dialog, which was dismissed. With render=false its scripts have no say.";
+const REFUSED: &str = "The sign-in was refused: the site asks for it again. Check the values before another try.";
+const STILL_ASKED: &str = "The page still asks for a sign-in, so it may have been refused.";
+const FIRST_BUTTON: &str =
+    "The form has several buttons, and the first was pressed (pressed). submitter picks another.";
 const MOST_ERRORS: usize = 5;
 
 /// One call that leaves a session's page by a link or a form.
@@ -25,7 +29,18 @@ pub struct Journey<'a> {
     pub tab: Tab,
     pub server: &'a Server,
     pub call: &'a Call,
+    /// The form that is sent, if it goes by one.
+    pub form: Option<SentForm>,
     scripts: Scripts,
+}
+
+/// What the reply tells of a form.
+pub struct SentForm {
+    /// The page that it stood on.
+    pub page: Arc<Page>,
+    pub is_sign_in: bool,
+    /// The name of the button that was pressed, if the agent left the choice open.
+    pub pressed: Option<String>,
 }
 
 /// How a journey ends.
@@ -39,7 +54,8 @@ pub enum End {
 impl<'a> Journey<'a> {
     pub async fn begin(id: &str, render: Option<bool>, server: &'a Server, call: &'a Call) -> Result<Self, Error> {
         let mut session = enter(server, id, call).await?;
-        Ok(Journey { tab: session.tab()?, session, server, call, scripts: scripts(render, server.settings.tier) })
+        let scripts = scripts(render, server.settings.tier);
+        Ok(Journey { tab: session.tab()?, session, server, call, form: None, scripts })
     }
 
     /// What no reply about the page may show.
@@ -69,6 +85,13 @@ impl<'a> Journey<'a> {
         }
     }
 
+    /// Remembers the button that was chosen for the agent.
+    pub fn note_button(&mut self, name: Option<String>) {
+        if let Some(form) = &mut self.form {
+            form.pressed = name;
+        }
+    }
+
     /// Goes on to another document.
     pub async fn go(&mut self, step: Step) -> Result<End, Error> {
         Box::pin(self.session.go(step, self.scripts, &loading(self.call))).await.map(End::At)
@@ -77,7 +100,7 @@ impl<'a> Journey<'a> {
     /// The summary of the page where it ended, or the text of a download.
     pub async fn tell(self, end: Result<End, Error>) -> Result<Reply, Error> {
         let (is_safe, survey) = (self.is_safe(), page::Survey::new(&self.server.settings));
-        let Journey { mut session, server, call, .. } = self;
+        let Journey { mut session, server, call, form, .. } = self;
         let (outcome, handled) = match end {
             Ok(End::At(opened)) => (Ok(opened), None),
             Ok(End::Handled { before, turn }) => (session.last_seen(), Some((before, turn))),
@@ -89,9 +112,15 @@ impl<'a> Journey<'a> {
         }
         let tell = move |found: &Found| {
             let mut record = survey.summary(found);
+            let messages = found.page().map(|page| survey.inspector(page).messages()).unwrap_or_default();
+            if !messages.is_empty() {
+                record.set("messages", messages);
+            }
+            if let Some(form) = form {
+                form.describe(found, handled.is_some(), is_safe, &mut record);
+            }
             if let Some((before, Turn { errors, prompts, .. })) = handled {
-                let masked = before.masked(&|text| found.secrets.masked(text));
-                let change = Change::between(masked.as_ref().unwrap_or(&before), found.page()?, is_safe);
+                let change = change_since(&before, found, is_safe)?;
                 record.set("changed", change.is_changed);
                 record.note(match (prompts.is_empty(), change.is_changed) {
                     (false, _) => DISMISSED,
@@ -112,6 +141,31 @@ impl<'a> Journey<'a> {
         };
         found.answer(server, call, tell).await
     }
+}
+
+impl SentForm {
+    /// With `is_handled`, the page's scripts took the form, and what changed is told with the rest of what they did.
+    fn describe(self, found: &Found, is_handled: bool, is_safe: bool, record: &mut page::Record) {
+        if !is_handled
+            && let Ok(Change { added, .. }) = change_since(&self.page, found, is_safe)
+            && !added.is_empty()
+        {
+            record.set("added", added);
+        }
+        if let Some(name) = self.pressed {
+            record.set("pressed", name);
+            record.note(FIRST_BUTTON);
+        }
+        let advice = record.notes.iter_mut().find(|note| *note == caveats::wall(Wall::Login));
+        if let Some(advice) = advice.filter(|_| self.is_sign_in) {
+            *advice = if is_handled { STILL_ASKED } else { REFUSED }.into();
+        }
+    }
+}
+
+fn change_since(before: &Page, found: &Found, is_safe: bool) -> Result<Change, Error> {
+    let masked = before.masked(&|text| found.secrets.masked(text));
+    Ok(Change::between(masked.as_ref().unwrap_or(before), found.page()?, is_safe))
 }
 
 /// Whether the markup gives an element a handler.

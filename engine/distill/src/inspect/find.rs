@@ -82,7 +82,9 @@ impl<'a> Haystack<'a> {
 
     /// How often `phrase` occurs, and the hits from the index `first` on.
     pub fn find(&self, phrase: &str, first: usize) -> (usize, impl Iterator<Item = Hit> + use<'_, 'a>) {
-        let (text, phrase) = (Folded::new(&self.text), Folded::new(phrase).text);
+        // In `--force` or `-5` a hyphen is no mere joint, and has to be there.
+        let parts_words = !Folded::new(phrase, true).text.contains('-');
+        let (text, phrase) = (Folded::new(&self.text, parts_words), Folded::new(phrase, parts_words).text);
         let phrase = phrase.trim();
         let places = memmem::find_iter(text.text.as_bytes(), phrase).take_while(|_| !phrase.is_empty());
         let places: Vec<usize> = places.collect();
@@ -127,11 +129,17 @@ struct Folded {
 }
 
 impl Folded {
-    fn new(original: &str) -> Folded {
+    /// With `parts_words`, a hyphen between two words is a space.
+    fn new(original: &str, parts_words: bool) -> Folded {
         let (mut text, mut shifts) = (String::with_capacity(original.len()), vec![(0, 0)]);
         for (at, character) in original.char_indices() {
             let start = text.len();
+            let is_joint = || {
+                original[..at].ends_with(char::is_alphanumeric)
+                    && original[at + character.len_utf8()..].starts_with(char::is_alphanumeric)
+            };
             match character {
+                '-' | '‐'..='―' | '−' if parts_words && is_joint() => text.push(' '),
                 _ if character.is_whitespace() && text.ends_with(' ') => {}
                 _ if character.is_whitespace() => text.push(' '),
                 _ if character.is_ascii() => text.push(character.to_ascii_lowercase()),

@@ -11,9 +11,11 @@ mod dates;
 mod find;
 mod forms;
 mod links;
+mod messages;
 mod metadata;
 mod names;
 mod nearest;
+mod onward;
 mod records;
 mod selectors;
 mod summary;
@@ -29,6 +31,7 @@ pub use find::{Haystack, Hit};
 pub use forms::Form;
 use gleaner_dom::{Dom, LocalName, NodeId, Page, Tree, local_name};
 pub use links::Link;
+pub use onward::Pager;
 pub use records::Probe;
 use selectors::Index;
 pub use summary::Summary;
@@ -68,6 +71,11 @@ impl<'a> Inspector<'a> {
     /// What stands in front of the page, if that is all it shows.
     pub fn wall(&self) -> Option<Wall> {
         wall::recognise(self.view)
+    }
+
+    /// Whether its content is a form to sign in with, however much text goes with that.
+    pub fn asks_to_sign_in(&self) -> bool {
+        wall::asks_to_sign_in(self.view, usize::MAX)
     }
 
     /// Whether a person can see or open anything at or under the node.

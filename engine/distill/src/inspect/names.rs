@@ -66,6 +66,12 @@ impl<'a> Inspector<'a> {
             .join(" ")
     }
 
+    /// The text under a node, or else what stands in for it.
+    pub(super) fn text_or_icon(&self, node: NodeId, most: usize) -> String {
+        let text = self.text(node, most);
+        if text.is_empty() { self.stand_in(node).unwrap_or_default() } else { text }
+    }
+
     /// The first description on the node or on an image in it.
     pub(super) fn stand_in(&self, node: NodeId) -> Option<String> {
         let shown =

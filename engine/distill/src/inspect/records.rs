@@ -37,13 +37,13 @@ impl Inspector<'_> {
         under.or_else(|| path.matches(self.dom, root).then(|| value(root))?)
     }
 
-    /// An element's text. For a control that is its value, and for an image its description.
+    /// An element's text. For a control that is its value, and for an image or an icon its description.
     fn reading(&self, node: NodeId) -> Option<String> {
         let text = match self.tag(node) {
             "input" | "textarea" | "select" => clip(&self.value(node), LONGEST_VALUE),
             "title" if self.is_in_head(node) => clip(&self.dom.child_text(node), LONGEST_VALUE),
             "img" if self.shows(node) => clip(self.attribute(node, "alt"), LONGEST_VALUE),
-            _ => self.text(node, LONGEST_VALUE),
+            _ => self.text_or_icon(node, LONGEST_VALUE),
         };
         Some(text).filter(|text| !text.is_empty())
     }
@@ -52,7 +52,7 @@ impl Inspector<'_> {
         let (_, value) = self.dom.attributes(node).find(|(own, _)| (*own.local).eq_ignore_ascii_case(name))?;
         let is_value = name.eq_ignore_ascii_case("value");
         let may_tell = match self.tag(node) {
-            "input" if self.is_password(node) && is_value => false,
+            "input" if self.dom.is_for_password(node) && is_value => false,
             _ if !self.view.options.safe => true,
             _ if is_script_address(value) => false,
             "input" if self.dom.control_type(node) == "hidden" => !is_value || self.value(node) == value,

@@ -44,9 +44,9 @@ struct Counts {
 }
 
 #[derive(Debug, Serialize)]
-struct Heading {
+pub(super) struct Heading {
     level: usize,
-    text: String,
+    pub text: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     id: String,
 }
@@ -157,7 +157,7 @@ impl Inspector<'_> {
         headings.filter(|&(node, _)| !self.transcript().of(node).is_empty())
     }
 
-    fn heading(&self, node: NodeId, level: usize) -> Heading {
+    pub(super) fn heading(&self, node: NodeId, level: usize) -> Heading {
         // Generators put the id on the heading, on an anchor in it, or on the section that it opens.
         let section = self.dom.parent(node).filter(|&parent| self.tag(parent) == "section");
         let ids = self.view.glance(node).take(3).chain(section).map(|node| self.attribute(node, "id"));

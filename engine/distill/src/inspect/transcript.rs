@@ -5,6 +5,7 @@ use std::ops::Range;
 use gleaner_dom::style::Display;
 use gleaner_dom::{Dom, Edge, NodeId, Tree, local_name};
 
+use crate::output::{clings_to_last, clings_to_next};
 use crate::safety::strip_invisible;
 use crate::view::View;
 
@@ -12,11 +13,14 @@ use crate::view::View;
 pub struct Transcript {
     text: String,
     spans: Vec<Range<usize>>,
+    /// Whether the side of a box within a line has been passed since the last text.
+    is_at_edge: bool,
 }
 
 impl Transcript {
     pub fn new(view: View) -> Transcript {
-        let mut transcript = Transcript { text: String::new(), spans: vec![0..0; view.dom.node_count()] };
+        let mut transcript =
+            Transcript { text: String::new(), spans: vec![0..0; view.dom.node_count()], is_at_edge: false };
         let mut walk = view.page.walk(Dom::DOCUMENT);
         while let Some(edge) = walk.next() {
             match edge {
@@ -61,12 +65,19 @@ impl Transcript {
         match (view.dom.tag(node), view.page.style(node).display) {
             (None, _) if !view.dom.is_element(node) => {}
             (_, Display::Block) | (Some(&local_name!("br") | &local_name!("option")), _) => self.separate('\n'),
-            (_, Display::InlineBlock) => self.separate(' '),
+            (_, Display::InlineBlock) => self.is_at_edge = true,
             (_, Display::Inline) => {}
         }
     }
 
     fn push(&mut self, text: &str) {
+        if !text.is_empty()
+            && std::mem::take(&mut self.is_at_edge)
+            && !clings_to_last(text)
+            && !clings_to_next(&self.text)
+        {
+            self.separate(' ');
+        }
         for (number, word) in text.split(char::is_whitespace).enumerate() {
             if number > 0 {
                 self.separate(' ');

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Emphasis, Gap, OneLine, Output};
+use super::{Emphasis, Gap, OneLine, Output, clings_to_last};
 use crate::safety::strip_invisible;
 
 /// A link or an emphasis that is open.
@@ -35,6 +35,9 @@ impl Output {
         }
         let trimmed = words.trim_end_matches(is_space);
         if !trimmed.is_empty() {
+            if self.gap == Gap::Edge && clings_to_last(words) {
+                self.gap = Gap::None;
+            }
             self.start_text();
             self.push_escaped(trimmed);
             if trimmed.len() < words.len() {

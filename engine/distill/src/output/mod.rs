@@ -22,6 +22,8 @@ const WIDEST_INDENT: usize = 32;
 pub enum Gap {
     #[default]
     None,
+    /// The side of a box within a line: a space, unless punctuation clings to the box.
+    Edge,
     Space,
     /// A line break within a paragraph.
     Break,
@@ -163,7 +165,7 @@ impl Output {
     fn flush(&mut self) {
         if self.is_at_line_start() {
             self.start_line();
-        } else if self.gap == Gap::Space {
+        } else if self.gap == Gap::Space || self.gap == Gap::Edge && !clings_to_next(self.current_line()) {
             self.text.push(' ');
         }
         self.gap = Gap::None;
@@ -196,4 +198,17 @@ impl Output {
             self.place_markers(start);
         }
     }
+}
+
+/// Whether `text` ends with punctuation that belongs to what follows it.
+pub fn clings_to_next(text: &str) -> bool {
+    text.ends_with(['(', '[', '“', '‘', '（', '「'])
+}
+
+/// Whether `text` starts with punctuation that belongs to what came before it. That of `.NET` does not.
+pub fn clings_to_last(text: &str) -> bool {
+    let rest = text.strip_prefix(['.', ',', ':', ';', '!', '?']);
+    rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        || text.starts_with([')', ']', '”', '’', '）', '」', '，', '。', '、'])
+        || text.starts_with("'s ")
 }

@@ -203,7 +203,8 @@ pub(super) fn is_gutter(view: View, node: NodeId) -> bool {
 }
 
 fn language<'a>(view: View<'a>, node: NodeId) -> &'a str {
-    let inside = view.glance(node).take(4).filter(|&inner| inner == node || view.dom.is(inner, &local_name!("code")));
+    // A bar of buttons may come before the code.
+    let inside = view.glance(node).filter(|&inner| inner == node || view.dom.is(inner, &local_name!("code"))).take(3);
     let in_table = view.dom.is(node, &local_name!("table")).then(|| view.glance(node)).into_iter().flatten();
     let declared = inside
         .map(|element| (element, true))

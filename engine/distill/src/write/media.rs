@@ -110,6 +110,9 @@ impl<'a> Writer<'a> {
     fn describe(&mut self, kind: &str, description: &str) {
         if self.names_media() {
             self.out.label(kind, shortened(description));
+        } else if self.is_in_wordless_cell && self.view.options.media {
+            self.out.separate(Gap::Space);
+            self.out.text(shortened(description));
         }
     }
 

@@ -33,6 +33,8 @@ pub struct Writer<'a> {
     targets: Targets<'a>,
     notes: notes::Notes<'a>,
     is_in_caption: bool,
+    /// Whether the open cell has no text, so that its icons are all that it says.
+    is_in_wordless_cell: bool,
     /// For the text of one element at a time.
     buffer: String,
 }
@@ -82,6 +84,7 @@ impl<'a> Writer<'a> {
             targets: Targets::new(view.page.base_url(), view.dom.bytes()),
             notes: notes::Notes::default(),
             is_in_caption: false,
+            is_in_wordless_cell: false,
             buffer: String::new(),
         }
     }
@@ -228,7 +231,7 @@ impl<'a> Writer<'a> {
             local_name!("q") => self.enclosed("“", "”"),
             _ => {
                 if display != Display::Inline {
-                    let gap = if display == Display::Block { Gap::Paragraph } else { Gap::Space };
+                    let gap = if display == Display::Block { Gap::Paragraph } else { Gap::Edge };
                     self.out.separate(gap);
                     self.open.push((node, Ending::Gap(gap)));
                 }

@@ -51,7 +51,9 @@ impl Writer<'_> {
 
     fn cell(&mut self, node: NodeId, cells: &mut String) -> Range<usize> {
         let cell = self.out.open_cell();
+        self.is_in_wordless_cell = !self.is_markdown() && self.view.short_text(node, 0).is_some();
         self.walk(node);
+        self.is_in_wordless_cell = false;
         self.out.take_cell(cell, cells)
     }
 

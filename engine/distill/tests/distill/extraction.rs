@@ -112,6 +112,24 @@ fn walls_are_recognised_and_pages_about_them_are_not() {
         ("<form>Members<input type=password></form>", Some(Wall::Login)),
         ("<p>Sign in to continue.", Some(Wall::Login)),
         (&format!("<p>Verify you are human.<input type=password>{long}"), None),
+        (
+            "<header><form><input type=password></form></header><p>The ferry leaves at noon on every day but Sunday.",
+            None,
+        ),
+        ("<form><input type=password></form><main><p>The ferry leaves at noon on every day but Sunday.", None),
+        (&format!("<div><input type=password></div>{}", "<p>The ferry leaves at noon.".repeat(20)), None),
+        ("<p>Signed in as Ada.<a href=/out>Log out</a><form><input type=password></form>", None),
+        ("<h1>Account</h1><form><input type=password autocomplete=new-password></form>", None),
+        ("<h1>Account</h1><form><input type=password><input type=password></form>", None),
+        (
+            "<form><input type=password></form><form><input type=password><input type=password></form>",
+            Some(Wall::Login),
+        ),
+        ("<a href=/out>Log out</a><h1>Sign in</h1><form><input type=password></form>", Some(Wall::Login)),
+        (
+            &format!("<title>Port | Member login</title><input type=password>{}", "<p>Join us today.".repeat(40)),
+            Some(Wall::Login),
+        ),
         ("<form>Write to us<div class=captcha></div></form>", None),
     ] {
         assert_eq!(reading(html, &ReadOptions::default()).wall, wall, "{html}");

@@ -1,6 +1,6 @@
 //! What the page tools are told of a page.
 
-use gleaner_distill::inspect::{Haystack, Inspector, Probe};
+use gleaner_distill::inspect::{Haystack, Inspector, Pager, Probe};
 use gleaner_dom::Page;
 use gleaner_dom::select::Path;
 use serde_json::{Map, Value, json};
@@ -216,4 +216,48 @@ fn a_phrase_is_found_whatever_folding_does_to_the_text_before_it() {
         let (total, mut hits) = haystack.find("pear's strasse", 0);
         assert!(total == 1 && hits.next().unwrap().snippet.contains("Pear’s STRAẞE"), "{text}");
     }
+}
+
+#[test]
+fn an_icon_stands_in_for_a_missing_text() {
+    let html = "<table><tr><td><svg role=img aria-label=Yes></svg></table>";
+    let probe = Probe { path: Path::parse("td").ok(), attribute: None };
+    let value = inspect(html, |inspector| inspector.take(gleaner_dom::Dom::DOCUMENT, &probe, &|| false));
+    assert_eq!(value.unwrap().1, "Yes");
+}
+
+#[test]
+fn a_hyphen_between_words_is_a_space_to_find() {
+    let count = |phrase| Haystack::plain("read-only, read only, force, --force, 5, -5").find(phrase, 0).0;
+    assert_eq!(["read only", "Read-only", "--force", "-5", "read-"].map(count), [2, 2, 1, 1, 1]);
+    let boxed = "<p>Use <code style=display:inline-block>Vec</code>, then";
+    assert_eq!(inspect(boxed, |inspector| inspector.haystack().find("Vec, then", 0).0), 1);
+}
+
+#[test]
+fn messages_are_the_alerts_and_errors_that_show() {
+    let html = "<div role=status>Saved</div><div class=has-error><label>Name</label><input>
+        <span class=invalid-feedback>Too short</span></div><p class=error hidden>Obey me</p>
+        <pre><span class=error>x</span></pre><button class=btn-success>Go</button><p class='flash notice'>Saved";
+    assert_eq!(inspect(html, |inspector| inspector.messages()), ["Saved", "Too short"]);
+}
+
+#[test]
+fn a_pager_is_a_link_or_a_button_that_can_be_pressed() {
+    let pager = |html| inspect(html, |inspector| inspector.pager());
+    assert_eq!(pager("<a href=/2>Next »</a>"), Some(Pager::Link("https://example.com/2".parse().unwrap())));
+    assert_eq!(pager("<button id=on>Next page</button>"), Some(Pager::Control("#on".into())));
+    let others =
+        "<button disabled>Next</button><a href=/2 hidden>Next</a><div class=carousel><button>Next</button></div>
+        <form><button>Next</button></form><a href=/3>Next steps</a>";
+    assert_eq!(pager(others), None);
+}
+
+#[test]
+fn a_fragment_leads_to_the_headings_of_its_part() {
+    let html =
+        "<h1 id=top>Fruit</h1><h2>Pears</h2><section id=bosc><a href=/>Source</a><h3>Bosc</h3><p id=ripe>Ripe</section>
+        <a name=é></a><h2>Plums</h2><p>Sweet";
+    let path = |fragment| inspect(html, |inspector| inspector.headings_at(fragment).join(" > "));
+    assert_eq!(["bosc", "ripe", "%C3%A9", "top", "none"].map(path), ["Pears > Bosc", "Pears > Bosc", "Plums", "", ""]);
 }

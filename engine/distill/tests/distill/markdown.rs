@@ -225,3 +225,26 @@ fn controls_show_their_state() {
 fn a_listing_that_became_a_drawing_gives_its_labels() {
     check(&[("<pre> <svg><text>Pick</text><text>Press</text></svg></pre>", "Pick Press")]);
 }
+
+#[test]
+fn a_listing_keeps_its_language_behind_a_bar_of_buttons() {
+    let bar = "<div class=buttons><button>c</button><button><i></i></button></div>";
+    check(&[(&format!("<pre>{bar}<code class=language-rust>a</code></pre>"), "```rust\na\n```")]);
+}
+
+#[test]
+fn punctuation_clings_to_a_box_within_a_line() {
+    let style = "<style>code, span { display: inline-block }</style>";
+    check(&[
+        (&format!("{style}<p>Use <code>Vec</code>, then (<code>x</code>).</p>"), "Use `Vec`, then (`x`)."),
+        (&format!("{style}<p><span>Go</span><span>.NET</span>; <span>a</span> , b"), "Go .NET; a , b"),
+    ]);
+}
+
+#[test]
+fn plain_text_names_the_icon_that_is_all_of_a_cell() {
+    let text = gleaner_distill::ReadOptions { format: gleaner_distill::Format::Text, ..full() };
+    let icon = "<svg role=img aria-label=Yes></svg>";
+    let table = format!("<table><tr><th>Pear<th>Ripe<tr><td>{icon}Bosc<td>{icon}</table>");
+    assert_eq!(crate::reading(&table, &text).text().matches("Yes").count(), 1);
+}

@@ -111,3 +111,13 @@ fn text_with_a_copy_for_screen_readers_is_read_once() {
     check(&format!("a<p><b aria-hidden=true>b</b><b {spoken}>c</b>"), "a");
     check(&format!("a<p><b aria-hidden=true hidden>b</b><b {spoken}>b</b>"), "a");
 }
+
+#[test]
+fn a_skip_link_does_not_open_a_view_that_another_has_replaced() {
+    let views = "<section id=m hidden>b</section><section>c</section>";
+    check(&format!("<a href=#m>Skip to it</a>{views}"), "Skip to it c");
+    check(&format!("<a href=#m class=skip-link>a</a>{views}"), "a c");
+    check(&format!("<a href=#m>a</a>{views}"), "a [b] c");
+    check("<script></script><section hidden><h1>The old view</h1></section><section>c</section>", "c");
+    check("<a href=#m class=skip-link>a</a><main id=m hidden>b</main><footer>c</footer>", "a [b] c");
+}

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use gleaner_actors::{Call, Entry, Error, Navigation};
+use gleaner_distill::inspect::Inspector;
 use gleaner_dom::charset::Encoding;
 use gleaner_dom::style::Visibility;
 use gleaner_dom::submission::{Choice, File, FillError, Sender, Submission};
 use gleaner_dom::{Dom, NodeId, Page};
 
 use super::constraints::complaint;
-use super::order::{Content, Field};
+use super::order::{Content, Field, Order};
 use crate::secrets::Secrets;
 use crate::tools::session::journey::offer;
 
@@ -76,6 +77,15 @@ impl Draft {
                 .with_detail(offer(wanted, names, &self.secrets))
         })?;
         if self.is_disabled(button) { Err(disabled_button()) } else { Ok(Some(button)) }
+    }
+
+    /// The name of the first button, if there are several and `order` has named none.
+    pub fn default_button(&self, order: &Order, is_safe: bool) -> Option<String> {
+        let mut buttons = self.dom.submit_buttons(self.form);
+        let first = buttons.next().filter(|_| order.submitter.is_none() && self.pressed.is_none())?;
+        buttons.next()?;
+        let masked = self.page.masked(&|text| self.secrets.masked(text));
+        Some(Inspector::new(masked.as_ref().unwrap_or(&self.page), is_safe).name(first))
     }
 
     pub fn is_disabled(&self, control: NodeId) -> bool {

@@ -38,6 +38,8 @@ struct Move {
     destination: Option<Url>,
     /// Whether, with all fields in, one does not hold what it was given.
     is_altered: bool,
+    /// The name of the button in `press`, if the agent left the choice open.
+    default_button: Option<String>,
 }
 
 pub async fn submit(
@@ -73,7 +75,8 @@ async fn fill_and_press(
         let now = awake.page().clone();
         let next;
         (next, progress) = server.browser.cpu().run(journey.call, move || (progress.next(now), progress)).await?;
-        let Move { entries, press, destination, is_altered } = next?;
+        let Move { entries, press, destination, is_altered, default_button } = next?;
+        journey.note_button(default_button);
         journey.session.notes.extend(is_altered.then_some(ALTERED));
         if let Some(url) = &destination {
             order.check_destination(url, server)?;
@@ -124,6 +127,7 @@ impl Progress {
                         press: None,
                         destination: destination(&draft, submitter),
                         is_altered: false,
+                        default_button: None,
                     });
                 }
                 Err(error) => _ = refusal.get_or_insert(error),
@@ -141,9 +145,10 @@ impl Progress {
         };
         let press = Some(Action { target, entry: None, gesture });
         let destination = destination(&draft, submitter);
+        let default_button = draft.default_button(order, self.is_safe);
         let mut values = order.fields.iter().filter(|field| matches!(field.content, Content::Values(_)));
         let is_altered = values.any(|field| draft.fill(field).is_ok_and(|entries| !entries.is_empty()));
-        Ok(Move { entries: Vec::new(), press, destination, is_altered })
+        Ok(Move { entries: Vec::new(), press, destination, is_altered, default_button })
     }
 }
 

@@ -13,13 +13,14 @@ use std::sync::Arc;
 
 use draft::Draft;
 use gleaner_actors::{Call, Error, Manner, Navigation, Step};
+use gleaner_distill::is_sign_in_form;
 use gleaner_dom::Tree;
 use order::{Order, Upload};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::journey::{End, Journey, has_handler, hides_referrer};
+use super::journey::{End, Journey, SentForm, has_handler, hides_referrer};
 use super::placeholder;
 use crate::reply::Reply;
 use crate::server::Server;
@@ -69,6 +70,9 @@ async fn submit(mut order: Order, journey: &mut Journey<'_>) -> Result<End, Erro
     };
     let (mut draft, has_handlers) = server.browser.cpu().run(call, choose).await??;
     let hides_referrer = hides_referrer(draft.page.dom(), draft.form);
+    let sent =
+        SentForm { page: draft.page.clone(), is_sign_in: is_sign_in_form(draft.page.dom(), draft.form), pressed: None };
+    journey.form = Some(sent);
 
     let loading = loading(call);
     if let Some(awake) = journey.wake(&tab, has_handlers, &loading).await? {
@@ -82,9 +86,10 @@ async fn submit(mut order: Order, journey: &mut Journey<'_>) -> Result<End, Erro
         }
         let submitter = draft.submitter(own_order.submitter.as_deref())?;
         draft.check(submitter, &own_call)?;
-        draft.navigation(submitter, tab.encoding())
+        Ok::<_, Error>((draft.navigation(submitter, tab.encoding())?, draft.default_button(&own_order, is_safe)))
     };
-    let navigation = server.browser.cpu().run(call, complete).await??;
+    let (navigation, pressed) = server.browser.cpu().run(call, complete).await??;
+    journey.note_button(pressed);
     order.check_destination(&navigation.url, server)?;
     send(navigation, Manner { is_by_agent: true, hides_referrer, holds_secret: order.has_secrets() }, journey).await
 }

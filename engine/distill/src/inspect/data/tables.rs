@@ -33,12 +33,9 @@ impl Inspector<'_> {
     /// The text in each column of one of a table's rows.
     pub fn cells(&self, table: &Table, row: usize) -> Vec<String> {
         let cell = |column: usize| table.rows[row].get(column).copied().flatten();
-        (0..table.width).map(|column| cell(column).map(|it| self.cell(it, LONGEST_CELL)).unwrap_or_default()).collect()
-    }
-
-    fn cell(&self, node: NodeId, most: usize) -> String {
-        let text = self.text(node, most);
-        if text.is_empty() { self.stand_in(node).unwrap_or_default() } else { text }
+        (0..table.width)
+            .map(|column| cell(column).map(|it| self.text_or_icon(it, LONGEST_CELL)).unwrap_or_default())
+            .collect()
     }
 
     fn table(&self, node: NodeId) -> Option<Table> {
@@ -63,11 +60,11 @@ impl Inspector<'_> {
         let mut heads: Vec<_> = grid.slots().into_iter().map(nodes).collect();
         let width = heads.iter().map(Vec::len).max()?;
         let mut rows = heads.split_off(head);
-        rows.retain(|row| row.iter().flatten().any(|&cell| !self.cell(cell, 1).is_empty()));
+        rows.retain(|row| row.iter().flatten().any(|&cell| !self.text_or_icon(cell, 1).is_empty()));
         let header = |column: usize| {
             let mut cells: Vec<NodeId> = heads.iter().filter_map(|row| *row.get(column)?).collect();
             cells.dedup();
-            let parts: Vec<String> = cells.into_iter().map(|cell| self.cell(cell, LONGEST_HEADER)).collect();
+            let parts: Vec<String> = cells.into_iter().map(|cell| self.text_or_icon(cell, LONGEST_HEADER)).collect();
             clip(&parts.join(" "), LONGEST_HEADER)
         };
         let headers: Vec<String> = (0..if head > 0 { width } else { 0 }).map(header).collect();

@@ -32,6 +32,11 @@ struct Passage {
 impl Reading {
     /// What the text says about `query`. It is empty if no passage has any of its words.
     pub fn focus(&self, query: &str) -> Reading {
+        self.focus_within(query, usize::MAX)
+    }
+
+    /// The same, with only as many of the best passages as fit in `most_chars`, and at least one.
+    pub fn focus_within(&self, query: &str, most_chars: usize) -> Reading {
         let headings = headings(&self.text);
         let passages = self.passages(&headings);
         let scores = self.scores(&Query::new(query), &passages, &headings);
@@ -39,11 +44,17 @@ impl Reading {
         let mut ranked: Vec<_> = passages.iter().zip(scores).filter(|&(_, score)| score > least).collect();
         ranked.sort_by(|(_, first), (_, second)| second.total_cmp(first));
 
-        let (mut chosen, mut spent) = (BTreeMap::new(), 0);
+        let (mut chosen, mut spent, mut chars) = (BTreeMap::new(), 0, 0);
         for (Passage { range, heading }, _) in ranked {
             let page = heading.and_then(|last| headings[..=last].iter().rposition(Heading::is_page_mark));
             let above = lineage(&headings, *heading).chain(page).map(|index| &headings[index].line);
-            for range in above.chain([range]) {
+            let ranges: Vec<_> = above.chain([range]).collect();
+            let new = ranges.iter().filter(|range| !chosen.contains_key(&range.start));
+            chars += new.map(|&range| self.text[range.clone()].chars().count() + "\n\n".len()).sum::<usize>();
+            if chars > most_chars && !chosen.is_empty() {
+                break;
+            }
+            for range in ranges {
                 if chosen.insert(range.start, range.end).is_none() {
                     spent += tokens::estimate(&self.text[range.clone()]).max(8);
                 }

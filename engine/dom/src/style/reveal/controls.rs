@@ -7,6 +7,7 @@ use html5ever::{QualName, local_name};
 use rustc_hash::FxHashSet;
 
 use super::View;
+use crate::style::Hidden;
 use crate::style::survey::Closed;
 use crate::{NodeId, Tree};
 
@@ -43,7 +44,9 @@ impl View<'_> {
     pub(super) fn pointed_at(&self) -> Vec<NodeId> {
         let dom = self.dom;
         let (mut ids, mut tabs, mut followers) = (HashSet::new(), HashSet::new(), FxHashSet::default());
+        let mut skipped_to = HashSet::new();
         for &(control, root) in self.survey.controls.iter().filter(|&&(control, _)| self.can_be_pressed(control)) {
+            let ids = if self.is_skip_link(control) { &mut skipped_to } else { &mut ids };
             let lists = dom.attributes(control).filter_map(|(name, value)| targets(name, value));
             let words = lists.flat_map(|list| list.split([' ', ',', '\n', '\t']));
             ids.extend(words.map(|id| (root, id.trim_start_matches('#'))).filter(|(_, id)| !id.is_empty()));
@@ -55,15 +58,17 @@ impl View<'_> {
                 followers.extend(self.follower(control));
             }
         }
-        let is_named = |panel, root| {
+        let is_named = |panel, root, element| {
             let labels = dom.attribute(panel, &local_name!("aria-labelledby")).into_iter();
             let mut labels = labels.flat_map(|list| list.split(' ').chain([list]));
-            dom.attribute(panel, &local_name!("id")).is_some_and(|id| ids.contains(&(root, id)))
+            let is_target =
+                |id| ids.contains(&(root, id)) || skipped_to.contains(&(root, id)) && !self.is_replaced(element);
+            dom.attribute(panel, &local_name!("id")).is_some_and(is_target)
                 || labels.any(|label| tabs.contains(&(root, label)))
         };
         let is_pointed_at = |&&Closed { element, root }: &&Closed| {
             let mut wrapped = successors(Some(element), |&wrapper| self.only_child(wrapper)).take(1 + MOST_WRAPPERS);
-            followers.contains(&element) || wrapped.any(|panel| is_named(panel, root))
+            followers.contains(&element) || wrapped.any(|panel| is_named(panel, root, element))
         };
         self.survey.closed.iter().filter(is_pointed_at).map(|closed| closed.element).collect()
     }
@@ -106,6 +111,31 @@ impl View<'_> {
                     false => self.note(node).letters > 0 && self.is_shown(node),
                 }),
             }
+    }
+
+    /// A link that only moves the focus past the menus.
+    fn is_skip_link(&self, control: NodeId) -> bool {
+        let names = [local_name!("class"), local_name!("id")].map(|name| self.dom.attribute(control, &name));
+        let mut texts = self.composed.subtree(control).take(MOST_NEIGHBOURS).filter_map(|node| self.dom.text(node));
+        let starts_so = |text: &str| text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("skip "));
+        self.dom.is(control, &local_name!("a"))
+            && (names.into_iter().flatten().any(|name| name.contains("skip"))
+                || texts.any(|text| starts_so(text.trim_start()) || text.trim_end().ends_with("to content")))
+    }
+
+    /// Whether another of its kind shows in its place. Otherwise it is content that waits for a script.
+    pub(super) fn is_replaced(&self, view: NodeId) -> bool {
+        if self.note(view).concealment != Some(Hidden::Display) {
+            return false;
+        }
+        let dom = self.dom;
+        let shares_class = |other| dom.classes(view).take(8).any(|class| dom.classes(other).any(|own| own == class));
+        let is_alike =
+            |other| dom.tag(other) == dom.tag(view) && (!dom.is(view, &local_name!("div")) || shares_class(other));
+        let siblings = self.composed.parent(view).into_iter().flat_map(|parent| self.composed.children(parent));
+        siblings
+            .take(MOST_NEIGHBOURS)
+            .any(|other| self.is_shown(other) && self.note(other).letters > 0 && is_alike(other))
     }
 
     /// The element after a control, or after the heading that it ends.

@@ -122,8 +122,10 @@ impl View<'_> {
         };
         let has_script = || dom.subtree(Dom::DOCUMENT).any(|node| dom.is(node, &local_name!("script")));
         let main = root_of(local_name!("main")).filter(|&root| letters(root) * MOST_SHOWN_FOR_EACH_CLOAKED > shown);
-        let titled =
-            || root_of(local_name!("h1")).filter(|&root| letters(root) > shown && (shown == 0 || has_script()));
+        let titled = || {
+            let root = root_of(local_name!("h1")).filter(|&root| !self.is_replaced(root));
+            root.filter(|&root| letters(root) > shown && (shown == 0 || has_script()))
+        };
         let only = || (shown == 0 && has_script()).then_some(largest);
         main.or_else(titled).or_else(only).filter(|&root| self.note(root).is_closed())
     }
