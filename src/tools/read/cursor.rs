@@ -138,4 +138,26 @@ mod tests {
             assert!(text[..random.usize(..text.len())].parse::<Cursor>().is_err(), "{text}");
         }
     }
+
+    #[test]
+    fn a_garbled_cursor_is_bad_input_or_another_cursor() {
+        let (mut random, mut accepted) = (fastrand::Rng::with_seed(4), 0);
+        let pieces = ["", "-", "+", "\"", " ", "0", "f", "F", "g", "é", "梨", "\0", "18446744073709551616"];
+        for _ in 0..20_000 {
+            let mut text = Cursor { position: random.usize(..1 << 30), fingerprint: random.u64(..) }.to_string();
+            for _ in 0..random.usize(1..4) {
+                let start = random.usize(..=text.len());
+                let [start, end] = [start, start + random.usize(..4)].map(|at| text.floor_char_boundary(at));
+                text.replace_range(start..end, random.choice(pieces).unwrap());
+            }
+            match text.parse::<Cursor>() {
+                Ok(cursor) => {
+                    assert_eq!(cursor.to_string().parse::<Cursor>().unwrap(), cursor, "{text:?}");
+                    accepted += 1;
+                }
+                Err(error) => assert_eq!(error.code(), Code::BadInput, "{text:?}"),
+            }
+        }
+        assert!(accepted > 1000, "{accepted}");
+    }
 }
