@@ -1,13 +1,13 @@
 //! A second tool on a cached page takes no more than the first read did.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::pages::article;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size};
+use crate::{Outcome, Size, median};
 
 pub fn measure(size: Size) -> Outcome {
     // Each is a page of its own, read once and then given to every tool.
@@ -31,19 +31,14 @@ pub fn measure(size: Size) -> Outcome {
             arguments["url"] = site.url(&format!("/pages/{page}")).into();
             let started = Instant::now();
             client.call(tool, arguments, expected)?;
-            times.push(started.elapsed());
+            times.push(started.elapsed().as_secs_f64() * 1000.0);
         }
     }
     let medians: Vec<_> = times.into_iter().map(median).collect();
     for ((tool, ..), time) in calls.iter().zip(&medians) {
-        println!("  {tool:<10}{:>7.2} ms (median of {pages})", time.as_secs_f64() * 1000.0);
+        println!("  {tool:<10}{time:>7.2} ms (median of {pages})");
     }
     let fetches = site.log().iter().filter(|request| request.path.starts_with("/pages/")).count();
     println!("  {fetches} fetches for {pages} pages");
     Ok(fetches == pages && medians.iter().all(|time| *time <= medians[0]))
-}
-
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
 }

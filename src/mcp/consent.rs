@@ -11,6 +11,8 @@ use rmcp::service::RequestContext;
 use serde_json::json;
 
 use crate::reply::Question;
+use crate::tools::sites::SiteCall;
+use crate::tools::{Entry, Tool};
 
 const KEY: &str = "approval";
 const PATIENCE: Duration = Duration::from_mins(5);
@@ -49,4 +51,9 @@ pub async fn ask(Question { id, message }: &Question, context: &RequestContext<R
 /// The id of the question that a call comes back from, and whether the user has agreed.
 pub fn answer_in(request: &CallToolRequestParams) -> Option<(String, bool)> {
     Some((request.request_state.clone()?, request.input_responses.as_ref()?.get(KEY)?["action"] == "accept"))
+}
+
+/// Whether a call of `tool` can end in a question. No other takes an answer, or keeps its arguments for a second try.
+pub fn may_be_asked_by(tool: &Entry) -> bool {
+    tool.name == SiteCall::NAME
 }

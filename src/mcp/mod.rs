@@ -30,7 +30,7 @@ use crate::reply::{self, Fence, Reply};
 use crate::server::Server;
 use crate::telemetry::log::RequestId;
 use crate::tools::sites::{self, SiteCall};
-use crate::tools::{self, Entry, Tool};
+use crate::tools::{self, Entry};
 
 /// Answers one connection, or where the protocol has none, one request.
 struct Handler {
@@ -125,13 +125,13 @@ impl ServerHandler for Handler {
             let message = format!("there is no tool {:.64}; tools/list has those that --tools enables", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
-        let answered = consent::answer_in(&request).filter(|_| tool.name == SiteCall::NAME);
+        let may_ask = consent::may_be_asked_by(tool);
+        let answered = consent::answer_in(&request).filter(|_| may_ask);
         let mut arguments = request.arguments.unwrap_or_default();
         if let Some(url) = &site {
             arguments = site::call(url, &request.name, arguments);
         }
-        // Only a write is ever made again.
-        let again = if tool.name == SiteCall::NAME { arguments.clone() } else { Map::new() };
+        let again = if may_ask { arguments.clone() } else { Map::new() };
         let approved = async |id: String| {
             server.browser.approvals().grant(&id);
             self.perform(tool, again.into_iter().chain([("approval".into(), id.into())]).collect(), &context).await

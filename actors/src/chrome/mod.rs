@@ -56,6 +56,7 @@ pub(crate) struct Chrome {
     config: Arc<Config>,
     fetcher: Fetcher,
     readings: Semaphore,
+    /// Unlike the actor's slots, this outlives a restart, as the connections that sessions hold do.
     attached: Mutex<Vec<Weak<Connection>>>,
 }
 

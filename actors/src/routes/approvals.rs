@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 use std::time::Duration;
 
+use crate::crawls::random_name;
 use crate::{Budget, Cache, Config, Error, state_dir};
 
 const APPROVED_FOR: Duration = Duration::from_mins(5);
@@ -45,7 +46,7 @@ impl Approvals {
 
     /// The id under which a person can approve the request that `text` shows. It blocks.
     pub(super) fn issue(&self, digest: blake3::Hash, text: &str) -> Result<String, Error> {
-        let id = format!("{:016x}", getrandom::u64().map_err(|_| Error::internal("the system has no randomness"))?);
+        let id = random_name();
         self.tickets.insert(id.clone(), Arc::new(Ticket { digest, stage: ASKED.into() }), TICKET_BYTES, ASKED_FOR);
         if self.heeds_terminal {
             let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());

@@ -49,11 +49,6 @@ impl Exchange {
     /// The start of a body is kept, and no more than this.
     pub const LONGEST_BODY: usize = 256 << 10;
 
-    /// A copy, so that it does not keep a long body in memory.
-    pub(crate) fn kept(body: &[u8]) -> Bytes {
-        Bytes::copy_from_slice(&body[..body.len().min(Exchange::LONGEST_BODY)])
-    }
-
     fn bytes(&self) -> usize {
         let headers = self.request_headers.iter().chain(&self.response_headers);
         let bodies = self.request_body.iter().chain(&self.response_body).map(Bytes::len);
@@ -163,8 +158,9 @@ mod tests {
             let mut journal = Journal::new(&budget, &Tenant::default(), 1);
             for step in 0..3000 {
                 let number = journal.begin(Exchange::default());
-                let body = vec![0; if step % 20 == 0 { random.usize(..400 << 10) } else { 0 }];
-                journal.amend(number, |exchange| exchange.response_body = Some(Exchange::kept(&body)));
+                let body =
+                    vec![0; if step % 20 == 0 { random.usize(..400 << 10).min(Exchange::LONGEST_BODY) } else { 0 }];
+                journal.amend(number, |exchange| exchange.response_body = Some(body.into()));
                 journal.log(ConsoleMessage { level: ConsoleLevel::Log, text: step.to_string() });
                 assert!(journal.bytes <= MOST_BYTES.min(budget.used()) && journal.exchanges.len() <= MOST_ENTRIES);
             }

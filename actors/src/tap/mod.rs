@@ -39,7 +39,7 @@ impl Tap {
         tap
     }
 
-    /// A copy of as much of a body as is kept.
+    /// As much of a body as is kept. It is a copy, so that it does not hold a long body in memory.
     pub(crate) fn kept(&self, body: &[u8]) -> Bytes {
         Bytes::copy_from_slice(&body[..body.len().min(self.scale * Exchange::LONGEST_BODY)])
     }

@@ -89,14 +89,19 @@ pub fn route(url: &Url) -> Option<&str> {
     url.fragment().filter(|it| it.starts_with(['/', '!']) && !it.trim_start_matches(['/', '!']).is_empty())
 }
 
+/// Whether a parameter of this name only says where a reader came from.
+pub fn is_tracking(name: &str) -> bool {
+    name.starts_with("utm_") || name.starts_with("mtm_") || TRACKING.contains(&name)
+}
+
 fn is_of_one_visit(pair: &str) -> bool {
     let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
     let name = name.to_ascii_lowercase();
     let has_letters = value.bytes().any(|byte| byte.is_ascii_alphabetic());
     let is_token = value.len() >= if has_letters { 8 } else { 16 } && value.bytes().any(|byte| byte.is_ascii_digit());
     let is_digest = value.len() == 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
-    ["utm_", "mtm_", "aspsessionid"].iter().any(|prefix| name.starts_with(prefix))
-        || TRACKING.contains(&&*name)
+    is_tracking(&name)
+        || name.starts_with("aspsessionid")
         || SESSIONS.contains(&&*name)
         || MAYBE_SESSIONS.contains(&&*name) && is_token
         || name == "s" && is_digest

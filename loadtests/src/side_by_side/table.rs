@@ -6,7 +6,7 @@ use std::time::Duration;
 use plotters::prelude::*;
 
 use super::contender::Contender;
-use crate::{Outcome, results_folder};
+use crate::{Outcome, median, results_folder};
 
 /// A slow server gets no more samples in a row once they add up to this.
 const MOST_MILLISECONDS: f64 = 3000.0;
@@ -33,9 +33,8 @@ struct Row {
 
 impl Row {
     fn median(&self, contender: Contender) -> Option<f64> {
-        let mut samples = self.samples[contender as usize].clone();
-        samples.sort_by(f64::total_cmp);
-        samples.get(samples.len() / 2).copied()
+        let samples = &self.samples[contender as usize];
+        (!samples.is_empty()).then(|| median(samples.clone()))
     }
 
     fn markdown(&self) -> String {

@@ -32,13 +32,13 @@ impl ChromeTab {
 
     /// The start of a reply's body, while Chrome still has it.
     pub(crate) async fn response_body(&self, exchange: &Exchange) -> Result<Option<Bytes>, Error> {
-        let Some((session, id)) = &exchange.in_chrome else { return Ok(None) };
+        let (Some((session, id)), Some(tap)) = (&exchange.in_chrome, self.0.profile.tap()) else { return Ok(None) };
         let asking =
             async { Ok(self.0.send_to(session, "Network.getResponseBody", json!({ "requestId": id })).await.ok()) };
         let Some(reply) = self.0.unless_stopped(asking).await?.flatten() else { return Ok(None) };
         Ok(match text(&reply["body"]) {
-            body if reply["base64Encoded"] == true => BASE64_STANDARD.decode(body).ok().as_deref().map(Exchange::kept),
-            body => Some(Exchange::kept(body.as_bytes())),
+            body if reply["base64Encoded"] == true => BASE64_STANDARD.decode(body).ok().map(|body| tap.kept(&body)),
+            body => Some(tap.kept(body.as_bytes())),
         })
     }
 }
@@ -171,7 +171,7 @@ impl Inner {
                     url: text(&request["url"]).to_owned(),
                     is_static: !matches!(kind, "Document" | "EventSource" | "Fetch" | "Ping" | "XHR"),
                     request_headers: pairs(&request["headers"]),
-                    request_body: request["postData"].as_str().map(|body| Exchange::kept(body.as_bytes())),
+                    request_body: request["postData"].as_str().map(|body| tap.kept(body.as_bytes())),
                     ..Exchange::default()
                 });
                 self.change(|state| {

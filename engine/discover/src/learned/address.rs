@@ -1,5 +1,6 @@
 //! The pages that a route stands for.
 
+use gleaner_policy::identity::is_tracking;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::{Url, form_urlencoded};
@@ -43,7 +44,6 @@ impl Address {
     /// With all its values as they are, and its queries in order of their names.
     fn exact(url: &Url) -> Address {
         let pairs = |query: &str| {
-            let is_tracking = |name: &str| name.starts_with("utm_") || words::is_among(name, "gclid fbclid msclkid");
             let mut pairs = Pairs::from_iter(
                 form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(name, _)| !is_tracking(name)),
             );

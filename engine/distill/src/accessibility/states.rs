@@ -11,8 +11,7 @@ const MOST_CHOSEN: usize = 20;
 
 /// Whether a field holds a password, even if the page shows it for the moment.
 pub fn is_password(dom: &Dom, field: NodeId) -> bool {
-    let purpose = || dom.attribute_named(field, "autocomplete").unwrap_or_default().trim_ascii();
-    dom.control_type(field) == "password" || (dom.is_text_field(field) && purpose().ends_with("-password"))
+    dom.is_text_field(field) && dom.is_for_password(field)
 }
 
 impl Observer<'_> {

@@ -228,7 +228,7 @@ impl<'a> Inspector<'a> {
     fn stable_marks(&self, node: NodeId) -> impl Iterator<Item = Mark<'a>> {
         let id =
             Some(self.attribute(node, "id")).filter(|id| is_quotable(id) && !id.contains(' ') && !is_generated(id));
-        let is_choice = matches!(self.dom.control_type(node), "radio" | "checkbox") && !self.is_password(node);
+        let is_choice = matches!(self.dom.control_type(node), "radio" | "checkbox") && !self.dom.is_for_password(node);
         let is_route = self.attribute(node, "href").starts_with('#');
         // What a switch is called changes with its state.
         let is_switch = ["aria-pressed", "aria-expanded"].iter().any(|name| !self.attribute(node, name).is_empty());

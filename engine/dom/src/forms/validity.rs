@@ -51,6 +51,12 @@ impl Dom {
         is_typed(self.control_type(element))
     }
 
+    /// Whether it is for a password. A field whose password a person has chosen to see still says so in `autocomplete`.
+    pub fn is_for_password(&self, element: NodeId) -> bool {
+        let purpose = || self.attribute_named(element, "autocomplete").unwrap_or_default().trim_ascii();
+        self.control_type(element) == "password" || purpose().ends_with("-password")
+    }
+
     /// Whether `required` means anything on the element.
     pub(crate) fn may_be_required(&self, element: NodeId) -> bool {
         let kind = self.control_type(element);

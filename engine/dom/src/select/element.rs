@@ -265,7 +265,7 @@ impl selectors::Element for Element<'_> {
 impl Search<'_> {
     /// The slot that shows the node, if its parent is a shadow host.
     #[inline]
-    pub fn slot_of(&self, node: NodeId) -> Option<NodeId> {
+    fn slot_of(&self, node: NodeId) -> Option<NodeId> {
         self.dom.shadow_root(self.dom.parent(node)?)?;
         self.composed.map_or_else(|| self.dom.assigned_slot(node), |composed| composed.parent(node))
     }

@@ -1,8 +1,8 @@
-//! Numbers, dates and times as inputs spell them.
+//! What inputs hold: numbers, dates and times as they spell them, and passwords.
 
 use gleaner_dom::forms::Scale;
 
-use crate::support::soup;
+use crate::support::{by_id, dom, soup};
 
 const DAY: f64 = 86_400_000.0;
 
@@ -37,5 +37,15 @@ fn what_is_read_can_be_written() {
                 assert_eq!(scale.parse(&scale.format(number)), Some(number), "{text}");
             }
         }
+    }
+}
+
+#[test]
+fn a_password_that_is_shown_is_still_one() {
+    for (attributes, expected) in
+        [("type=password", true), ("autocomplete='section-a current-password '", true), ("autocomplete=email", false)]
+    {
+        let dom = dom(&format!("<input id=a {attributes}>"));
+        assert_eq!(dom.is_for_password(by_id(&dom, "a")), expected, "{attributes}");
     }
 }

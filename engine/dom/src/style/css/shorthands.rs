@@ -159,7 +159,7 @@ impl Shorthand {
     }
 }
 
-pub fn is_wide_keyword(value: &str) -> bool {
+fn is_wide_keyword(value: &str) -> bool {
     find_word("inherit initial unset revert revert-layer", value).is_some()
 }
 
