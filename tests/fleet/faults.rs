@@ -15,12 +15,13 @@ enum Work {
     Render,
     Session,
     Crawl,
+    Survey,
 }
 
-const ALL: [Work; 4] = [Work::Read, Work::Render, Work::Session, Work::Crawl];
+const ALL: [Work; 5] = [Work::Read, Work::Render, Work::Session, Work::Crawl, Work::Survey];
 
-/// Each actor, with the calls that it has a part in.
-const ACTORS: [(&str, &[Work]); 9] = [
+/// Each actor but Chrome's and the extensions', with the calls that it has a part in.
+const ACTORS: [(&str, &[Work]); 10] = [
     ("fetcher", &ALL),
     ("host_limiter", &ALL),
     ("renderer_pool", &[Work::Render]),
@@ -30,13 +31,14 @@ const ACTORS: [(&str, &[Work]); 9] = [
     ("crawls", &[Work::Crawl]),
     ("crawler", &[Work::Crawl]),
     ("store", &[Work::Crawl]),
+    ("routes", &[Work::Survey]),
 ];
 
 #[derive(Default)]
 struct Load {
     is_over: AtomicBool,
     /// By kind of work.
-    successes: [AtomicUsize; 4],
+    successes: [AtomicUsize; ALL.len()],
     failures: Mutex<Vec<Work>>,
 }
 
@@ -58,11 +60,13 @@ impl Load {
                 Work::Read | Work::Render => agent.read_full(&url),
                 Work::Session => agent.read(json!({"url": url, "session": session})),
                 Work::Crawl => agent.call("crawl", json!({"url": url, "max_depth": 0})),
+                Work::Survey => agent.call("site_tools", json!({"url": url, "refresh": true})),
             };
             if work == Work::Session {
                 agent.call("session", json!({"action": "close", "session": session}));
             }
-            if reply.text.contains(&format!("Lot {number}.")) {
+            let wanted = if work == Work::Survey { r#""tools":"#.into() } else { format!("Lot {number}.") };
+            if reply.text.contains(&wanted) {
                 self.successes[work as usize].fetch_add(1, SeqCst);
             } else {
                 assert!(reply.text.starts_with("error [") || reply.text.contains("the page's scripts"), "{reply:?}");
@@ -83,8 +87,8 @@ impl Load {
 
 /// Does `harm` under load, and then sees that the server gives back all that it held.
 fn under_load(harm: impl FnOnce(&Fleet, &Load)) {
-    let (fleet, site, load) =
-        (Fleet::start(&["--js-prewarm", "0", "--js-timeout", "30s"]), Site::start(), Load::default());
+    let flags = ["--tools", "standard,sites", "--js-prewarm", "0", "--js-timeout", "30s"];
+    let (fleet, site, load) = (Fleet::start(&flags), Site::start(), Load::default());
     site.route("*", |request| {
         let text = format!("Lot {}. {PROSE}", request.query);
         let script = format!("<p id=out></p><script>out.textContent = 'Lot ' + {} + '.'</script>", request.query);
@@ -99,6 +103,7 @@ fn under_load(harm: impl FnOnce(&Fleet, &Load)) {
     let fixed_costs = |agent: Gleaner| {
         agent.call("crawl", json!({"url": site.url("/?0")})).ok();
         agent.read_full(&site.url("/Render?0")).ok();
+        agent.call("site_tools", json!({"url": site.url("/?0")})).ok();
     };
     fixed_costs(fleet.agent("blue"));
     let at_rest = || {
@@ -109,7 +114,7 @@ fn under_load(harm: impl FnOnce(&Fleet, &Load)) {
     let descriptors = at_rest();
     std::thread::scope(|scope| {
         let (_ending, load, site) = (Ending(&load), &load, &site);
-        for (work, agent) in ALL.into_iter().zip([fleet.agents("red"), fleet.agents("blue")].into_iter().flatten()) {
+        for (work, agent) in ALL.into_iter().zip(["red", "blue", "red"].into_iter().flat_map(|it| fleet.agents(it))) {
             scope.spawn(move || load.keep_up(work, &agent, site));
         }
         assert_eq!(load.recover(), []);
@@ -131,6 +136,20 @@ fn each_actor_panics_in_turn_and_only_its_calls_fail() {
             assert!(failures.iter().all(|work| part.contains(work)), "the {actor} took {failures:?} with it");
         }
     });
+}
+
+#[test]
+fn tabs_in_chrome_outlive_a_panic_of_its_actor() {
+    let fleet = Fleet::start(&["--tools", "browser", "--launch", "--headless", "--js-timeout", "30s"]);
+    let (agent, site) = (fleet.agent("red"), Site::of(page("<button>Pick pears</button>")));
+    let open = |session| agent.call("browser_navigate", json!({"url": site.url("/"), "session": session}));
+    open("before").ok();
+    std::fs::write(fleet.folder.path().join("chrome"), "").unwrap();
+    open("after").ok();
+    assert_eq!(fleet.metric("gleaner_actor_restarts_total", &[r#"actor="chrome""#]), 1.0);
+    for session in ["before", "after"] {
+        agent.call("browser_snapshot", json!({"session": session})).has("Pick pears");
+    }
 }
 
 #[test]
