@@ -4,5 +4,5 @@ mod archive;
 mod files;
 mod many;
 mod parts;
-mod pdf;
+pub mod pdf;
 mod stitch;

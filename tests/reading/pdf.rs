@@ -29,6 +29,11 @@ fn text(x: usize, y: usize, size: usize, text: &str) -> String {
     format!("BT /F {size} Tf {x} {y} Td ({text}) Tj ET ")
 }
 
+/// A file of one page with one line.
+pub fn saying(line: &str) -> String {
+    pdf(&[&text(72, 720, 10, line)], "")
+}
+
 fn serve(file: impl Into<Vec<u8>>) -> Site {
     let site = Site::start();
     site.serve("/", Response::new("application/octet-stream", file));

@@ -108,7 +108,7 @@ fn app(script: &str) -> Response {
 }
 
 /// `/search?q=` shows what `/api/trees?q=` gives.
-fn orchard() -> Site {
+pub fn orchard() -> Site {
     let site = Site::of(page("<p>An orchard.</p>"));
     site.serve(
         "/search",
