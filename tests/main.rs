@@ -12,6 +12,8 @@ mod ecosystem;
 mod engine;
 mod fetch;
 mod fleet;
+mod interfaces;
+mod manual;
 mod navigation;
 mod origins;
 mod policies;

@@ -179,17 +179,12 @@ impl Inspector<'_> {
         let value = || self.dom.value(control);
         match self.dom.control_type(control) {
             "" | "fieldset" => String::new(),
-            _ if self.is_password(control) => String::new(),
+            _ if self.dom.is_for_password(control) => String::new(),
             _ if !self.view.options.safe => value(),
             "hidden" => Some(value()).filter(|value| is_token(value)).unwrap_or_default(),
             _ if self.is_usable(control) => value(),
             _ => String::new(),
         }
-    }
-
-    /// A field whose password a person has chosen to see still names it in `autocomplete`.
-    pub(super) fn is_password(&self, control: NodeId) -> bool {
-        self.dom.control_type(control) == "password" || self.attribute(control, "autocomplete").ends_with("-password")
     }
 }
 
