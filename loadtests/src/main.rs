@@ -6,6 +6,7 @@
 //! their targets. `--small` makes a short run, which checks a debug build and the measurements themselves.
 //! `--list-hot-functions` measures nothing, and rewrites `hot_functions.txt`.
 
+mod blocking;
 mod cached;
 mod churn;
 mod client;
@@ -55,11 +56,12 @@ impl Size {
     }
 }
 
-const MEASUREMENTS: [(&str, Measurement); 17] = [
+const MEASUREMENTS: [(&str, Measurement); 18] = [
     ("side-by-side", side_by_side::measure),
     ("driving", driving::measure),
     ("routes", sites::measure_routes),
     ("description", sites::measure_description),
+    ("blocking", blocking::measure),
     ("growth", growth::measure),
     ("cached", cached::measure),
     ("resting", resting::measure),
