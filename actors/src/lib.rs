@@ -37,7 +37,7 @@ pub use browser::{
 pub use budget::{Budget, Reservation};
 pub use cache::Cache;
 pub use call::{Call, Progress};
-pub use chrome::{Choice, ChromeTab, ImageType, Mouse, Shot, Summons};
+pub use chrome::{Choice, ChromeTab, ImageType, Mouse, Shot, Summons, find_chrome_program};
 pub use cluster::NatsUrl;
 pub use config::{AddonConfig, ChromeConfig, Config, FetchConfig, NatsConfig, RenderConfig, SessionConfig};
 pub use cpu::Cpu;
@@ -55,6 +55,7 @@ pub use root::Root;
 pub use routes::{Approvals, Asker, Export, Got, Library, Listing, Prepared, Refresh, Site, Via, Wish, Yield};
 pub use session::{Direction, Effects, Overview, Session, Sight, Step, TabSummary, Vet};
 pub use sessions::{IfMissing, Setup};
+pub use state_dir::find as find_state_dir;
 pub use store::{Earlier, Hit, JobKind, JobState, Kept, Listed, Record, StoredJob};
 pub use supervisor::{Address, Backoff, Child};
 pub use tab::{Awake, Function, Tab, Turn};

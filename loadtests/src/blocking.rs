@@ -60,13 +60,19 @@ pub fn measure(size: Size) -> Outcome {
         println!("{kind}: {plain:.2} ms; with EasyList {listed:.2} ms, {:+.0}%", (listed / plain - 1.0) * 100.0);
         holds &= listed <= plain * 1.15;
     }
-    println!("With EasyList the server and its workers take {:.0} MiB, and without {:.0}", clients[1].usage()?.mebibytes, clients[0].usage()?.mebibytes);
+    println!(
+        "With EasyList the server and its workers take {:.0} MiB, and without {:.0}",
+        clients[1].usage()?.mebibytes,
+        clients[0].usage()?.mebibytes
+    );
 
     for which in ["first", "second"] {
         let (mut client, started) = first_read(Some(("--extension", Path::new(UBLOCK))))?;
         let article = median((0..size.pick(25, 2)).map(|_| read(&mut client, "article")).collect::<Outcome<_>>()?);
         let memory = client.usage()?.mebibytes;
-        println!("uBlock Origin's {which} start: {started:.0} ms; then an article in {article:.1} ms, and {memory:.0} MiB");
+        println!(
+            "uBlock Origin's {which} start: {started:.0} ms; then an article in {article:.1} ms, and {memory:.0} MiB"
+        );
         client.finish()?;
     }
     Ok(holds)
@@ -78,7 +84,8 @@ fn milliseconds(since: Instant) -> f64 {
 
 /// An extension whose rules are EasyList's plainest.
 fn write_ruleset(folder: &Path, easylist: &str) -> Outcome<()> {
-    let filters = easylist.lines().filter(|line| line.starts_with("||") && line.is_ascii() && !line.contains(['$', '*']));
+    let filters =
+        easylist.lines().filter(|line| line.starts_with("||") && line.is_ascii() && !line.contains(['$', '*']));
     let rule = |(id, filter)| {
         let condition = json!({"urlFilter": filter, "resourceTypes": ["script", "xmlhttprequest", "sub_frame"]});
         json!({"id": id, "priority": 10, "action": {"type": "block"}, "condition": condition})
@@ -86,7 +93,8 @@ fn write_ruleset(folder: &Path, easylist: &str) -> Outcome<()> {
     let rules = Vec::from_iter((1..=RULES).zip(filters).map(rule));
     assert_eq!(rules.len(), RULES);
     let resources = json!({"rule_resources": [{"id": "all", "enabled": true, "path": "rules.json"}]});
-    let manifest = json!({"manifest_version": 3, "name": "Rules", "version": "1", "declarative_net_request": resources});
+    let manifest =
+        json!({"manifest_version": 3, "name": "Rules", "version": "1", "declarative_net_request": resources});
     fs::create_dir(folder)?;
     fs::write(folder.join("rules.json"), json!(rules).to_string())?;
     Ok(fs::write(folder.join("manifest.json"), manifest.to_string())?)

@@ -70,9 +70,7 @@ pub async fn launch(config: &Config, fetcher: &Fetcher) -> Result<Arc<Connection
     }
     let (own, scratch) =
         (&config.chrome, tempfile::Builder::new().prefix("gleaner-chrome-").tempdir().map_err(unable)?);
-    let program =
-        own.executable.as_deref().map_or_else(|| PROGRAMS.iter().find_map(|name| on_path(name.as_ref())), on_path);
-    let program = program.ok_or_else(|| {
+    let program = find_chrome_program(own.executable.as_deref()).ok_or_else(|| {
         failed(
             "no Chrome, Chromium, Edge or Brave was found to start".into(),
             "install one, or name it with --executable-path",
@@ -153,6 +151,11 @@ fn flags(Config { chrome, fetch, .. }: &Config, scratch: &Path, gate: u16) -> Ve
     ];
     flags.extend(switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned()));
     flags
+}
+
+/// The program that `--launch` would start: the one that is `named`, or else the first of the usual ones.
+pub fn find_chrome_program(named: Option<&Path>) -> Option<PathBuf> {
+    named.map_or_else(|| PROGRAMS.iter().find_map(|name| on_path(name.as_ref())), on_path)
 }
 
 /// The file that a shell would run for `program`.

@@ -16,6 +16,7 @@ use std::sync::{Arc, Weak};
 
 use connection::Connection;
 pub(crate) use context::{Context, Target};
+pub use launch::find_chrome_program;
 use parking_lot::Mutex;
 use ractor::{Actor, ActorProcessingErr, ActorRef, RpcReplyPort};
 pub(crate) use seat::Seat;

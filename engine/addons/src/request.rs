@@ -1,6 +1,7 @@
 //! A request, as rules see it.
 
 use gleaner_dom::ResourceType;
+use gleaner_policy::site::registrable_domain;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -72,5 +73,5 @@ pub(crate) fn host_of(url: &Url) -> &str {
 }
 
 fn domain_of(url: &Url) -> &str {
-    url.domain().and_then(|_| psl::domain_str(host_of(url))).unwrap_or(host_of(url))
+    url.domain().and_then(|_| registrable_domain(host_of(url))).unwrap_or(host_of(url))
 }

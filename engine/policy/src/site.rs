@@ -67,9 +67,16 @@ pub fn referrer(page: &Url, target: &Url) -> Option<String> {
     Some(page.origin().ascii_serialization() + path)
 }
 
+/// The end of `host` that someone can register.
+// The list is 700 kB of code, of which each crate that inlined this would get a copy.
+#[inline(never)]
+pub fn registrable_domain(host: &str) -> Option<&str> {
+    psl::domain_str(host)
+}
+
 /// The registrable domain, or the whole host if it has none.
 pub(crate) fn site_host(url: &Url) -> Option<&str> {
-    url.domain().and_then(psl::domain_str).or(url.host_str())
+    url.domain().and_then(registrable_domain).or(url.host_str())
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
-use gleaner_actors::WORKER_ARGUMENT;
+use gleaner_actors::{WORKER_ARGUMENT, find_chrome_program, find_state_dir};
 use gleaner_wire::{HEADER_BYTES, Ready, ToServer};
 use rustls_platform_verifier::Verifier;
 use tokio::io::AsyncReadExt;
@@ -14,20 +14,6 @@ use tokio::process::Command;
 
 use super::Finding;
 use crate::settings::BrowserSettings;
-
-/// What `--launch` looks for, in its order.
-const CHROMES: [&str; 10] = [
-    "google-chrome",
-    "google-chrome-stable",
-    "chromium",
-    "chromium-browser",
-    "microsoft-edge",
-    "brave-browser",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-    "/Applications/Brave Browser.app/Contents/MacOS/Brave Browser",
-];
 
 const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"];
 
@@ -63,8 +49,7 @@ async fn greeting() -> io::Result<Ready> {
 }
 
 pub fn state_folder(chosen: Option<&Path>) -> Finding {
-    let usual = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("gleaner"));
-    let Some(folder) = chosen.map(Path::to_owned).or_else(usual).and_then(|it| std::path::absolute(it).ok()) else {
+    let Some(folder) = find_state_dir(chosen).and_then(|it| std::path::absolute(it).ok()) else {
         return Finding::broken("there is no folder for state", "name one with --state-dir");
     };
     // It is made on first need, and a check leaves nothing behind.
@@ -95,13 +80,8 @@ pub fn certificates(ca_file: Option<&Path>) -> Finding {
 
 /// Whether `--launch` would find a program. A Chrome that is running is `--check`'s business.
 pub fn chrome(settings: &BrowserSettings) -> Finding {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    let find = |program: &Path| {
-        let as_given = (program.components().count() > 1).then(|| program.to_owned());
-        as_given.into_iter().chain(env::split_paths(&folders).map(|it| it.join(program))).find(|it| it.is_file())
-    };
     let named = settings.executable_path.as_deref();
-    match named.map_or_else(|| CHROMES.iter().find_map(|name| find(name.as_ref())), find) {
+    match find_chrome_program(named) {
         Some(program) => Finding::Works(program.display().to_string()),
         None if settings.launch || named.is_some() => Finding::broken(
             format!("{} was not found", named.unwrap_or("Chrome".as_ref()).display()),

@@ -14,6 +14,7 @@ use adblock::{Engine, FilterSet};
 use generic::Generic;
 use gleaner_dom::style::Sheet;
 use gleaner_dom::{Dom, NodeId, local_name};
+use gleaner_policy::site::registrable_domain;
 use lines::Sorted;
 use rustc_hash::FxHashSet;
 use url::Url;
@@ -54,7 +55,7 @@ struct PublicSuffixes;
 
 impl ResolvesDomain for PublicSuffixes {
     fn get_host_domain(&self, host: &str) -> (usize, usize) {
-        (psl::domain_str(host).map_or(0, |domain| host.len().saturating_sub(domain.len())), host.len())
+        (registrable_domain(host).map_or(0, |domain| host.len().saturating_sub(domain.len())), host.len())
     }
 }
 

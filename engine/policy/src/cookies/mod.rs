@@ -147,7 +147,7 @@ impl Cookie {
         let (domain, is_host_only) = match &set.domain {
             None => (host, true),
             // An IP address or a public suffix can name only itself.
-            Some(domain) if url.domain().and_then(psl::domain_str).is_none() => {
+            Some(domain) if url.domain().and_then(crate::site::registrable_domain).is_none() => {
                 (host, (domain == host).then_some(true)?)
             }
             Some(domain) if is_within(host, domain) && is_within(domain, site_host(url)?) => (domain.as_str(), false),
