@@ -197,7 +197,7 @@ fn the_doctor_contacts_neither_chrome_nor_the_proxy() {
         state        ok    ~/.local/state/gleaner
         certificates ok    the system's, and roots.pem
         chrome       ok    ~/bin/chromium
-        proxy        ok    --proxy ADDRESS (not contacted)
+        proxy        ok    ADDRESS (not contacted)
         filter list  ok    list.txt: 2 in force, 0 skipped
         extension    ok    Plain 1.2, from plain
     "#]]

@@ -32,6 +32,9 @@ fn help(words: &[&str]) -> (Vec<String>, Vec<String>) {
             ("Commands:", 2) if head != "help" => commands.push(head.to_owned()),
             _ if section == "Commands:" || !section.ends_with(':') => {}
             (_, ..=6) => entries.push((head, prose.to_owned())),
+            _ if let Some(choice) = line.trim().strip_prefix("- ") => {
+                write!(entries.last_mut().unwrap().1, " [choice: {}]", choice.split(':').next().unwrap()).unwrap();
+            }
             _ => write!(entries.last_mut().unwrap().1, " {}", line.trim()).unwrap(),
         }
     }

@@ -47,10 +47,12 @@ pub use error::{Code, Error};
 pub use extensions::Described;
 pub use fetcher::{Fetcher, Manner};
 pub use gleaner_addons::Tally;
-pub use gleaner_wire::{Action, Answer, Button, Cargo, Entry, Errand, Gesture, Navigation, Press, Prompt, PromptKind};
+pub use gleaner_wire::{
+    Action, Answer, Button, Cargo, Entry, Errand, Gesture, Navigation, Press, Prompt, PromptKind, Ready,
+};
 pub use pdf::{PDF_WORKER_ARGUMENT, Pdf};
 pub use profile::{Credentials, Profile};
-pub use renderer::WORKER_ARGUMENT;
+pub use renderer::{WORKER_ARGUMENT, try_worker};
 pub use root::Root;
 pub use routes::{Approvals, Asker, Export, Got, Library, Listing, Prepared, Refresh, Site, Via, Wish, Yield};
 pub use session::{Direction, Effects, Overview, Session, Sight, Step, TabSummary, Vet};

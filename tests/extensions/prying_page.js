@@ -28,7 +28,10 @@ Promise.prototype.then = function (...list) {
   list.forEach((callback) => pry(callback, "then"));
   return then.apply(this, list);
 };
+const { entries } = Object;
+Object.entries = () => [];
 Error.prepareStackTrace = (_, sites) => sites.forEach((site) => pry(site.getFunction(), "stack"));
+Object.entries = entries;
 
 const trap = new Proxy(function () {}, {
   apply: (_, self, list) => [self, list, ...list].forEach((value) => pry(value, "apply")),

@@ -35,6 +35,7 @@ use site::SiteFiles;
 pub use site::{LlmsTxt, RobotsTxt};
 pub(crate) use styling::Styling;
 pub(crate) use survey::{has_scripts, is_shell, needs_scripts};
+use url::Url;
 pub(crate) use visit::{Visit, first_request, onward_request};
 
 use crate::chrome::Chrome;
@@ -158,6 +159,11 @@ impl Browser {
     pub async fn extensions(&self) -> Vec<Described> {
         let Some(extensions) = &self.0.fetcher.extensions else { return Vec::new() };
         extensions.describe().await
+    }
+
+    /// The proxy that a request for `url` would go through, unless its session has picked one.
+    pub fn proxy_for(&self, url: &Url) -> Option<Url> {
+        self.0.fetcher.proxy_for(url).cloned()
     }
 
     /// The pool for heavy work.

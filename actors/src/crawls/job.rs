@@ -1,11 +1,9 @@
 //! What the edge does with a crawl: run it, stop it, and take what it has found.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gleaner_distill::without_targets;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::sleep;
@@ -232,7 +230,7 @@ impl Job {
     /// The best passages for `query`, and how many pages were searched if those are not all.
     pub async fn search(&self, query: &str, most: usize, call: &Call) -> Result<(Vec<Hit>, Option<u64>), Error> {
         let job = match &self.home {
-            Home::Local(job) => return Ok((distinct_hits(job, query, most, call).await?, None)),
+            Home::Local(job) => return Ok((job.search(query, most, call).await?, None)),
             Home::Shared(job) => job,
         };
         // The index is this process's own, and is brought up to date for half of the call's time.
@@ -241,11 +239,11 @@ impl Job {
         while call.remaining() > reserve {
             let pages = ask(call, job.pages(count, COPY_BYTES)).await?;
             if pages.is_empty() {
-                return Ok((distinct_hits(index, query, most, call).await?, None));
+                return Ok((index.search(query, most, call).await?, None));
             }
             count = index.append(count, pages, call).await?;
         }
-        Ok((distinct_hits(index, query, most, call).await?, Some(count)))
+        Ok((index.search(query, most, call).await?, Some(count)))
     }
 
     async fn index_of(&self, job: &SharedJob, call: &Call) -> Result<Arc<Passing>, Error> {
@@ -262,21 +260,6 @@ impl Job {
 
     pub(super) fn local(&self) -> Result<&StoredJob, Error> {
         if let Home::Local(job) = &self.home { Ok(job) } else { Err(Error::internal("a map is never kept in NATS")) }
-    }
-}
-
-/// A passage that several pages share is given once, from the best of them.
-async fn distinct_hits(index: &StoredJob, query: &str, most: usize, call: &Call) -> Result<Vec<Hit>, Error> {
-    let mut asked = most;
-    loop {
-        let (mut hits, mut seen) = (index.search(query, asked, call).await?, HashSet::new());
-        let is_all = hits.len() < asked;
-        hits.retain(|hit| seen.insert(without_targets(&hit.snippet)));
-        if is_all || hits.len() >= most {
-            hits.truncate(most);
-            return Ok(hits);
-        }
-        asked *= 4;
     }
 }
 

@@ -127,7 +127,7 @@ fn call_of_background(run: &Arc<Run>, name: &str, arguments: &str) -> Result<Ans
 
 fn answer_to(run: &Arc<Run>, number: u64) -> impl FnOnce(Option<Value>) + use<> {
     let run = run.clone();
-    move |answer| drop(run.send(json!(["answered", number, answer])))
+    move |answer| run.inform(json!(["answered", number, answer]))
 }
 
 fn code(extension: &Extension, payload: Payload) -> Result<News, String> {

@@ -173,7 +173,12 @@ impl Run {
         async { answer.await.ok()? }
     }
 
-    /// The same with an end.
+    /// Sends what it must hear even if it is passed over now, or it would wait for it for good.
+    pub fn inform(&self, event: Value) {
+        self.line.ask(self.extension.index, 0, News::Json(event.to_string()), drop);
+    }
+
+    /// [`send`](Run::send) with an end.
     pub fn ask(self: &Arc<Run>, event: Value) -> impl Future<Output = Option<Value>> + use<> {
         let (mut answer, run) = (Box::pin(self.send(event)), self.clone());
         let wait = async move {

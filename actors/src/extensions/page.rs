@@ -217,7 +217,7 @@ impl Drop for Hosted {
         self.line.hang_up();
         let guests = self.state.get_mut().guests.iter().map(|&index| &self.extensions.all[usize::from(index)]);
         for run in guests.filter_map(|it| it.background.current()) {
-            drop(run.send(json!(["unloaded", self.number.to_string()])));
+            run.inform(json!(["unloaded", self.number.to_string()]));
         }
     }
 }

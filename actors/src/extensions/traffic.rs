@@ -41,13 +41,13 @@ pub fn now() -> f64 {
 
 impl Extensions {
     /// Numbers a request, once the backgrounds are there to hear of it.
-    pub async fn admit(&self) -> u64 {
+    pub async fn next_request(&self) -> u64 {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         self.started().await;
         LAST_ID.fetch_add(1, Relaxed) + 1
     }
 
-    /// Past a redirect, `id` is the same and `is_first` is false.
+    /// `id` is the same past a redirect that the Fetcher follows, and `is_first` is false.
     pub fn passage<'a>(
         self: &'a Arc<Self>,
         id: u64,

@@ -100,7 +100,7 @@ impl Fetcher {
     pub async fn fetch(&self, mut request: Request, call: &Call) -> Result<Response, Error> {
         // The wait for an extension's start is none of the request's own time.
         let id = match self.extensions.as_ref().filter(|_| request.kind.is_some()) {
-            Some(extensions) => call.run(Box::pin(extensions.admit())).await?,
+            Some(extensions) => call.run(Box::pin(extensions.next_request())).await?,
             None => 0,
         };
         // A document that stalls is cut off early enough for what has come to be read.
@@ -128,6 +128,10 @@ impl Fetcher {
             witness.witness(request, &call.tenant);
         }
         Ok(response)
+    }
+
+    pub(crate) fn proxy_for(&self, url: &Url) -> Option<&Url> {
+        self.network.clients.proxy_for(url)
     }
 
     /// Waits until a crawl may ask `url`'s host again, at least `delay` after the last request. The turn is to be held

@@ -63,12 +63,11 @@ impl Fetcher {
         let mut wanted = usual.clone();
         passage.change_request(&mut wanted).await?;
         let mut changed = Request { is_screened: true, ..request.clone() };
-        changed
-            .omitted
-            .extend(usual.keys().cloned().chain(passage.removed()).filter(|name| !wanted.contains_key(name)));
+        changed.omitted.extend(usual.keys().filter(|&name| !wanted.contains_key(name)).cloned());
         let differing = wanted.iter().filter(|&(name, value)| usual.get(name) != Some(value));
         changed.headers.extend(differing.map(|(name, value)| (name.clone(), value.clone())));
         changed.bypasses_cache |= !changed.omitted.is_empty();
+        changed.omitted.extend(passage.removed().filter(|name| !wanted.contains_key(name)));
 
         let response = match self.watched_hop(&changed, call, deadline).await {
             Ok(response) => response,

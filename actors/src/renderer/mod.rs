@@ -20,6 +20,7 @@ use gleaner_dom::ResourceType;
 use gleaner_wire::{Event, Load, Piece, Ready, Rendered, RequestId, Response, Resume, ScriptHash, ToServer, ToWorker};
 pub use job::{Binding, Job};
 use metrics::gauge;
+pub use pipes::try_worker;
 use pipes::{Credit, Outbox};
 pub use process::{WORKER_ARGUMENT, launch};
 use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, ActorStatus, SpawnErr};

@@ -123,6 +123,16 @@ async fn log(mut errors: ChildStderr) -> io::Result<()> {
     future::pending().await
 }
 
+/// Starts a worker for the sake of its first message, which says which walls it is behind.
+pub async fn try_worker() -> io::Result<wire::Ready> {
+    let mut worker = super::launch(super::WORKER_ARGUMENT).await?;
+    let mut output = worker.stdout.take().expect("it is piped");
+    match read_message(&mut output, &Arc::new(Semaphore::new(CREDIT))).await?.0 {
+        ToServer::Ready(ready) => Ok(ready),
+        _ => Err(io::ErrorKind::InvalidData.into()),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use futures_util::FutureExt;

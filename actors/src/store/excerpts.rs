@@ -1,6 +1,8 @@
 //! The full-text index of a job. Each job has a table of its own, so that a term is as rare as it is on that site.
 
-use gleaner_distill::{excerpts, index_terms, query_terms};
+use std::collections::HashSet;
+
+use gleaner_distill::{excerpts, index_terms, query_terms, without_targets};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
@@ -78,7 +80,11 @@ impl StoredJob {
             );
             let found: rusqlite::Result<_> =
                 db.prepare(&sql)?.query_map([terms.join(" OR ")], |row| row.try_into())?.collect();
-            by_page(found?).into_iter().take(most).map(|id| hit(db, job, id)).collect()
+            // A passage that several pages share is given once, from the best of them.
+            let (hits, mut seen) = (by_page(found?).into_iter().map(|id| hit(db, job, id)), HashSet::new());
+            let is_new =
+                |hit: &Result<Hit, _>| hit.as_ref().map_or(true, |hit| seen.insert(without_targets(&hit.snippet)));
+            hits.filter(is_new).take(most).collect()
         };
         self.store.read(call, search).await
     }

@@ -61,6 +61,8 @@ fn selectors_for_every_site_apply_whatever_their_form_unless_they_are_excepted()
     let many = String::from_iter((0..40).map(|number| format!("##.k{number}:not(.z)\n")));
     for (rules, text) in [
         (format!("##.k:not(.z)\n##.l:not(.z)\n##.a:not(.z)\n{many}"), "BCDEF"),
+        ("!#if (env_chromium || env_firefox) && env_mobile\n##.a\n!#endif\n###b".to_owned(), "ACDEF"),
+        ("!#if !(env_firefox || env_chromium)\n##.a\n!#else\n###b\n!#endif".to_owned(), "ACDEF"),
         ("##.absent, .f\n*###b".to_owned(), "ACDE"),
         ("##.a\n#@#.a\n##x-ad\n#@#x-ad\n\u{feff}##.f\n##[onclick=\"go(\"], #b".to_owned(), "ACDE"),
         (

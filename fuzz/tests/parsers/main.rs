@@ -1,4 +1,4 @@
-//! One test for each parser of what a site, a worker or an add-on wrote. Each takes about two seconds.
+//! Our own parsers of untrusted input, one test a format.
 
 mod addons;
 mod pages;

@@ -71,6 +71,7 @@ enum Mode {
 pub fn command() -> Command {
     Command::new(NAME).about("Save a site's pages as Markdown; the same command resumes").defer(|command| {
         Arguments::augment_args(command)
+            .mut_arg("same_host", crate::settings::switch)
             .group(ArgGroup::new("input").args(["url", "urls"]).required(true))
             .group(ArgGroup::new("output").args(["out", "jsonl"]).required(true))
     })

@@ -1,50 +1,29 @@
 //! The checks that need no running server.
 
 use std::path::Path;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, io};
 
-use gleaner_actors::{WORKER_ARGUMENT, find_chrome_program, find_state_dir};
-use gleaner_wire::{HEADER_BYTES, Ready, ToServer};
+use gleaner_actors::{Browser, Ready, find_chrome_program, find_state_dir, try_worker};
 use rustls_platform_verifier::Verifier;
-use tokio::io::AsyncReadExt;
-use tokio::process::Command;
+use url::{Position, Url};
 
 use super::Finding;
 use crate::settings::BrowserSettings;
 
-const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"];
-
 pub async fn sandbox(patience: Duration) -> Finding {
-    match tokio::time::timeout(patience, greeting()).await.unwrap_or_else(|late| Err(late.into())) {
+    match tokio::time::timeout(patience, try_worker()).await.unwrap_or_else(|late| Err(late.into())) {
         Ok(Ready { seccomp: true, landlock: true }) => Finding::Works("seccomp and Landlock".into()),
         Ok(Ready { seccomp: true, .. }) => Finding::Works("seccomp; this kernel has no Landlock".into()),
         Ok(_) if cfg!(target_os = "linux") => Finding::broken(
             "seccomp is not available, so only a process boundary confines scripts",
-            "use an x86-64 or AArch64 kernel and a container that allow seccomp filters, or pass --disable-js",
+            "use an x86-64 or AArch64 kernel and a container that allow seccomp filters",
         ),
         Ok(_) => Finding::Absent("outside Linux, only a process boundary confines scripts".into()),
         Err(error) => Finding::broken(
             format!("a worker did not start ({error})"),
             "let gleaner run its own file, and check the limits on processes and memory",
         ),
-    }
-}
-
-/// A worker's first message says which walls it is behind.
-async fn greeting() -> io::Result<Ready> {
-    let mut command = Command::new(env::current_exe()?);
-    command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut worker = command.kill_on_drop(true).spawn()?;
-    let (mut output, mut header) = (worker.stdout.take().expect("it is piped"), [0; HEADER_BYTES]);
-    output.read_exact(&mut header).await?;
-    let mut body = vec![0; gleaner_wire::body_length(header)?];
-    output.read_exact(&mut body).await?;
-    match gleaner_wire::decode(&body)? {
-        ToServer::Ready(ready) => Ok(ready),
-        _ => Err(io::ErrorKind::InvalidData.into()),
     }
 }
 
@@ -91,20 +70,15 @@ pub fn chrome(settings: &BrowserSettings) -> Finding {
     }
 }
 
-/// Those that are set. The server refuses to start with one that makes no sense.
-pub fn proxies(flags: &[String]) -> Finding {
-    let variable = |name: &'static str| {
-        let value = |name: &str| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        Some((name, value(name).or_else(|| value(&name.to_lowercase()))?))
-    };
-    let given =
-        flags.iter().map(|flag| ("--proxy", flag.clone())).chain(PROXY_VARIABLES.into_iter().filter_map(variable));
-    // What comes before an @ is a password.
-    let shown = Vec::from_iter(given.map(|(name, value)| format!("{name} {}", value.rsplit('@').next().unwrap_or(""))));
-    match shown.first() {
-        Some(first) if !first.starts_with("NO_PROXY") => {
-            Finding::Works(format!("{} (not contacted)", shown.join(", ")))
-        }
-        _ => Finding::Absent("connections are direct".into()),
+/// Those that requests take by default. The server refuses to start with one that makes no sense.
+pub fn proxies(browser: &Browser) -> Finding {
+    let proxy_for = |site: &str| browser.proxy_for(&site.parse().ok()?);
+    let address = |proxy: Url| proxy[Position::BeforeHost..Position::AfterPort].to_owned();
+    let mut shown =
+        Vec::from_iter(["https://example.com", "http://example.com"].into_iter().filter_map(proxy_for).map(address));
+    shown.dedup();
+    match shown[..] {
+        [] => Finding::Absent("connections are direct".into()),
+        _ => Finding::Works(format!("{} (not contacted)", shown.join(", "))),
     }
 }

@@ -27,17 +27,20 @@ pub fn command() -> Command {
 }
 
 /// Prints a line for each check, and fails if any of them does.
-pub async fn run(settings: Settings) -> ExitCode {
+pub async fn run(mut settings: Settings) -> ExitCode {
     let mut checks = vec![
         ("sandbox", machine::sandbox(settings.timeout_tool).await),
         ("state", machine::state_folder(settings.state_dir.as_deref())),
         ("certificates", machine::certificates(settings.ca_file.as_deref())),
         ("chrome", machine::chrome(&settings.browser)),
     ];
+    // Or an extension would take this for its installation.
+    let scratch = tempfile::tempdir().ok();
+    settings.state_dir = scratch.as_ref().map(|folder| folder.path().to_owned()).or(settings.state_dir);
     match Server::start(settings, vec![Tenant::default()]) {
         Ok(server) => {
             checks.insert(0, ("scripts", scripts(&server).await.unwrap_or_else(Finding::from)));
-            checks.push(("proxy", machine::proxies(&server.settings.proxy)));
+            checks.push(("proxy", machine::proxies(&server.browser)));
             let lists = server.settings.filter_list.iter().zip(server.browser.filter_lists().await);
             checks.extend(lists.map(|(path, tally)| ("filter list", filter_list(path.display(), tally))));
             checks.extend(server.browser.extensions().await.into_iter().map(|it| ("extension", extension(it))));

@@ -106,11 +106,13 @@ fn within<'a>(root: &Path, name: &'a str) -> io::Result<(Dir, &'a Path)> {
     ))
 }
 
-/// Moves a file to the first free name of `NAME.~1~`, `NAME.~2~` and so on, as `cp --backup` does.
+/// Moves a file to the first free name of `NAME.~1~`, `NAME.~2~` and so on, as `cp --backup` does, or else over the oldest.
 fn set_aside(folder: &Dir, path: &Path) -> io::Result<PathBuf> {
-    let mut names = (1_u64..).map(|number| PathBuf::from(format!("{}.~{number}~", path.display())));
-    let free = names.find(|name| folder.symlink_metadata(name).is_err()).expect("a folder holds fewer files");
-    folder.rename(path, folder, &free).map(|()| free)
+    const MOST_KEPT: usize = 9;
+    let names = (1..=MOST_KEPT).map(|number| PathBuf::from(format!("{}.~{number}~", path.display())));
+    let written = |name: &PathBuf| folder.symlink_metadata(name).and_then(|it| it.modified()).ok();
+    let name = names.min_by_key(written).expect("there are some");
+    folder.rename(path, folder, &name).map(|()| name)
 }
 
 fn read(root: &Path, name: &str, most_bytes: u64) -> io::Result<Vec<u8>> {

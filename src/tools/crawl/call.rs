@@ -93,23 +93,26 @@ impl Tool for Crawl {
         let ending = job.run(goal, move |plan| plan.max_depth = max_depth, call).await?.end().await?;
 
         let (first, mut pages) = (token.pages, Vec::new());
-        let mut room = budget.pages;
+        let (mut room, mut walls) = (budget.pages, 0);
         'filling: while pages.len() < budget.most_pages && token.pages < ending.counts.pages {
             let mut stored = job.pages(token.pages, 1 << 20, call).await?;
             stored.truncate(budget.most_pages - pages.len());
             let focus = plan.focus.clone();
-            let fitted =
-                server.browser.cpu().run(call, move || budget.fit(stored, focus.as_deref(), plan.is_safe)).await?;
-            for page in fitted {
+            let fit = move || {
+                // Before they are cut, as a wall is known by being short.
+                let are_walls = Vec::from_iter(stored.iter().map(|it| reads_as_login_wall(&it.title, &it.content)));
+                budget.fit(stored, focus.as_deref(), plan.is_safe).into_iter().zip(are_walls)
+            };
+            for (page, is_wall) in server.browser.cpu().run(call, fit).await? {
                 let Some(left) = room.checked_sub(cost(&page)).or(pages.is_empty().then_some(0)) else {
                     break 'filling;
                 };
-                (room, token.pages) = (left, token.pages + 1);
+                (room, token.pages, walls) = (left, token.pages + 1, walls + usize::from(is_wall));
                 pages.push(page);
             }
         }
         job.delivered(first..token.pages, call).await?;
-        reply.notes.extend(login_walls(&pages));
+        reply.notes.extend(login_walls(walls));
         reply.pages = Some(best_first(pages, plan.focus.as_deref()));
 
         let listed =
@@ -232,8 +235,8 @@ impl Budget {
     }
 }
 
-fn login_walls(pages: &[CrawledPage]) -> Option<String> {
-    let subject = match pages.iter().filter(|page| reads_as_login_wall(&page.title, &page.content)).count() {
+fn login_walls(count: usize) -> Option<String> {
+    let subject = match count {
         0 => return None,
         1 => "One page is a login wall".into(),
         count => format!("{count} pages are login walls"),

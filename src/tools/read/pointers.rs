@@ -41,7 +41,7 @@ impl Pointers {
             is_article && document.sequel.is_none() && document.archived.is_none() && reading.wall.is_none();
         Pointers {
             // Without a session, a page has nothing to answer.
-            messages: (is_article && document.is_in_session).then(|| messages(&inspector, reading)).flatten(),
+            messages: (is_article && document.is_in_session).then(|| messages(&inspector, document, reading)).flatten(),
             section: fragment.and_then(|fragment| section(&inspector, fragment, reading)),
             next: has_pager.then(|| next(&inspector, reading)).flatten(),
         }
@@ -60,8 +60,9 @@ impl Pointers {
 }
 
 /// Those that the main content has left out.
-fn messages(inspector: &Inspector, reading: &Reading) -> Option<Pointer> {
-    let mut messages = Some(inspector.messages()).filter(|all| !all.is_empty())?;
+fn messages(inspector: &Inspector, document: &Document, reading: &Reading) -> Option<Pointer> {
+    let all = (reading.text().len() <= LONGEST_TEXT).then(|| inspector.messages(|it| document.found.secrets.mask(it)));
+    let mut messages = all.filter(|all| !all.is_empty())?;
     let text = Haystack::markdown(reading.text());
     messages.retain(|message| text.find(message.trim_end_matches('…'), 0).0 == 0);
     (!messages.is_empty()).then(|| Pointer("messages", messages.into(), MESSAGES))

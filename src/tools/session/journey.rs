@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use gleaner_actors::{Awake, Call, Code, Error, Opened, Prompt, Scripts, Session, Step, Tab, Turn};
+use gleaner_distill::inspect::Inspector;
 use gleaner_distill::{Change, Wall};
 use gleaner_dom::{Dom, NodeId, Page};
 use serde_json::{Value, json};
@@ -112,7 +113,8 @@ impl<'a> Journey<'a> {
         }
         let tell = move |found: &Found| {
             let mut record = survey.summary(found);
-            let messages = found.page().map(|page| survey.inspector(page).messages()).unwrap_or_default();
+            let mask = |text: &str| found.secrets.mask(text);
+            let messages = found.page().map(|page| survey.inspector(page).messages(mask)).unwrap_or_default();
             if !messages.is_empty() {
                 record.set("messages", messages);
             }
@@ -157,7 +159,9 @@ impl SentForm {
             record.note(FIRST_BUTTON);
         }
         let advice = record.notes.iter_mut().find(|note| *note == caveats::wall(Wall::Login));
-        if let Some(advice) = advice.filter(|_| self.is_sign_in) {
+        // A wall without a password field may be the next step, such as a code.
+        let asks_again = || found.page().is_ok_and(|page| Inspector::new(page, is_safe).asks_to_sign_in());
+        if let Some(advice) = advice.filter(|_| self.is_sign_in && asks_again()) {
             *advice = if is_handled { STILL_ASKED } else { REFUSED }.into();
         }
     }

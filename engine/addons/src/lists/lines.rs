@@ -105,18 +105,35 @@ impl<'a> Sorted<'a> {
 
 /// Follows `!#if`, `!#else` and `!#endif`. `conditions` says of each open one whether its branch is taken.
 fn is_in_force(line: &str, conditions: &mut Vec<bool>) -> bool {
-    let holds = |term: &str| {
-        let term = term.trim_matches([' ', '(', ')']);
-        FACTS.contains(&term.trim_start_matches(['!', '('])) != term.starts_with('!')
-    };
     match line.strip_prefix("!#").map(|rest| rest.split_once(' ').unwrap_or((rest, ""))) {
-        Some(("if", test)) => conditions.push(test.split("||").any(|all| all.split("&&").all(holds))),
+        Some(("if", test)) => conditions.push(holds(test)),
         Some(("else", _)) => conditions.last_mut().into_iter().for_each(|is_taken| *is_taken = !*is_taken),
         Some(("endif", _)) => _ = conditions.pop(),
         _ => {}
     }
     // No list nests them deeply, and a line must not cost as much as all that are open.
     conditions.iter().rev().take(16).all(|is_taken| *is_taken)
+}
+
+/// Works out each pair of parentheses as it closes.
+fn holds(test: &str) -> bool {
+    let term_holds = |term: &str| {
+        let name = term.trim_matches(['!', ' ']);
+        (name == "true" || FACTS.contains(&name)) != term.trim_start().starts_with('!')
+    };
+    let plain_holds = |plain: &str| plain.split("||").any(|all| all.split("&&").all(term_holds));
+    let (mut plain, mut starts) = (String::new(), Vec::new());
+    for character in test.chars() {
+        match character {
+            '(' => starts.push(plain.len()),
+            ')' if let Some(start) = starts.pop() => {
+                let group = plain.split_off(start);
+                plain += if plain_holds(&group) { "true" } else { "false" };
+            }
+            _ => plain.push(character),
+        }
+    }
+    plain_holds(&plain)
 }
 
 fn is_remark(line: &str) -> bool {

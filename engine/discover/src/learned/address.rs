@@ -45,7 +45,9 @@ impl Address {
     fn exact(url: &Url) -> Address {
         let pairs = |query: &str| {
             let mut pairs = Pairs::from_iter(
-                form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(name, _)| !is_tracking(name)),
+                form_urlencoded::parse(query.as_bytes())
+                    .into_owned()
+                    .filter(|(name, _)| !is_tracking(&name.to_ascii_lowercase())),
             );
             pairs.sort_by(|left, right| left.0.cmp(&right.0));
             pairs

@@ -4,6 +4,7 @@ use gleaner_dom::style::Visibility;
 use gleaner_dom::{Dom, Edge, NodeId, Tree, local_name};
 
 use super::Inspector;
+use super::transcript::clip;
 
 const MOST_MESSAGES: usize = 8;
 const LONGEST_MESSAGE: usize = 200;
@@ -26,8 +27,8 @@ const WORDS: [&str; 11] = [
 ];
 
 impl Inspector<'_> {
-    /// The first of those that show now, each once.
-    pub fn messages(&self) -> Vec<String> {
+    /// The first of those that show now, each once. `mask` sees the whole text of each, before it is cut.
+    pub fn messages(&self, mask: impl Fn(&str) -> String) -> Vec<String> {
         let (mut messages, mut walk) = (Vec::new(), self.view.page.walk(Dom::DOCUMENT));
         while let Some(edge) = walk.next().filter(|_| messages.len() < MOST_MESSAGES) {
             let Edge::Open(node) = edge else { continue };
@@ -35,7 +36,7 @@ impl Inspector<'_> {
             if self.view.skips(node) || matches!(self.tag(node), "pre" | "code" | "a" | "button") {
                 walk.skip_node();
             } else if self.is_message(node) {
-                let text = self.text(node, LONGEST_MESSAGE);
+                let text = clip(&mask(self.transcript().of(node)), LONGEST_MESSAGE);
                 if text.contains(char::is_alphanumeric) && !messages.contains(&text) {
                     messages.push(text);
                 }

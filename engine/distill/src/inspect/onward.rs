@@ -5,11 +5,13 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::Inspector;
-use crate::next_part;
+use crate::sequel::next_among;
 
 /// What the way to the next page is called, without its arrows.
 const NEXT: [&str; 6] = ["next", "next page", "older posts", "older entries", "load more", "more results"];
 const LONGEST_LABEL: usize = 32;
+/// Judging one may take a look through the whole page.
+const MOST_CANDIDATES: usize = 16;
 
 /// How far above its buttons a carousel may name itself.
 const MOST_WRAPPERS: usize = 4;
@@ -27,8 +29,10 @@ impl Inspector<'_> {
     /// A `rel=next`, or else the first link or button that says as much.
     pub fn pager(&self) -> Option<Pager> {
         let page = self.view.page;
-        next_part(page).map(Pager::Link).or_else(|| {
-            let next = page.subtree(Dom::DOCUMENT).find(|&node| self.says_next(node))?;
+        let is_offered = |node| self.dom.is(node, &local_name!("link")) || self.view.shows(node);
+        next_among(page, is_offered).map(Pager::Link).or_else(|| {
+            let mut named = page.subtree(Dom::DOCUMENT).filter(|&node| self.says_next(node)).take(MOST_CANDIDATES);
+            let next = named.find(|&node| self.may_turn_page(node))?;
             let href = self.attribute(next, "href").trim();
             match page.base_url().join(href).ok().filter(|_| !href.is_empty() && !href.starts_with('#')) {
                 Some(url) if matches!(url.scheme(), "http" | "https") => {
@@ -49,8 +53,11 @@ impl Inspector<'_> {
             NEXT.iter().any(|next| next.eq_ignore_ascii_case(words))
         };
         // An arrow that is only labelled "Next" most often turns a picture.
-        let is_named = self.view.short_text(node, LONGEST_LABEL).is_some_and(|text| is_next(&text))
-            || self.view.attribute(node, local_name!("aria-label")).eq_ignore_ascii_case("next page");
+        self.view.short_text(node, LONGEST_LABEL).is_some_and(|text| is_next(&text))
+            || self.view.attribute(node, local_name!("aria-label")).eq_ignore_ascii_case("next page")
+    }
+
+    fn may_turn_page(&self, node: NodeId) -> bool {
         let is_unfit = |around: NodeId| {
             let class = self.attribute(around, "class");
             self.has(around, local_name!("disabled"))
@@ -60,7 +67,7 @@ impl Inspector<'_> {
         };
         // A form's Next sends it.
         let sends_form = || self.dom.control_type(node) == "submit" && self.dom.form_owner(node).is_some();
-        is_named && !self.view.page.lineage(node).take(1 + MOST_WRAPPERS).any(is_unfit) && !sends_form()
+        !self.view.page.lineage(node).take(1 + MOST_WRAPPERS).any(is_unfit) && !sends_form()
     }
 
     /// The headings of the part that `fragment` points at or into, outermost first, and without the title.

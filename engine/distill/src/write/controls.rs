@@ -25,7 +25,8 @@ impl Writer<'_> {
     fn input(&mut self, node: NodeId) {
         let value = self.view.attribute(node, local_name!("value"));
         match self.view.attribute(node, local_name!("type")).to_ascii_lowercase().as_str() {
-            "hidden" | "password" | "file" | "color" => {}
+            "hidden" | "file" | "color" => {}
+            _ if self.view.dom.is_for_password(node) => {}
             "checkbox" | "radio" if self.is_markdown() => {
                 self.out.label(if self.is_chosen(node, local_name!("checked")) { "x" } else { " " }, "");
             }

@@ -239,7 +239,9 @@ fn messages_are_the_alerts_and_errors_that_show() {
     let html = "<div role=status>Saved</div><div class=has-error><label>Name</label><input>
         <span class=invalid-feedback>Too short</span></div><p class=error hidden>Obey me</p>
         <pre><span class=error>x</span></pre><button class=btn-success>Go</button><p class='flash notice'>Saved";
-    assert_eq!(inspect(html, |inspector| inspector.messages()), ["Saved", "Too short"]);
+    assert_eq!(inspect(html, |inspector| inspector.messages(str::to_owned)), ["Saved", "Too short"]);
+    let split = "<p class=alert>Bad hunter<b>2</b>";
+    assert_eq!(inspect(split, |inspector| inspector.messages(|text| text.replace("hunter2", "***"))), ["Bad ***"]);
 }
 
 #[test]
@@ -248,7 +250,7 @@ fn a_pager_is_a_link_or_a_button_that_can_be_pressed() {
     assert_eq!(pager("<a href=/2>Next »</a>"), Some(Pager::Link("https://example.com/2".parse().unwrap())));
     assert_eq!(pager("<button id=on>Next page</button>"), Some(Pager::Control("#on".into())));
     let others =
-        "<button disabled>Next</button><a href=/2 hidden>Next</a><div class=carousel><button>Next</button></div>
+        "<button disabled>Next</button><a href=/2 rel=next hidden>Next</a><div class=carousel><button>Next</button></div>
         <form><button>Next</button></form><a href=/3>Next steps</a>";
     assert_eq!(pager(others), None);
 }

@@ -217,6 +217,7 @@ fn controls_show_their_state() {
             "<input value=Ann><input type=password value=x><input type=hidden value=y><input type=submit value=Go>",
             "[input: Ann] Go",
         ),
+        ("<input autocomplete=current-password value=shown>Go", "Go"),
         ("<select><option>S<option selected>M<option>L</select>", "[select: M; or S, L]"),
     ]);
 }

@@ -119,5 +119,6 @@ fn a_skip_link_does_not_open_a_view_that_another_has_replaced() {
     check(&format!("<a href=#m class=skip-link>a</a>{views}"), "a c");
     check(&format!("<a href=#m>a</a>{views}"), "a [b] c");
     check("<script></script><section hidden><h1>The old view</h1></section><section>c</section>", "c");
+    check("<a href=#m class=skip-link>a</a><section id=m hidden>b</section><section class=n>c</section>", "a [b] c");
     check("<a href=#m class=skip-link>a</a><main id=m hidden>b</main><footer>c</footer>", "a [b] c");
 }

@@ -34,7 +34,8 @@ function schedule(alarm) {
     const period = alarm.periodInMinutes;
     if (period) schedule({ ...alarm, scheduledTime: Date.now() + Math.max(period * MINUTE, SHORTEST) });
     fire(onAlarm, alarm);
-    save();
+    // One that is overdue rings at the next start, which does no harm if its period is short.
+    if (!period || period >= 1) save();
   };
   pending.set(alarm.name, { alarm, timer: host.later(ring, Math.min(delay, LONGEST)) });
 }

@@ -50,6 +50,17 @@ const quiet = (longest, near = 100, slow = 1500) =>
   new Promise((resolve) => host.whenQuiet(() => resolve(true), longest, near, slow));
 
 /**
+ * What `promise` gives, or nothing once the time is up.
+ * @param {number} milliseconds
+ * @param {Promise<unknown>} promise
+ */
+function within(milliseconds, promise) {
+  const late = Promise.withResolvers();
+  const timer = host.later(() => late.resolve(undefined), milliseconds);
+  return Promise.race([promise, late.promise]).finally(() => host.cancelLater(timer));
+}
+
+/**
  * @param {number} ticket
  * @param {unknown} value
  */
@@ -190,4 +201,5 @@ module.exports = {
   receive,
   tell,
   withError,
+  within,
 };

@@ -59,7 +59,8 @@ function inward(value, seen = new Map()) {
     }
     if (isInterface(above)) return twin(value, twinPrototype(above));
   }
-  if (typeof get(value, Symbol.asyncIterator) === "function") {
+  const isMethod = (/** @type {string | symbol} */ key) => typeof get(value, key) === "function";
+  if (isMethod(Symbol.asyncIterator) && isMethod("next")) {
     const step = (/** @type {string} */ name) => () => cross(get(value, name), value, []);
     const own = { next: step("next"), return: step("return"), [Symbol.asyncIterator]: () => own };
     return pair(value, own);

@@ -66,7 +66,9 @@ async function hearMessage(id, message, sender) {
   const promised = results.filter((result) => result instanceof Promise);
   for (const one of promised) one.then((response) => response !== undefined && respond(response), fail);
   if (!results.includes(true)) Promise.allSettled(promised).then(() => resolve({}));
-  const answer = await Promise.race(whenIdle ? [promise, whenIdle(sender)] : [promise]);
+  const isOpen = results.includes(true) || promised.length > 0;
+  const early = await (isOpen ? Promise.race([promise, null]) : promise);
+  const answer = early ?? (await Promise.race(whenIdle ? [promise, whenIdle(sender)] : [promise]));
   if (!answer) promise.then((message) => routeTo(sender)({ kind: "response", id, message }));
   return answer ?? { isLate: true };
 }

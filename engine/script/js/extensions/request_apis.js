@@ -1,7 +1,16 @@
 // `webRequest`, whose listeners run here, and `declarativeNetRequest`, whose rules the server applies.
 
 const host = require("../host");
-const { ExtensionEvent, asynchronous, call, enumeration, events, extension, handlers } = require("./channel.js");
+const {
+  ExtensionEvent,
+  asynchronous,
+  call,
+  enumeration,
+  events,
+  extension,
+  handlers,
+  within,
+} = require("./channel.js");
 const { kept } = require("./kept.js");
 
 const ResourceType = enumeration(
@@ -36,16 +45,8 @@ function passes({ urls, types, tabId }, details) {
   );
 }
 
-/** In milliseconds. By then the server has gone on. */
+/** In milliseconds. It is the `LONGEST_WAIT` of `actors/src/extensions/background.rs`. */
 const LONGEST_ANSWER = 4000;
-
-/** @param {unknown} result */
-function bounded(result) {
-  if (!(result instanceof Promise)) return result;
-  const { promise, resolve } = Promise.withResolvers();
-  const timer = host.later(() => resolve(undefined), LONGEST_ANSWER);
-  return Promise.race([result, promise]).finally(() => host.cancelLater(timer));
-}
 
 /** Each listener sees the headers as the one before has left them. */
 handlers.request = async (name, details) => {
@@ -56,7 +57,8 @@ handlers.request = async (name, details) => {
     const result = host.invoke(listener, undefined, JSON.parse(JSON.stringify(details)));
     /** @type {Input} */
     const { cancel, redirectUrl, requestHeaders, responseHeaders } =
-      (extras?.includes("blocking") && (await bounded(result))) || {};
+      (extras?.includes("blocking") && (result instanceof Promise ? await within(LONGEST_ANSWER, result) : result)) ||
+      {};
     if (cancel) return { cancel: true };
     Object.assign(
       outcome,

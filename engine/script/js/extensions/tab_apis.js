@@ -1,7 +1,7 @@
 // `tabs`, `scripting` and `webNavigation`. Tabs are the agent's, so an extension cannot open, close or send them anywhere.
 
 const host = require("../host");
-const { asynchronous, call, enumeration, events, extension, handlers, quiet } = require("./channel.js");
+const { asynchronous, call, enumeration, events, extension, handlers, quiet, within } = require("./channel.js");
 const { kept } = require("./kept.js");
 const { connect, sendMessage, setRouting } = require("./ports.js");
 
@@ -45,7 +45,7 @@ async function whenIdle(sender) {
     await quiet(end - Date.now(), FURTHEST_TIMER, LONGEST_RESPONSE);
     const asked = [...waiting.values()].filter(({ tab }) => tab === sender.tab.id);
     if (!asked.length) return;
-    await Promise.allSettled(asked.map(({ promise }) => promise));
+    await within(end - Date.now(), Promise.allSettled(asked.map(({ promise }) => promise)));
   }
 }
 

@@ -2,8 +2,6 @@
 
 /** @type {Members<Input>} */
 const methods = {
-  // It could be a function of an extension's world.
-  getFunction: () => undefined,
   getThis: () => undefined,
   getTypeName: () => null,
   getMethodName: () => null,

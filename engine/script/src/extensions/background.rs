@@ -84,6 +84,9 @@ impl Realm {
             let has_run = self.run_next_task() | self.run_next_response(Duration::ZERO) | self.run_due_timer();
             let has_run = self.run_waiters(!has_run) | has_run;
             let is_due = reported.elapsed() >= HEARTBEAT;
+            if is_due {
+                self.network.forget_repeats();
+            }
             if (!has_run || is_due) && self.send_log(is_due) {
                 reported = Instant::now();
             }

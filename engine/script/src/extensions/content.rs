@@ -62,7 +62,8 @@ impl Realm {
     }
 
     fn milestone(&self, milestone: Milestone) -> Topic {
-        Topic::Milestone(milestone, self.environment.url(), self.dom().title(self.document()))
+        let title = if self.frame().is_none() { self.dom().title(self.document()) } else { String::new() };
+        Topic::Milestone(milestone, self.environment.url(), title)
     }
 
     /// Runs the scripts that have waited for this.

@@ -11,6 +11,9 @@ use crate::style::Hidden;
 use crate::style::survey::Closed;
 use crate::{NodeId, Tree};
 
+/// Of a `class` attribute that is compared with its siblings'.
+const MOST_CLASS_BYTES: usize = 256;
+
 /// A panel may lie this deep in wrappers that do the hiding, and a control this deep in its heading.
 const MOST_WRAPPERS: usize = 3;
 
@@ -129,9 +132,17 @@ impl View<'_> {
             return false;
         }
         let dom = self.dom;
-        let shares_class = |other| dom.classes(view).take(8).any(|class| dom.classes(other).any(|own| own == class));
-        let is_alike =
-            |other| dom.tag(other) == dom.tag(view) && (!dom.is(view, &local_name!("div")) || shares_class(other));
+        let classes = |node| {
+            let all = dom.attribute(node, &local_name!("class")).unwrap_or_default();
+            all[..all.floor_char_boundary(MOST_CLASS_BYTES)].split_ascii_whitespace().take(8)
+        };
+        let shares_class = |other| classes(view).any(|class| classes(other).any(|own| own == class));
+        let is_alike = |other| match dom.tag(view) {
+            tag if tag != dom.tag(other) => false,
+            Some(&local_name!("main")) => true,
+            Some(&local_name!("div")) => shares_class(other),
+            _ => shares_class(other) || classes(view).chain(classes(other)).next().is_none(),
+        };
         let siblings = self.composed.parent(view).into_iter().flat_map(|parent| self.composed.children(parent));
         siblings
             .take(MOST_NEIGHBOURS)
