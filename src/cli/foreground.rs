@@ -66,6 +66,9 @@ pub async fn run(
     ending.and_then(|ending| caught_up.map(|()| ending))
 }
 
-pub fn tell_skipped(skipped: &[Skipped]) {
-    skipped.iter().for_each(|Skipped { url, reason }| tell(format!("skipped {url}: {reason}")));
+/// Names the addresses that gave no page, of which the first `failed` gave an error.
+pub fn tell_missed(missed: &[Skipped], failed: u64) {
+    for (place, Skipped { url, reason }) in (0..).zip(missed) {
+        tell(format!("{} {url}: {reason}", if place < failed { "failed" } else { "skipped" }));
+    }
 }

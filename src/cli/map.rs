@@ -34,7 +34,7 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
         Ok(Some(found)) if matches.get_flag("json") => print(&serde_json::json!(found).to_string()),
         Ok(Some(found)) => {
             let code = print(&String::from_iter(found.urls.iter().flat_map(|listed| [&listed.url, "\n"])));
-            super::crawl::tell_missed(&found.skipped, found.failed);
+            foreground::tell_missed(&found.skipped, found.failed);
             found.notes.into_iter().for_each(tell);
             code
         }

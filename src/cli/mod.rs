@@ -192,9 +192,9 @@ fn parse() -> Result<(Settings, ArgMatches), ExitCode> {
 
 /// Answers a command's `-h`, in which the many settings would bury its own flags.
 fn short_help(error: &clap::Error) -> Option<ExitCode> {
-    let whole = whole();
+    let whole = (error.kind() == ErrorKind::DisplayHelp).then(whole)?;
     let words = words::tidy(std::env::args_os().collect(), &whole);
-    let is_asked = error.kind() == ErrorKind::DisplayHelp && words.iter().any(|word| word == "-h");
+    let is_asked = words.iter().any(|word| word == "-h");
     let name = whole.find_subcommand(words.get(1).filter(|_| is_asked)?)?.get_name().to_owned();
     let help = help::shorten(whole, &name).try_get_matches_from(words).err()?;
     Some(print(&format!("{help}{}", help::SEE_MORE)))

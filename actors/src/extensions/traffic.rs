@@ -83,6 +83,9 @@ impl Passage<'_> {
         let mut redirect = None;
         for extension in &self.extensions.all {
             let sets = extension.rules.read().clone();
+            if sets.is_empty() {
+                continue;
+            }
             match rules::decide(&sets, &self.request, &extension.package.url(""), self.is_open_to(extension)) {
                 Verdict::Block(rule) => return Err(Ruling::Block(name_of(extension, rule))),
                 Verdict::Redirect(rule, url) => redirect = Some(Ruling::Redirect(url, name_of(extension, rule))),
@@ -96,12 +99,12 @@ impl Passage<'_> {
             }
         }
         redirect.map_or(Ok(()), Err)?;
-        self.consult("onBeforeRequest", self.details.clone(), None).await
+        self.consult("onBeforeRequest", || self.details.clone(), None).await
     }
 
     pub async fn change_request(&self, headers: &mut HeaderMap) -> Result<(), Ruling> {
         self.request_changes.iter().for_each(|change| apply(change, headers, true));
-        self.consult("onBeforeSendHeaders", self.details.clone(), Some(("requestHeaders", headers))).await?;
+        self.consult("onBeforeSendHeaders", || self.details.clone(), Some(("requestHeaders", headers))).await?;
         self.tell("onSendHeaders", || json!({ "requestHeaders": listed(headers, capitalised) }));
         Ok(())
     }
@@ -114,7 +117,7 @@ impl Passage<'_> {
     ) -> Result<(), Ruling> {
         self.response_changes.iter().for_each(|change| apply(change, headers, false));
         let about = json!({ "statusCode": status, "statusLine": format!("HTTP/1.1 {status}"), "fromCache": false });
-        self.consult("onHeadersReceived", self.with(about.clone()), Some(("responseHeaders", headers))).await?;
+        self.consult("onHeadersReceived", || self.with(about.clone()), Some(("responseHeaders", headers))).await?;
         let target = redirect.and_then(|location| self.request.url.join(location).ok());
         for event in if target.is_some() { &["onBeforeRedirect"][..] } else { &["onResponseStarted", "onCompleted"] } {
             self.tell(event, || {
@@ -145,9 +148,10 @@ impl Passage<'_> {
 
     fn is_open_to(&self, extension: &Extension) -> bool {
         let is_navigation = matches!(self.request.kind, Kind::MainFrame | Kind::SubFrame);
-        let (mut url, page) = (self.request.url.clone(), self.request.initiator.filter(|_| !is_navigation));
-        gleaner_policy::socket::http_url(&url).into_iter().for_each(|http| url = http);
-        extension.has_access(&url) && page.is_none_or(|page| extension.has_access(page))
+        let page = self.request.initiator.filter(|_| !is_navigation);
+        let http = gleaner_policy::socket::http_url(self.request.url);
+        extension.has_access(http.as_ref().unwrap_or(self.request.url))
+            && page.is_none_or(|page| extension.has_access(page))
     }
 
     fn listeners(&self, event: &str) -> Vec<Arc<Run>> {
@@ -169,14 +173,14 @@ impl Passage<'_> {
     async fn consult(
         &self,
         event: &str,
-        mut details: Value,
+        details: impl FnOnce() -> Value,
         mut headers: Option<(&str, &mut HeaderMap)>,
     ) -> Result<(), Ruling> {
         let runs = self.listeners(event);
-        let Some(shown) = runs.first().map(|_| headers.as_ref().map(|(field, headers)| (*field, (**headers).clone())))
-        else {
+        if runs.is_empty() {
             return Ok(());
-        };
+        }
+        let (mut details, shown) = (details(), headers.as_ref().map(|(field, headers)| (*field, (**headers).clone())));
         let spell = if event == "onHeadersReceived" { self.reply_spelling() } else { capitalised };
         shown.iter().for_each(|(field, headers)| details[field] = listed(headers, spell));
         let answers = join_all(runs.iter().map(|run| run.ask(json!(["request", event, details])))).await;

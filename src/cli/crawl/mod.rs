@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use export::{Export, Output};
-use gleaner_actors::{Ending, Error, Goal, Job, JobKind, Plan, Skipped, Stop};
+use gleaner_actors::{Ending, Error, Goal, Job, JobKind, Plan, Stop};
 use gleaner_dom::charset;
 
 use super::flags::is_given;
@@ -88,7 +88,7 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
         Ok(ended) => ended,
         Err(error) => return report(&error, ExitCode::FAILURE, matches),
     };
-    tell_missed(&job.skipped(MOST_TOLD, &foreground::call()).await.unwrap_or_default(), counts.failed);
+    foreground::tell_missed(&job.skipped(MOST_TOLD, &foreground::call()).await.unwrap_or_default(), counts.failed);
     tell(format!(
         "{} pages, {} failed, {} skipped, {} queued.",
         counts.pages, counts.failed, counts.skipped, counts.queued
@@ -111,13 +111,6 @@ pub async fn run(server: &Server, matches: &ArgMatches) -> ExitCode {
 fn stopped_at(limit: &str, unread: u64) -> ExitCode {
     tell(format!("Stopped at {limit} with {unread} addresses unread. The same command with a greater one goes on."));
     ExitCode::SUCCESS
-}
-
-/// Names the addresses that gave no page, of which the first `failed` gave an error.
-pub fn tell_missed(missed: &[Skipped], failed: u64) {
-    let (failed, skipped) = missed.split_at(missed.len().min(failed as usize));
-    failed.iter().for_each(|Skipped { url, reason }| tell(format!("failed {url}: {reason}")));
-    foreground::tell_skipped(skipped);
 }
 
 impl Arguments {

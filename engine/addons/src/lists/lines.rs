@@ -119,7 +119,7 @@ fn is_in_force(line: &str, conditions: &mut Vec<bool>) -> bool {
 fn holds(test: &str) -> bool {
     let term_holds = |term: &str| {
         let name = term.trim_matches(['!', ' ']);
-        (name == "true" || FACTS.contains(&name)) != term.trim_start().starts_with('!')
+        FACTS.contains(&name) != term.trim_start().starts_with('!')
     };
     let plain_holds = |plain: &str| plain.split("||").any(|all| all.split("&&").all(term_holds));
     let (mut plain, mut starts) = (String::new(), Vec::new());

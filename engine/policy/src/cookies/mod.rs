@@ -13,6 +13,7 @@ use parse::SetCookie;
 pub use stored::StoredCookie;
 use url::Url;
 
+use crate::match_pattern::is_within;
 use crate::site::{is_trustworthy, site_host};
 
 /// The most cookies for one registrable domain. Past it, the least recently used goes.
@@ -206,10 +207,6 @@ impl Cookie {
             && (is_within(&self.domain, &old.domain) || is_within(&old.domain, &self.domain))
             && is_under(&self.path, &old.path)
     }
-}
-
-fn is_within(host: &str, domain: &str) -> bool {
-    host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 fn is_under(path: &str, base: &str) -> bool {
