@@ -142,3 +142,16 @@ fn a_weaker_rule_only_appends_and_a_cookie_that_is_set_replaces_the_jar_s() {
     let expected = [Some("high, low"), Some("*/*, high"), Some("own=1"), None];
     assert_eq!(["a", "accept", "cookie", "sec-ch-ua"].map(|name| sent.header(name)), expected);
 }
+
+#[test]
+fn a_cookie_that_the_agent_adds_joins_the_jar_s() {
+    let (extension, site) = (Extension::of("", ""), Site::start());
+    site.serve("/", Response::html("<script src=/a.js></script>").header("Set-Cookie", "visit=1"));
+    let gleaner = extension.start(&["--tools", "browser-all"]);
+    gleaner.call("browser_route", json!({"pattern": "**/a.js", "headers": ["Cookie: own=1"]})).ok();
+    gleaner.call("browser_navigate", json!({"url": site.url("/")})).ok();
+    let sent = site.hit("/a.js");
+    let mut cookies = Vec::from_iter(sent.header("cookie").unwrap().split("; "));
+    cookies.sort_unstable();
+    assert_eq!(cookies, ["own=1", "visit=1"]);
+}

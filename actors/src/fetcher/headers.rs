@@ -83,8 +83,7 @@ impl DefaultHeaders {
         if !request.headers.is_empty() {
             headers.extend(request.headers.clone());
         }
-        let has_last_word = request.is_screened && request.headers.contains_key(header::COOKIE);
-        if let Some(cookies) = cookies(request, headers.get(header::COOKIE)).filter(|_| !has_last_word) {
+        if let Some(cookies) = cookies(request, headers.get(header::COOKIE)).filter(|_| !request.overrules_jar) {
             headers.insert(header::COOKIE, cookies);
         }
         request.omitted.iter().for_each(|name| _ = headers.remove(name));

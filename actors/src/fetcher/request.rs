@@ -50,9 +50,10 @@ pub struct Request {
     pub delivery: Delivery,
     /// An endpoint that the operator chose. It may be private, but a redirect that leaves it is guarded.
     pub trusted_origin: Option<Origin>,
-    /// Whether extensions have the last word on cookies: a `Cookie` in `headers` is all that is sent, and the reply's wait
-    /// for [`Request::take_cookies`].
+    /// Whether the reply's cookies wait for [`Request::take_cookies`], since extensions may change them.
     pub(super) is_screened: bool,
+    /// Whether an extension has written the `Cookie` in `headers`, which is then all that is sent.
+    pub(super) overrules_jar: bool,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,
 }
@@ -102,6 +103,7 @@ impl Request {
             delivery: Delivery::Whole,
             trusted_origin: None,
             is_screened: false,
+            overrules_jar: false,
             trail: Vec::new(),
         }
     }
