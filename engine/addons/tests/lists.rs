@@ -88,6 +88,7 @@ fn network_rules_mean_what_they_do_in_a_browser() {
         (r"/\/ad\.js/$match-case", false, 0),
         (r"/x\/(?!ok)/$script", false, 1),
         ("/x/*$script,popup", true, 0),
+        ("/x/*$to=ads.test\n/x/*$denyallow=other.test,from=page.test", false, 2),
         ("/x/*\n@@||ads.test:8080^", false, 0),
         ("/x/*\n@@||page.test:81^$document", false, 0),
         ("/x/*\n@@*$doc,from=other.test", true, 0),

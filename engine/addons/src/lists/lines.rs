@@ -8,8 +8,8 @@ use gleaner_dom::style::split_rules;
 
 use super::{Tally, pattern};
 
-/// Options that change a request or its reply. The crate accepts them, but they block nothing.
-const MODIFIERS: [&str; 4] = ["csp", "removeparam", "redirect-rule", "tag"];
+/// The crate accepts these options, but a rule that has one blocks nothing.
+const INERT: [&str; 5] = ["csp", "removeparam", "redirect-rule", "tag", "to"];
 const TYPES: [&str; 9] =
     ["document", "other", "ping", "script", "stylesheet", "subdocument", "websocket", "xhr", "xmlhttprequest"];
 /// What holds here, of the things that `!#if` asks about.
@@ -79,7 +79,7 @@ impl<'a> Sorted<'a> {
         let has = |options: &[&str], names: &[&str]| {
             options.iter().any(|option| names.contains(&option.split('=').next().unwrap_or_default()))
         };
-        if has(&options, &MODIFIERS) || regex.as_ref().is_some_and(|it| regex_syntax::parse(it).is_err()) {
+        if has(&options, &INERT) || regex.as_ref().is_some_and(|it| regex_syntax::parse(it).is_err()) {
             return None;
         } else if has(&options, &TYPES) {
             options.retain(|option| *option != "popup");
