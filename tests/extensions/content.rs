@@ -122,3 +122,21 @@ fn a_page_gets_only_accessible_files_and_injected_scripts_pass_its_policy() {
         .lacks("ADVERT");
     assert_eq!(reply.content().matches("refused").count(), 2);
 }
+
+#[test]
+fn the_sheets_that_it_adopts_apply() {
+    let site = Site::of(page("<p class=a>ALDER<p class=b>BIRCH<p class=c>CEDAR<p class=d>DAMSON</p>"));
+    let content = "const [a, b, c, d] = ['a', 'b', 'c', 'd'].map(name => {
+            const sheet = new CSSStyleSheet();
+            sheet.replaceSync(`.${name} { display: none }`);
+            return sheet;
+        });
+        document.adoptedStyleSheets.push(a, b);
+        document.adoptedStyleSheets = [...document.adoptedStyleSheets, c];
+        const sheets = document.adoptedStyleSheets;
+        sheets.splice(sheets.indexOf(b), 1);
+        sheets.unshift(d);
+        say(Array.isArray(sheets), sheets.length, sheets.shift() === d, sheets === document.adoptedStyleSheets);";
+    let reply = Extension::of("", content).start(&[]).read_full(&site.url("/"));
+    reply.has("true 3 true true").lacks("ALDER").has("BIRCH").lacks("CEDAR").has("DAMSON");
+}

@@ -117,6 +117,27 @@ function forward(method) {
 }
 
 /**
+ * For the getter of an array that the platform observes. A change to a copy of that would do nothing.
+ * @param {Function} getter
+ */
+function forwardObserved(getter) {
+  const { apply, deleteProperty, get, has, set } = reflect;
+  const isTheirs = (/** @type {string | symbol} */ key) => typeof key === "string" && /^(\d+|length)$/.test(key);
+  /** @this {Input} */
+  return function () {
+    const list = apply(getter, outer.get(this), []);
+    /** @type {ProxyHandler<unknown[]>} */
+    const traps = {
+      get: (own, key) => (isTheirs(key) ? inward(get(list, key)) : Reflect.get(own, key)),
+      set: (own, key, value) => (isTheirs(key) ? set(list, key, outward(value)) : Reflect.set(own, key, value)),
+      has: (own, key) => (isTheirs(key) ? has(list, key) : key in own),
+      deleteProperty: (own, key) => (isTheirs(key) ? deleteProperty(list, key) : Reflect.deleteProperty(own, key)),
+    };
+    return inner.get(list) ?? pair(list, new Proxy([], traps));
+  };
+}
+
+/**
  * The language's own classes have no tag, or are copied by their kind.
  * @param {unknown} prototype
  */
@@ -181,7 +202,8 @@ function define(own, key, descriptor) {
   }
   const { get, set } = descriptor;
   const isHandler = typeof key === "string" && key.startsWith("on") && set;
-  const accessors = isHandler ? handler(key.slice(2)) : { get: get && forward(get), set: set && forward(set) };
+  const getter = key === "adoptedStyleSheets" ? forwardObserved : forward;
+  const accessors = isHandler ? handler(key.slice(2)) : { get: get && getter(get), set: set && forward(set) };
   Object.defineProperty(own, key, { ...accessors, enumerable, configurable: true });
 }
 
