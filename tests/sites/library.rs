@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::{Agent, app, orchard, trees};
-use crate::harness::{Response, json};
+use super::{Agent, app, orchard, parameter, trees};
+use crate::harness::{Response, Site, json};
 
 #[test]
 fn routes_travel_as_a_skill_and_are_validated_again() {
@@ -69,6 +69,21 @@ fn a_tampered_export_is_refused() {
             .contains("does not make the route's requests")
     );
     assert!(other.run(&["routes", "list"]).output().starts_with("No route") && site.hits("/api/other").is_empty());
+}
+
+#[test]
+fn an_export_of_format_1_is_imported() {
+    // An import is validated against the site that it names, for which a proxy stands in.
+    let (proxy, folder) = (Site::start(), tempfile::tempdir().unwrap());
+    proxy.serve("http://orchard.invalid/search", app("show((await json('/api/trees?q=' + q)).items)"));
+    proxy.route("http://orchard.invalid/api/trees", |it| Response::json(json!({"items": trees(&parameter(it, "q"))})));
+    let flags = ["--proxy", &proxy.url(""), "--only-hosts", "orchard.invalid"];
+    let agent = Agent::start(&flags);
+    fs::write(folder.path().join("routes.json"), include_str!("../fixtures/routes-v1.json")).unwrap();
+    let imported = agent.run(&[&flags[..], &["routes", "import", folder.path().to_str().unwrap()]].concat());
+    assert!(imported.output().ends_with(": promoted\n"));
+    let got = agent.get("http://orchard.invalid/search?q=Bosc");
+    assert_eq!((&got["via"], &got["result"]["items"]), (&json!("route"), &trees("Bosc")));
 }
 
 #[test]
