@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::client::{Client, gleaner};
 use crate::side_by_side::{Sites, turns};
-use crate::{Outcome, Size, median};
+use crate::{Outcome, Size, median, milliseconds};
 
 const UBLOCK: &str = "/usr/share/chromium/extensions/ublock-origin";
 const KINDS: [&str; 5] = ["article", "manual", "react", "vue", "lit"];
@@ -33,12 +33,12 @@ pub fn measure(size: Size) -> Outcome {
         let (page, started) = (origin.page(kind), Instant::now());
         let mode = if KINDS[..2].contains(&kind) { "article" } else { "full" };
         client.call("read", json!({"url": page.url, "mode": mode, "max_tokens": 200_000}), &page.expected[0])?;
-        Outcome::Ok(milliseconds(started))
+        Outcome::Ok(milliseconds(started.elapsed()))
     };
     let first_read = |setup| {
         let started = Instant::now();
         let mut client = start(setup)?;
-        read(&mut client, "article").map(|_| (client, milliseconds(started)))
+        read(&mut client, "article").map(|_| (client, milliseconds(started.elapsed())))
     };
 
     let mut starts = [const { Vec::new() }; 3];
@@ -76,10 +76,6 @@ pub fn measure(size: Size) -> Outcome {
         client.finish()?;
     }
     Ok(holds)
-}
-
-fn milliseconds(since: Instant) -> f64 {
-    since.elapsed().as_secs_f64() * 1000.0
 }
 
 /// An extension whose rules are EasyList's plainest.

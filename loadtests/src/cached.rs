@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::pages::article;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size, median};
+use crate::{Outcome, Size, median, milliseconds};
 
 pub fn measure(size: Size) -> Outcome {
     // Each is a page of its own, read once and then given to every tool.
@@ -31,7 +31,7 @@ pub fn measure(size: Size) -> Outcome {
             arguments["url"] = site.url(&format!("/pages/{page}")).into();
             let started = Instant::now();
             client.call(tool, arguments, expected)?;
-            times.push(started.elapsed().as_secs_f64() * 1000.0);
+            times.push(milliseconds(started.elapsed()));
         }
     }
     let medians: Vec<_> = times.into_iter().map(median).collect();

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::client::{Client, gleaner};
 use crate::side_by_side::{install_peers, playwright, turns};
 use crate::site::{Request, Response, Site};
-use crate::{Outcome, Size, median, pages};
+use crate::{Outcome, Size, median, milliseconds, pages};
 
 /// Each field's role, name and value.
 const FIELDS: [(&str, &str, &str); 5] = [
@@ -46,17 +46,16 @@ struct Samples {
 pub fn measure(size: Size) -> Outcome {
     install_peers()?;
     let (site, mut samples) = (shop()?, SERVERS.map(|_| Samples::default()));
-    let milliseconds = |since: Instant| since.elapsed().as_secs_f64() * 1000.0;
     for server in turns(&SERVERS, size.pick(5, 1)) {
         let (own, started) = (&mut samples[server as usize], Instant::now());
         let mut client = Client::start_from(&mut server.command()?)?;
         order(&mut client, &site)?;
-        own.cold.push(milliseconds(started));
+        own.cold.push(milliseconds(started.elapsed()));
         for _ in 0..size.pick(5, 1) {
             sleep(TIDYING_TIME);
             let started = Instant::now();
             own.tokens.push(order(&mut client, &site)? as f64);
-            own.warm.push(milliseconds(started));
+            own.warm.push(milliseconds(started.elapsed()));
             own.mebibytes.push(client.usage()?.mebibytes);
         }
         client.finish()?;

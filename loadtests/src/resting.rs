@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::client::Client;
 use crate::site::{Response, Site};
-use crate::{Outcome, Size, pages};
+use crate::{Outcome, Size, milliseconds, pages};
 
 /// The default of `--js-max-live`.
 const LIVE_TABS: usize = 16;
@@ -48,6 +48,6 @@ pub fn measure(size: Size) -> Outcome {
 
     println!("  {sessions} sessions, {live} live tabs, {} processes", after.processes);
     println!("  {:.0} MiB of PSS (at most {MOST_MEBIBYTES})", after.mebibytes);
-    println!("  {:.2} ms of CPU in {} s at rest", cpu.as_secs_f64() * 1000.0, REST.as_secs());
+    println!("  {:.2} ms of CPU in {} s at rest", milliseconds(cpu), REST.as_secs());
     Ok(live == LIVE_TABS && after.mebibytes < MOST_MEBIBYTES && cpu <= MOST_CPU)
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, gleaner, project};
 use crate::site::{Response, Site};
-use crate::{Outcome, Size, median, pages, run};
+use crate::{Outcome, Size, median, milliseconds, pages, run};
 
 const GITHUB: &str = "@octokit/openapi@24.0.0";
 const DESCRIPTION: &str = "node_modules/@octokit/openapi/generated/api.github.com.json";
@@ -32,7 +32,7 @@ pub fn measure_routes(size: Size) -> Outcome {
         let (url, started) = (site.url(&format!("/harvests/{year}/")), Instant::now());
         let arguments = json!({"intent": "list the trees", "url": url, "refresh": refresh});
         let text = client.call("get", arguments, if refresh { "\"via\":\"render\"" } else { "\"via\":\"route\"" })?;
-        let figures = [started.elapsed().as_secs_f64() * 1000.0, tokens::estimate(&text) as f64];
+        let figures = [milliseconds(started.elapsed()), tokens::estimate(&text) as f64];
         text.contains(&format!("\"baskets\":{}", year - 99)).then_some(figures).ok_or_else(|| "a wrong result".into())
     };
     get(1999, true)?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use plotters::prelude::*;
 
 use super::contender::Contender;
-use crate::{Outcome, median, results_folder};
+use crate::{Outcome, median, milliseconds, results_folder};
 
 /// A slow server gets no more samples in a row once they add up to this.
 const MOST_MILLISECONDS: f64 = 3000.0;
@@ -57,7 +57,7 @@ impl Table {
     }
 
     pub fn add_time(&mut self, name: &str, contender: Contender, time: Duration) {
-        self.add(name, Unit::Milliseconds, contender, time.as_secs_f64() * 1000.0);
+        self.add(name, Unit::Milliseconds, contender, milliseconds(time));
     }
 
     pub fn wants_more(&self, name: &str, contender: Contender) -> bool {
