@@ -144,14 +144,16 @@ fn a_weaker_rule_only_appends_and_a_cookie_that_is_set_replaces_the_jar_s() {
 }
 
 #[test]
-fn a_cookie_that_the_agent_adds_joins_the_jar_s() {
-    let (extension, site) = (Extension::of("", ""), Site::start());
-    site.serve("/", Response::html("<script src=/a.js></script>").header("Set-Cookie", "visit=1"));
-    let gleaner = extension.start(&["--tools", "browser-all"]);
-    gleaner.call("browser_route", json!({"pattern": "**/a.js", "headers": ["Cookie: own=1"]})).ok();
-    gleaner.call("browser_navigate", json!({"url": site.url("/")})).ok();
-    let sent = site.hit("/a.js");
-    let mut cookies = Vec::from_iter(sent.header("cookie").unwrap().split("; "));
-    cookies.sort_unstable();
-    assert_eq!(cookies, ["own=1", "visit=1"]);
+fn a_cookie_that_the_agent_adds_joins_the_jar_s_or_the_extension_s() {
+    let pushing = "chrome.webRequest.onBeforeSendHeaders.addListener(({ requestHeaders }) => ({
+        requestHeaders: [...requestHeaders, { name: 'Cookie', value: 'visit=2' }],
+    }), { urls: ['http://*/a.js'] }, ['blocking', 'requestHeaders'])";
+    for (background, expected) in [("", "own=1; visit=1"), (pushing, "own=1; visit=2")] {
+        let (extension, site) = (Extension::of(background, ""), Site::start());
+        site.serve("/", Response::html("<script src=/a.js></script>").header("Set-Cookie", "visit=1"));
+        let gleaner = extension.start(&["--tools", "browser-all"]);
+        gleaner.call("browser_route", json!({"pattern": "**/a.js", "headers": ["Cookie: own=1"]})).ok();
+        gleaner.call("browser_navigate", json!({"url": site.url("/")})).ok();
+        assert_eq!(site.hit("/a.js").header("cookie"), Some(expected));
+    }
 }

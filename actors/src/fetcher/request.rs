@@ -52,7 +52,7 @@ pub struct Request {
     pub trusted_origin: Option<Origin>,
     /// Whether the reply's cookies wait for [`Request::take_cookies`], since extensions may change them.
     pub(super) is_screened: bool,
-    /// Whether an extension has written the `Cookie` in `headers`, which is then all that is sent.
+    /// Whether an extension has written the `Cookie` in `headers`, which is then sent in place of the jar's.
     pub(super) overrules_jar: bool,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,

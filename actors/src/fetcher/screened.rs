@@ -62,7 +62,7 @@ impl Fetcher {
         let usual = self.network.headers.for_request(request);
         let mut wanted = usual.clone();
         passage.change_request(&mut wanted).await?;
-        let overrules_jar = wanted.get(header::COOKIE) != usual.get(header::COOKIE);
+        let overrules_jar = wanted.get_all(header::COOKIE) != usual.get_all(header::COOKIE);
         let mut changed = Request { is_screened: true, overrules_jar, ..request.clone() };
         changed.omitted.extend(usual.keys().filter(|&name| !wanted.contains_key(name)).cloned());
         let differing = wanted.iter().filter(|&(name, value)| usual.get(name) != Some(value));
