@@ -136,7 +136,8 @@ fn the_sheets_that_it_adopts_apply() {
         const sheets = document.adoptedStyleSheets;
         sheets.splice(sheets.indexOf(b), 1);
         sheets.unshift(d);
-        say(Array.isArray(sheets), sheets.length, sheets.shift() === d, sheets === document.adoptedStyleSheets);";
+        say(Array.isArray(sheets), sheets.length, sheets.shift() === d, sheets === document.adoptedStyleSheets);
+        say(Object.keys(sheets), Object.values(sheets)[1] === c, Object.hasOwn(sheets, 'length'));";
     let reply = Extension::of("", content).start(&[]).read_full(&site.url("/"));
-    reply.has("true 3 true true").lacks("ALDER").has("BIRCH").lacks("CEDAR").has("DAMSON");
+    reply.has("true 3 true true 0,1 true true").lacks("ALDER").has("BIRCH").lacks("CEDAR").has("DAMSON");
 }

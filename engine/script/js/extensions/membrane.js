@@ -121,7 +121,7 @@ function forward(method) {
  * @param {Function} getter
  */
 function forwardObserved(getter) {
-  const { apply, deleteProperty, get, has, set } = reflect;
+  const { apply, deleteProperty, get, has, ownKeys, set } = reflect;
   const isTheirs = (/** @type {string | symbol} */ key) => typeof key === "string" && /^(\d+|length)$/.test(key);
   /** @this {Input} */
   return function () {
@@ -132,6 +132,14 @@ function forwardObserved(getter) {
       set: (own, key, value) => (isTheirs(key) ? set(list, key, outward(value)) : Reflect.set(own, key, value)),
       has: (own, key) => (isTheirs(key) ? has(list, key) : key in own),
       deleteProperty: (own, key) => (isTheirs(key) ? deleteProperty(list, key) : Reflect.deleteProperty(own, key)),
+      ownKeys: (own) => [...new Set([...inward(ownKeys(list)).filter(isTheirs), ...Reflect.ownKeys(own)])],
+      getOwnPropertyDescriptor(own, key) {
+        if (!isTheirs(key) || !has(list, key)) return Reflect.getOwnPropertyDescriptor(own, key);
+        const isItem = key !== "length";
+        return { value: inward(get(list, key)), writable: true, enumerable: isItem, configurable: isItem };
+      },
+      defineProperty: (own, key, member) =>
+        isTheirs(key) ? set(list, key, outward(member.value)) : Reflect.defineProperty(own, key, member),
     };
     return inner.get(list) ?? pair(list, new Proxy([], traps));
   };
