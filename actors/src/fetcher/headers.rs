@@ -83,7 +83,7 @@ impl DefaultHeaders {
         if !request.headers.is_empty() {
             headers.extend(request.headers.clone());
         }
-        if let Some(cookies) = cookies(request, headers.get(header::COOKIE)).filter(|_| !request.overrules_jar) {
+        if let Some(cookies) = cookies(request, headers.get(header::COOKIE)) {
             headers.insert(header::COOKIE, cookies);
         }
         request.omitted.iter().for_each(|name| _ = headers.remove(name));
@@ -103,13 +103,6 @@ fn relation(request: &Request) -> &'static str {
 
 /// The jar's cookies, and those of a `Cookie` header that the caller gave, unless the site has set them anew since.
 fn cookies(request: &Request, given: Option<&HeaderValue>) -> Option<HeaderValue> {
-    let jar =
-        request.with_credentials.then(|| request.profile.cookie_header(&request.url, request.cookie_access()))??;
-    joined_cookies(given, &jar)
-}
-
-/// Where both have a name, the jar's stays.
-pub fn joined_cookies(given: Option<&HeaderValue>, jar: &[u8]) -> Option<HeaderValue> {
     fn pairs(header: &[u8]) -> impl Iterator<Item = &[u8]> {
         header.split(|&byte| byte == b';').map(<[u8]>::trim_ascii).filter(|pair| !pair.is_empty())
     }
@@ -117,9 +110,12 @@ pub fn joined_cookies(given: Option<&HeaderValue>, jar: &[u8]) -> Option<HeaderV
         pair.split(|&byte| byte == b'=').next()
     }
 
+    let stored =
+        || request.with_credentials.then(|| request.profile.cookie_header(&request.url, request.cookie_access()))?;
+    let jar = request.in_place_of_jar.clone().or_else(stored)?;
     let given = pairs(given.map_or(&[], HeaderValue::as_bytes));
-    let kept = given.filter(|old| pairs(jar).all(|new| name(new) != name(old)));
-    let mut value = HeaderValue::from_bytes(&kept.chain([jar]).collect::<Vec<_>>().join(&b"; "[..])).ok()?;
+    let kept = given.filter(|old| pairs(&jar).all(|new| name(new) != name(old)));
+    let mut value = HeaderValue::from_bytes(&kept.chain([&jar[..]]).collect::<Vec<_>>().join(&b"; "[..])).ok()?;
     value.set_sensitive(true);
     Some(value)
 }

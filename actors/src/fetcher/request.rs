@@ -52,8 +52,8 @@ pub struct Request {
     pub trusted_origin: Option<Origin>,
     /// Whether the reply's cookies wait for [`Request::take_cookies`], since extensions may change them.
     pub(super) is_screened: bool,
-    /// Whether an extension has written the `Cookie` in `headers`, which is then sent in place of the jar's.
-    pub(super) overrules_jar: bool,
+    /// The cookies that an extension has written.
+    pub(super) in_place_of_jar: Option<Vec<u8>>,
     /// The addresses that redirected here, in order.
     pub(super) trail: Vec<Url>,
 }
@@ -103,7 +103,7 @@ impl Request {
             delivery: Delivery::Whole,
             trusted_origin: None,
             is_screened: false,
-            overrules_jar: false,
+            in_place_of_jar: None,
             trail: Vec::new(),
         }
     }

@@ -62,11 +62,12 @@ impl Fetcher {
         let usual = self.network.headers.for_request(request);
         let mut wanted = usual.clone();
         passage.change_request(&mut wanted).await?;
-        let overrules_jar = wanted.get_all(header::COOKIE) != usual.get_all(header::COOKIE);
-        let mut changed = Request { is_screened: true, overrules_jar, ..request.clone() };
+        let mut changed = Request { is_screened: true, ..request.clone() };
         changed.omitted.extend(usual.keys().filter(|&name| !wanted.contains_key(name)).cloned());
-        let differing = wanted.iter().filter(|&(name, value)| usual.get(name) != Some(value));
-        changed.headers.extend(differing.map(|(name, value)| (name.clone(), value.clone())));
+        let differing = || wanted.iter().filter(|&(name, value)| usual.get(name) != Some(value));
+        let cookies = Vec::from_iter(differing().filter(|it| it.0 == header::COOKIE).map(|it| it.1.as_bytes()));
+        changed.in_place_of_jar = (!cookies.is_empty()).then(|| cookies.join(&b"; "[..]));
+        changed.headers.extend(differing().map(|(name, value)| (name.clone(), value.clone())));
         changed.bypasses_cache |= !changed.omitted.is_empty();
         changed.omitted.extend(passage.removed().filter(|name| !wanted.contains_key(name)));
 

@@ -3,9 +3,8 @@
 use std::time::Instant;
 
 use gleaner_discover::effects;
-use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::headers::joined_cookies;
 use super::{Fetcher, Purpose, Request, Response, failure};
 use crate::tap::Verdict;
 use crate::{Call, Code, Error, Exchange, Tap};
@@ -24,12 +23,7 @@ impl Fetcher {
         if let Verdict::Send { set, removed } = &verdict
             && !(set.is_empty() && removed.is_empty())
         {
-            let mut set = header_map(set);
-            // What an extension has written stands for the jar.
-            if let Some(written) = request.headers.get(COOKIE).filter(|_| request.overrules_jar) {
-                set.extend(joined_cookies(set.get(COOKIE), written.as_bytes()).map(|all| (Some(COOKIE), all)));
-            }
-            request.headers.extend(set);
+            request.headers.extend(header_map(set));
             request.omitted.extend(removed.iter().filter_map(|name| name.parse().ok()));
             own = self.network.headers.for_request(&request);
         }
