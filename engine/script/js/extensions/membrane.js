@@ -121,27 +121,18 @@ function forward(method) {
  * @param {Function} getter
  */
 function forwardObserved(getter) {
-  const { apply, deleteProperty, get, has, ownKeys, set } = reflect;
   const isTheirs = (/** @type {string | symbol} */ key) => typeof key === "string" && /^(\d+|length)$/.test(key);
+  /** @param {object} list */
+  const twinList = (list) =>
+    new Proxy([], {
+      ...contentTraps(list, isTheirs),
+      defineProperty: (own, key, member) =>
+        isTheirs(key) ? reflect.set(list, key, outward(member.value)) : Reflect.defineProperty(own, key, member),
+    });
   /** @this {Input} */
   return function () {
-    const list = apply(getter, outer.get(this), []);
-    /** @type {ProxyHandler<unknown[]>} */
-    const traps = {
-      get: (own, key) => (isTheirs(key) ? inward(get(list, key)) : Reflect.get(own, key)),
-      set: (own, key, value) => (isTheirs(key) ? set(list, key, outward(value)) : Reflect.set(own, key, value)),
-      has: (own, key) => (isTheirs(key) ? has(list, key) : key in own),
-      deleteProperty: (own, key) => (isTheirs(key) ? deleteProperty(list, key) : Reflect.deleteProperty(own, key)),
-      ownKeys: (own) => [...new Set([...inward(ownKeys(list)).filter(isTheirs), ...Reflect.ownKeys(own)])],
-      getOwnPropertyDescriptor(own, key) {
-        if (!isTheirs(key) || !has(list, key)) return Reflect.getOwnPropertyDescriptor(own, key);
-        const isItem = key !== "length";
-        return { value: inward(get(list, key)), writable: true, enumerable: isItem, configurable: isItem };
-      },
-      defineProperty: (own, key, member) =>
-        isTheirs(key) ? set(list, key, outward(member.value)) : Reflect.defineProperty(own, key, member),
-    };
-    return inner.get(list) ?? pair(list, new Proxy([], traps));
+    const list = reflect.apply(getter, outer.get(this), []);
+    return inner.get(list) ?? pair(list, twinList(list));
   };
 }
 
@@ -295,24 +286,36 @@ function twin(target, prototype) {
  * @param {boolean} [keepsAdditions] Whether a new property stays on the twin.
  */
 function withContent(own, target, isContent, keepsAdditions) {
-  const { deleteProperty, get, has, ownKeys, set } = reflect;
   const isTheirs = (/** @type {string | symbol} */ key) => typeof key === "string" && !(key in own) && isContent(key);
-  return new Proxy(own, {
-    get: (_, key, self) => (isTheirs(key) ? inward(get(target, key)) : Reflect.get(own, key, self)),
-    set: (_, key, value, self) =>
+  return new Proxy(own, contentTraps(target, isTheirs, keepsAdditions));
+}
+
+/**
+ * @param {object} target
+ * @param {(key: string | symbol) => boolean} isTheirs Whether a key is the target's, and not the twin's.
+ * @param {boolean} [keepsAdditions]
+ * @returns {ProxyHandler<object>}
+ */
+function contentTraps(target, isTheirs, keepsAdditions) {
+  const { deleteProperty, get, has, ownKeys, set } = reflect;
+  return {
+    get: (own, key, self) => (isTheirs(key) ? inward(get(target, key)) : Reflect.get(own, key, self)),
+    set: (own, key, value, self) =>
       isTheirs(key) && (!keepsAdditions || has(target, key))
         ? set(target, key, outward(value))
         : key in own
           ? Reflect.set(own, key, value, self)
           : Reflect.set(own, key, value),
-    has: (_, key) => key in own || (isTheirs(key) && has(target, key)),
-    deleteProperty: (_, key) => (isTheirs(key) ? deleteProperty(target, key) : Reflect.deleteProperty(own, key)),
-    ownKeys: () => [...inward(ownKeys(target)).filter(isTheirs), ...Reflect.ownKeys(own)],
-    getOwnPropertyDescriptor: (_, key) =>
-      isTheirs(key) && has(target, key)
-        ? { value: inward(get(target, key)), writable: true, enumerable: true, configurable: true }
-        : Reflect.getOwnPropertyDescriptor(own, key),
-  });
+    has: (own, key) => key in own || (isTheirs(key) && has(target, key)),
+    deleteProperty: (own, key) => (isTheirs(key) ? deleteProperty(target, key) : Reflect.deleteProperty(own, key)),
+    // Both sides have an array's `length`. It is listed once, and keeps the twin's attributes.
+    ownKeys: (own) => [...new Set([...inward(ownKeys(target)).filter(isTheirs), ...Reflect.ownKeys(own)])],
+    getOwnPropertyDescriptor(own, key) {
+      const member = Reflect.getOwnPropertyDescriptor(own, key);
+      if (!isTheirs(key) || !has(target, key)) return member;
+      return { writable: true, enumerable: true, configurable: true, ...member, value: inward(get(target, key)) };
+    },
+  };
 }
 
 /**
